@@ -1,0 +1,22 @@
+# Flags for every target, third-party sources included.
+include(CheckLinkerFlag)
+include(CheckPIESupported)
+check_pie_supported()
+
+# Without contraction, floating-point results are the same on every CPU.
+add_compile_options(-ffunction-sections -fdata-sections -fstack-protector-strong -ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE)
+
+if(TELOS_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+  add_compile_definitions(TELOS_SANITIZE)
+endif()
+
+foreach(flag --gc-sections -z,relro -z,now)
+  string(MAKE_C_IDENTIFIER "linker_has_${flag}" supported)
+  check_linker_flag(C "-Wl,${flag}" ${supported})
+  if(${supported})
+    add_link_options("-Wl,${flag}")
+  endif()
+endforeach()

@@ -1,0 +1,52 @@
+#include "base/git.h"
+
+#include "base/path.h"
+
+/* A git hook that calls us exports these for its own repository. */
+static const char *const git_env[] = {
+    "GIT_DIR",    "GIT_WORK_TREE",         "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+    "GIT_PREFIX", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C",       NULL,
+};
+
+struct process git_process(struct arena *arena, const char *folder, const char *const *args)
+{
+    struct strings argv = { 0 };
+    strings_add_list(arena, &argv,
+                     LIST("git", "--no-optional-locks", "--no-pager", "-c", "core.fsmonitor=false"));
+    strings_add_list(arena, &argv, args);
+    return (struct process){ .argv = argv.items, .cwd = folder, .env = git_env };
+}
+
+bool git_finish(struct arena *arena, const struct process *process, struct str *out, struct err *err)
+{
+    struct process_result result;
+    if (!process_run(arena, process, &result, err))
+        return false;
+    if (result.timed_out || result.cut)
+        return fail(err, result.cut ? ERR_TOO_LARGE : ERR_TIMEOUT, "git %s in %s",
+                    result.cut ? "printed too much" : "took too long", process->cwd);
+    if (result.exit_code)
+        return fail(err, ERR_IO, "git failed in %s: %.*s", process->cwd, STR_ARG(str_trim(result.err)));
+    if (out)
+        *out = result.out;
+    return true;
+}
+
+bool git_run(struct arena *arena, const char *folder, const char *const *args, struct str *out,
+             struct err *err)
+{
+    struct process process = git_process(arena, folder, args);
+    return git_finish(arena, &process, out, err);
+}
+
+const char *git_value(struct arena *arena, const char *folder, const char *const *args)
+{
+    struct str out;
+    return git_run(arena, folder, args, &out, NULL) && str_trim(out).len ? str_dup(arena, str_trim(out))
+                                                                         : NULL;
+}
+
+const char *git_root(struct arena *arena, const char *path)
+{
+    return path_find_upward(arena, path, LIST(".git"));
+}

@@ -1,0 +1,19 @@
+/* The git program, run so that it takes no lock, asks nothing and starts no monitor or pager. */
+#pragma once
+
+#include "base/process.h"
+
+/* A process that runs `git ARGS` in folder, for callers that want to adjust it or read its exit code. */
+struct process git_process(struct arena *arena, const char *folder, const char *const *args);
+
+/* Standard output of `git ARGS`. Any exit code but 0 is an error that quotes git's message. */
+MUST_USE bool git_run(struct arena *arena, const char *folder, const char *const *args, struct str *out,
+                      struct err *err);
+MUST_USE bool git_finish(struct arena *arena, const struct process *process, struct str *out,
+                         struct err *err);
+
+/* The same, trimmed; NULL if git failed or printed nothing. */
+const char *git_value(struct arena *arena, const char *folder, const char *const *args);
+
+/* The top of the work tree that holds path, found without starting git. NULL outside one. */
+const char *git_root(struct arena *arena, const char *path);

@@ -1,0 +1,27 @@
+/* What differs between operating systems. Every platform #ifdef lives in this folder. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/str.h"
+
+/* The running program, with links resolved. */
+const char *os_executable_path(struct arena *arena);
+
+/* Flushes a file's content to the disk. False with errno set. */
+bool os_sync_data(int fd);
+
+/* A pipe, or a pair of connected stream sockets, that closes on exec. False with errno set. */
+bool os_pipe(int fds[2]);
+bool os_socket_pair(int fds[2]);
+
+/* Asks for `signal` when the parent process ends, where the system offers that. */
+void os_die_with_parent(int signal);
+
+/* Keeps debuggers and core dumps away from this process's memory, where the system offers that. */
+void os_protect_memory(void);
+
+/* Nanoseconds since 1970. os_birth_ns gives -1 where the file system does not record it. */
+int64_t os_modified_ns(const struct stat *info);
+int64_t os_changed_ns(const struct stat *info);
+int64_t os_birth_ns(const char *path);

@@ -1,0 +1,29 @@
+/* SHA-256, as lowercase hex. */
+#pragma once
+
+#include <stdalign.h>
+
+#include "base/json.h"
+
+#define DIGEST_HEX_LEN 64
+
+struct digest {
+    char hex[DIGEST_HEX_LEN + 1];
+};
+
+struct sha256 {
+    alignas(uint64_t) unsigned char state[128];
+};
+
+void sha256_start(struct sha256 *hash);
+void sha256_add(struct sha256 *hash, struct str bytes);
+struct digest sha256_finish(struct sha256 *hash);
+
+struct digest sha256_of(struct str bytes);
+const char *sha256_hex(struct arena *arena, struct str bytes);
+/* Of the value's RFC 8785 form. */
+const char *sha256_json(struct arena *arena, const struct json *value);
+/* Streams the file, so any size will do. */
+MUST_USE bool sha256_file(const char *path, struct digest *out, struct err *err);
+
+bool is_digest(struct str text);

@@ -1,0 +1,10 @@
+# Each test_*.c is a program of its own.
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  telos_own_target(${name})
+  target_link_libraries(${name} PRIVATE telos_core ${CMOCKA_LIBRARY})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
