@@ -1,0 +1,67 @@
+#include "front/dispatch.h"
+
+#include "base/clock.h"
+#include "base/dirs.h"
+#include "base/text.h"
+#include "base/worker.h"
+#include "front/arguments.h"
+#include "gate/confine.h"
+#include "ledger/ledger.h"
+
+static bool confine_path(struct call *call, const struct param *param, struct json *value, struct err *err)
+{
+    const char *confined = NULL;
+    if (!gate_confine(call, json_cstr(value), param->type == PARAM_OUT_PATH, &confined, err))
+        return fail_in(err, "%s", param->name);
+    value->text = str_of(confined);
+    return true;
+}
+
+static bool check_agent_authority(struct call *call, struct err *err)
+{
+    if (call->command->owner_only || !call->command->toolset)
+        return fail(err, ERR_DENIED, "only the owner can run 'telos %s'", call->command->name);
+    PARAM_EACH (param, call->command) {
+        struct json *value = arg_json(call, param->name);
+        if (!value || (param->type != PARAM_PATH && param->type != PARAM_OUT_PATH))
+            continue;
+        for (size_t i = 0; i < (param->repeated ? value->count : 1); i++)
+            if (!confine_path(call, param, param->repeated ? json_at(value, i) : value, err))
+                return false;
+    }
+    return true;
+}
+
+bool dispatch(struct call *call, struct err *err)
+{
+    call->started_ms = clock_steady_ms();
+    if (!call->session)
+        call->session =
+            session_name(call->arena, env_value("TELOS_SESSION") ? env_value("TELOS_SESSION") : "cli");
+    if (!arguments_check(call, err) || (call->from_agent && !check_agent_authority(call, err)))
+        return false;
+    call->result = call_new_result(call, call->arena);
+    if (!(call->command->worker ? worker_call(call, err) : call->command->run(call, err)))
+        return false;
+    const char *verdict = json_get_cstr(call->result, "verdict");
+    if (!call->exit_status && among(verdict, "DRIFT UNVERIFIABLE"))
+        call->exit_status = equal(verdict, "DRIFT") ? EXIT_REFUSED : EXIT_UNDECIDED;
+    return true;
+}
+
+#define LONGEST_LISTED_VALUE 200
+
+void show_result(const struct command *command, const struct json *result, struct screen *screen)
+{
+    struct arena *arena = screen->text.arena;
+    if (command->show) {
+        command->show(result, screen);
+        return;
+    }
+    JSON_EACH_MEMBER (member, result) {
+        struct str text =
+            json_cstr(member->value) ? member->value->text : json_dump(arena, member->value, JSON_COMPACT);
+        if (!equal(member->key.ptr, "schema") && json_present(member->value))
+            screen_field(screen, member->key.ptr, "%s", text_shorten(arena, text, LONGEST_LISTED_VALUE));
+    }
+}

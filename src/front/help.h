@@ -1,0 +1,17 @@
+/* Help, made from the command table. */
+#pragma once
+
+#include "base/command.h"
+
+extern const char *const job_titles[JOB_LAB + 1];
+
+/* Lists the commands whose first words are `group`, or all if it is NULL. False if there are none. */
+bool help_list(const struct command *const *table, const char *group, struct screen *screen);
+void help_command(const struct command *command, struct screen *screen);
+
+/* "telos receipts verify [FILE] [flags]" */
+const char *help_usage(struct arena *arena, const struct command *command);
+/* "--since TEXT", or "FILE" for a positional. */
+const char *help_param_form(struct arena *arena, const struct param *param);
+/* Its help, with its choices and default. */
+const char *help_param_text(struct arena *arena, const struct param *param);

@@ -1,0 +1,289 @@
+#include "ledger/log.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "ledger/body.h"
+#include "ledger/reader.h"
+
+#define FOLLOW_PAUSE_US 200000
+#define MAX_SUBJECT_BYTES 2000
+#define SHOWN_SUBJECT_BYTES 160
+/* An outcome is matched with a decision at most this many outcomes before it. */
+#define RECENT_OUTCOMES 64
+
+struct query {
+    struct call *call;
+    const char *session, *decision, *verb, *rule, *grep, *project;
+    int64_t since_ms, until_ms, skip, limit;
+    bool all;
+    struct json *entries;
+    bool more;
+};
+
+static const char *subject_of(struct arena *arena, const struct json *receipt, struct json **body)
+{
+    struct err err;
+    if (!json_get(receipt, "body_sha256"))
+        return json_get_or(receipt, "reason", "");
+    if (!receipt_body(arena, receipt, body, &err))
+        return err.code == ERR_NOT_FOUND ? "(forgotten)" : "(its body was edited or cannot be read)";
+    return json_get_or(*body, "subject", "");
+}
+
+static struct json *entry_of(struct arena *arena, const struct json *receipt, const struct json *body,
+                             const char *subject)
+{
+    struct json *entry = json_new_object(arena);
+    LIST_EACH (name, LIST("receipt_id", "session_id", "seq", "ts", "host", "verb", "tool", "status",
+                          "decision", "rules", "hold_id", "exit_code"))
+        if (json_get(receipt, name))
+            json_set(entry, name, json_copy(arena, json_get(receipt, name)));
+    json_set_cstr(entry, "subject", text_shorten(arena, str_of(subject), MAX_SUBJECT_BYTES));
+    json_set_optional(entry, "cwd", json_get_cstr(body, "cwd"));
+    return entry;
+}
+
+struct json *log_entry(struct arena *arena, const struct json *receipt)
+{
+    struct json *body = NULL;
+    const char *subject = subject_of(arena, receipt, &body);
+    return entry_of(arena, receipt, body, subject);
+}
+
+static int64_t time_of(const struct json *receipt)
+{
+    int64_t time_ms = 0;
+    time_from_iso(json_get_str(receipt, "ts"), &time_ms);
+    return time_ms;
+}
+
+static bool has_rule(struct arena *arena, const struct json *receipt, const char *wanted)
+{
+    LIST_EACH (rule, json_to_strings(arena, json_get(receipt, "rules")).items)
+        if (starts_with(rule, wanted))
+            return true;
+    return false;
+}
+
+/* The entry for a receipt that the query wants, or NULL. */
+static struct json *select_entry(const struct query *query, struct arena *scratch, const struct json *receipt)
+{
+    int64_t time_ms = time_of(receipt);
+    if (time_ms < query->since_ms || time_ms > query->until_ms ||
+        (query->decision && !equal(query->decision, json_get_cstr(receipt, "decision"))) ||
+        (query->verb && !strstr(json_get_or(receipt, "verb", ""), query->verb)) ||
+        (query->rule && !has_rule(scratch, receipt, query->rule)))
+        return NULL;
+    struct json *body = NULL;
+    const char *subject = subject_of(scratch, receipt, &body);
+    if ((query->grep && !strcasestr(subject, query->grep)) ||
+        (query->project && !path_within(json_get_cstr(body, "cwd"), query->project)))
+        return NULL;
+    return entry_of(scratch, receipt, body, subject);
+}
+
+struct outcome {
+    struct digest action;
+    bool failed;
+    int64_t exit_code;
+};
+
+static bool is_outcome(const struct json *receipt)
+{
+    return equal(json_get_cstr(receipt, "reason"), "OUTCOME");
+}
+
+static void attach_outcome(struct outcome *outcomes, const struct json *receipt, struct json *entry)
+{
+    for (size_t i = 0; i < RECENT_OUTCOMES && equal(json_get_cstr(receipt, "status"), "APPROVED"); i++) {
+        if (!equal(outcomes[i].action.hex, json_get_cstr(receipt, "action_digest")))
+            continue;
+        json_set_cstr(entry, "outcome", outcomes[i].failed ? "ERROR" : "OK");
+        if (outcomes[i].exit_code >= 0)
+            json_set_int(entry, "exit_code", outcomes[i].exit_code);
+        outcomes[i] = (struct outcome){ 0 };
+        return;
+    }
+}
+
+/* Reading backward, an outcome comes before its decision, whose entry then shows it. */
+static bool search_session(struct query *query, const char *session, struct err *err)
+{
+    AUTO(reader_close) struct reader reader = { .fd = -1 };
+    if (!reader_open(&reader, session, err))
+        return false;
+    reader.offset = reader.size;
+    reader.filter = equal(query->decision, "allow") ? NULL : query->decision;
+    struct outcome outcomes[RECENT_OUTCOMES] = { 0 };
+    size_t seen = 0;
+    for (const struct json *receipt;
+         !query->more && (receipt = reader_previous(&reader)) && time_of(receipt) >= query->since_ms;) {
+        if (is_outcome(receipt) && !query->all) {
+            struct outcome *outcome = &outcomes[seen++ % RECENT_OUTCOMES];
+            *outcome = (struct outcome){ .failed = !equal(json_get_cstr(receipt, "status"), "OK"),
+                                         json_get_int(receipt, "exit_code", -1) };
+            snprintf(outcome->action.hex, sizeof outcome->action.hex, "%s",
+                     json_get_or(receipt, "action_digest", ""));
+            continue;
+        }
+        struct json *entry = select_entry(query, &reader.arena, receipt);
+        if (!entry)
+            continue;
+        attach_outcome(outcomes, receipt, entry);
+        if (query->skip-- > 0)
+            continue;
+        query->more = (int64_t)query->entries->count == query->limit;
+        if (!query->more)
+            json_push(query->entries, json_copy(query->call->arena, entry));
+    }
+    return true;
+}
+
+static bool wants_session(const struct query *query, const struct session_info *session)
+{
+    return (!query->session || equal(query->session, session->name)) &&
+           session->modified_ms + SECOND_MS >= query->since_ms;
+}
+
+static bool emit_new(const struct query *query, const char *session, int64_t *offset, struct err *err)
+{
+    AUTO(reader_close) struct reader reader = { .fd = -1, .offset = *offset };
+    if (!reader_open(&reader, session, err))
+        return false;
+    for (const struct json *receipt; (receipt = reader_next(&reader));) {
+        struct json *entry =
+            is_outcome(receipt) && !query->all ? NULL : select_entry(query, &reader.arena, receipt);
+        if (!entry)
+            continue;
+        struct json *result = call_new_result(query->call, &reader.arena);
+        json_push(json_set_array(result, "entries"), entry);
+        json_set_bool(result, "live", true);
+        call_partial(query->call, result);
+    }
+    *offset = reader.offset;
+    return true;
+}
+
+static int64_t *offset_of(struct map *offsets, const char *session)
+{
+    if (!map_get(offsets, str_of(session)))
+        map_entry(offsets, str_of(str_dup(offsets->arena, str_of(session))))->value =
+            ARENA_NEW(offsets->arena, int64_t);
+    return map_get(offsets, str_of(session));
+}
+
+/* Ends only in an error or a signal. */
+static bool follow(const struct query *query, const struct sessions *start, struct err *err)
+{
+    struct map offsets = { query->call->arena };
+    VEC_EACH (session, start)
+        *offset_of(&offsets, session->name) = session->bytes;
+    for (;; clock_sleep_us(FOLLOW_PAUSE_US)) {
+        AUTO(arena_release) struct arena scratch = { 0 };
+        struct sessions sessions = { 0 };
+        if (!sessions_list(&scratch, &sessions, err))
+            return false;
+        VEC_EACH (session, &sessions) {
+            int64_t *offset = offset_of(&offsets, session->name);
+            if (session->bytes > *offset && wants_session(query, session) &&
+                !emit_new(query, session->name, offset, err))
+                return false;
+        }
+    }
+}
+
+static void reverse(struct json *array)
+{
+    for (size_t i = 0; i < array->count / 2; i++) {
+        struct json_member first = array->items[i];
+        array->items[i] = array->items[array->count - 1 - i];
+        array->items[array->count - 1 - i] = first;
+    }
+}
+
+bool log_run(struct call *call, struct err *err)
+{
+    struct query query = {
+        call,
+        .decision = arg_text(call, "decision"),
+        .verb = arg_text(call, "verb"),
+        .rule = arg_text(call, "rule"),
+        .grep = arg_text(call, "grep"),
+        .until_ms = INT64_MAX,
+        .skip = arg_int(call, "skip"),
+        .limit = arg_int(call, "limit"),
+        .all = arg_flag(call, "all"),
+        .entries = json_set_array(call->result, "entries"),
+        /* An agent learns nothing of the owner's other projects. */
+        .project = arg_flag(call, "here") || call->from_agent ? call_project_root(call) : NULL,
+    };
+    struct sessions sessions = { 0 };
+    if (!arg_time(call, "since", &query.since_ms, err) || !arg_time(call, "until", &query.until_ms, err) ||
+        (arg_given(call, "session") &&
+         !session_find(call->arena, arg_text(call, "session"), &query.session, err)) ||
+        !sessions_list(call->arena, &sessions, err))
+        return false;
+    VEC_EACH (session, &sessions)
+        if (!query.more && wants_session(&query, session) && !search_session(&query, session->name, err))
+            return false;
+    if (arg_flag(call, "reverse") || arg_flag(call, "follow"))
+        reverse(query.entries);
+    if (arg_flag(call, "follow")) {
+        call_partial(call, call->result);
+        return follow(&query, &sessions, err);
+    }
+    json_set_bool(call->result, "truncated", query.more);
+    if (query.more)
+        json_set_int(call->result, "next_skip", arg_int(call, "skip") + query.limit);
+    return true;
+}
+
+static void show_entry(const struct json *entry, const char *local_time, struct screen *screen)
+{
+    struct arena *arena = screen->text.arena;
+    const char *word = json_get_or(entry, "decision", json_get_or(entry, "status", ""));
+    const char *verb = json_get_or(entry, "verb", "");
+    screen_add(screen, STYLE_DIM, "  %s  %.10s  ", local_time, json_get_or(entry, "receipt_id", ""));
+    screen_add(screen, style_of(word), "%-5s  ", word);
+    screen_add(screen, STYLE_DIM, "%-6s ", starts_with(verb, "host.") ? verb + strlen("host.") : verb);
+    screen_add(screen, STYLE_PLAIN, "%s",
+               text_shorten(arena, json_get_str(entry, "subject"), SHOWN_SUBJECT_BYTES));
+    if (json_get_int(entry, "exit_code", 0))
+        screen_add(screen, STYLE_WARN, "  exit %" PRId64, json_get_int(entry, "exit_code", 0));
+    else if (equal(json_get_cstr(entry, "outcome"), "ERROR"))
+        screen_add(screen, STYLE_WARN, "  failed");
+    if (json_count(json_get(entry, "rules")))
+        screen_add(screen, STYLE_DIM, "  [%s]",
+                   list_join(arena, json_to_strings(arena, json_get(entry, "rules")).items, ", "));
+    screen_break(screen);
+}
+
+void log_show(const struct json *result, struct screen *screen)
+{
+    struct arena *arena = screen->text.arena;
+    const char *last_heading = NULL;
+    JSON_EACH (entry, json_get(result, "entries")) {
+        const char *local = time_to_local(arena, time_of(entry)),
+                   *session = json_get_or(entry, "session_id", "");
+        const char *heading = format(arena, "session %s  %.10s", session, local);
+        if (json_get_true(result, "live")) {
+            screen_add(screen, STYLE_ACCENT, "%.8s", session);
+        } else if (!equal(heading, last_heading)) {
+            if (last_heading)
+                screen_break(screen);
+            screen_add(screen, STYLE_ACCENT, "%s", last_heading = heading);
+            screen_line(screen, STYLE_DIM, "  %s  %s", json_get_or(entry, "host", "telos"),
+                        json_get_or(entry, "cwd", ""));
+        }
+        show_entry(entry, str_from(str_of(local), strlen("2027-01-02 ")).ptr, screen);
+    }
+    if (!json_count(json_get(result, "entries")))
+        screen_line(screen, STYLE_DIM, "No receipts match.");
+    if (json_get_true(result, "truncated"))
+        screen_line(screen, STYLE_DIM, "There is more: add --skip %" PRId64 ".",
+                    json_get_int(result, "next_skip", 0));
+}

@@ -1,0 +1,173 @@
+#include "ledger/reader.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/os/os.h"
+#include "base/path.h"
+#include "ledger/ledger.h"
+#include "ledger/state.h"
+
+#define WINDOW_BYTES (2 * RECEIPT_MAX_BYTES)
+
+static int compare_activity(const void *left, const void *right)
+{
+    const struct session_info *a = left, *b = right;
+    return a->modified_ms != b->modified_ms ? (a->modified_ms < b->modified_ms ? 1 : -1)
+                                            : strcmp(b->name, a->name);
+}
+
+bool sessions_list(struct arena *arena, struct sessions *sessions, struct err *err)
+{
+    const char *folder = state_path(arena, "receipts");
+    struct strings names = { 0 };
+    if (!folder_list(arena, folder, &names, err))
+        return false;
+    LIST_EACH (name, names.items) {
+        const char *session =
+            str_dup(arena, (struct str){ name, strlen(name) - strlen(path_extension(name)) });
+        struct stat info;
+        if (ends_with(name, ".jsonl") && session_name_valid(session) &&
+            stat(path_join(arena, folder, name), &info) == 0)
+            VEC_PUSH(arena, sessions,
+                     (struct session_info){ session, os_modified_ns(&info) / 1000000, info.st_size });
+    }
+    VEC_SORT(sessions, compare_activity);
+    return true;
+}
+
+bool session_find(struct arena *arena, const char *wanted, const char **session, struct err *err)
+{
+    *session = session_name(arena, wanted);
+    if (file_exists(session_path(arena, *session)) || file_exists(session_head_path(arena, *session)))
+        return true;
+    struct sessions sessions = { 0 };
+    if (!sessions_list(arena, &sessions, err))
+        return false;
+    size_t matches = 0;
+    VEC_EACH (info, &sessions)
+        if (equal(wanted, "last") ? info == sessions.items : starts_with(info->name, wanted)) {
+            *session = info->name;
+            matches++;
+        }
+    if (matches > 1)
+        return fail(err, ERR_USAGE, "%zu sessions start with '%s'; give more of the name", matches, wanted);
+    return matches || fail(err, ERR_NOT_FOUND, "there is no session '%s'; 'telos log' lists them", wanted);
+}
+
+bool reader_open(struct reader *reader, const char *session, struct err *err)
+{
+    if (!state_open(&reader->arena, format(&reader->arena, "receipts/%s.jsonl", session), O_RDONLY,
+                    &reader->fd, err))
+        return false;
+    reader->size = lseek(reader->fd, 0, SEEK_END);
+    reader->window = malloc(WINDOW_BYTES);
+    return (reader->size >= 0 && reader->window) || fail_errno(err, "cannot read the ledger of %s", session);
+}
+
+void reader_close(struct reader *reader)
+{
+    fd_close(&reader->fd);
+    arena_release(&reader->arena);
+    free(reader->window);
+    *reader = (struct reader){ .fd = -1 };
+}
+
+static void load_window(struct reader *reader, int64_t start)
+{
+    reader->window_start = start;
+    reader->window_len = (size_t)MAX(pread(reader->fd, reader->window, WINDOW_BYTES, start), 0);
+}
+
+/* The loaded bytes after, or before, the offset. */
+static struct str loaded(const struct reader *reader, bool forward)
+{
+    struct str window = { reader->window, reader->window_len };
+    int64_t at = reader->offset - reader->window_start;
+    if (at < 0 || (size_t)at > window.len)
+        return (struct str){ 0 };
+    return forward ? str_from(window, (size_t)at) : str_slice(window, 0, (size_t)at);
+}
+
+static bool step_forward(struct reader *reader)
+{
+    size_t end = str_find(loaded(reader, true), STR("\n"));
+    if (end == STR_NOT_FOUND) {
+        load_window(reader, reader->offset);
+        end = str_find(loaded(reader, true), STR("\n"));
+    }
+    /* A line without its newline may still be being written; one that fills the window is no receipt. */
+    if (end == STR_NOT_FOUND && reader->window_len < WINDOW_BYTES)
+        return false;
+    reader->line = str_slice(loaded(reader, true), 0, end == STR_NOT_FOUND ? end : end + 1);
+    reader->offset += (int64_t)reader->line.len;
+    return true;
+}
+
+static size_t last_line_start(struct str text)
+{
+    size_t start = text.len ? text.len - 1 : 0;
+    while (start && text.ptr[start - 1] != '\n')
+        start--;
+    return start;
+}
+
+static bool step_back(struct reader *reader)
+{
+    size_t start = last_line_start(loaded(reader, false));
+    if (!start && reader->offset) {
+        load_window(reader, MAX(reader->offset - (int64_t)WINDOW_BYTES, 0));
+        start = last_line_start(loaded(reader, false));
+    }
+    reader->line = str_from(loaded(reader, false), start);
+    reader->offset -= (int64_t)reader->line.len;
+    return reader->line.len > 0;
+}
+
+static struct json *scan(struct reader *reader, bool (*step)(struct reader *))
+{
+    while (step(reader)) {
+        struct json *receipt = NULL;
+        if (str_starts(reader->line, STR("{\"schema\":\"" SIGNATURE_SCHEMA)) ||
+            !str_contains(reader->line, str_of(reader->filter)))
+            continue;
+        arena_reset(&reader->arena);
+        reader->line = str_trim(reader->line);
+        if (json_parse(&reader->arena, reader->line, &receipt, NULL) &&
+            equal(json_get_cstr(receipt, "schema"), RECEIPT_SCHEMA))
+            return receipt;
+    }
+    return NULL;
+}
+
+struct json *reader_next(struct reader *reader)
+{
+    return scan(reader, step_forward);
+}
+
+struct json *reader_previous(struct reader *reader)
+{
+    return scan(reader, step_back);
+}
+
+bool receipt_find(struct arena *arena, const char *id, struct json **receipt, struct err *err)
+{
+    struct sessions sessions = { 0 };
+    if (!starts_with(id, "r_") || strlen(id) < 8)
+        return fail(err, ERR_USAGE, "'%s' is not a receipt id; 'telos log' shows them, as r_ and hex digits",
+                    id);
+    if (!sessions_list(arena, &sessions, err))
+        return false;
+    VEC_EACH (session, &sessions) {
+        AUTO(reader_close) struct reader reader = { .fd = -1, .filter = id };
+        if (!reader_open(&reader, session->name, err))
+            return false;
+        for (const struct json *found; (found = reader_next(&reader));)
+            if (starts_with(json_get_cstr(found, "receipt_id"), id)) {
+                *receipt = json_copy(arena, found);
+                return true;
+            }
+    }
+    return fail(err, ERR_NOT_FOUND, "there is no receipt %s; 'telos log' lists them", id);
+}

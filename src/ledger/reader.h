@@ -1,0 +1,42 @@
+/* Reading receipts back, in either direction and flat memory. Nothing here verifies them. */
+#pragma once
+
+#include "base/json.h"
+
+struct session_info {
+    const char *name;
+    int64_t modified_ms, bytes;
+};
+
+struct sessions {
+    VEC_FIELDS(struct session_info);
+};
+
+/* This machine's sessions, the most recently active first. */
+MUST_USE bool sessions_list(struct arena *arena, struct sessions *sessions, struct err *err);
+/* The session with this name, or the only one that starts with it. "last" is the most recent. */
+MUST_USE bool session_find(struct arena *arena, const char *wanted, const char **session, struct err *err);
+
+/* Start one as `{ .fd = -1 }`, with AUTO(reader_close). */
+struct reader {
+    int fd;
+    int64_t offset;     /* between two lines; may be set to resume */
+    int64_t size;       /* when it was opened */
+    const char *filter; /* if set, lines without this text are passed over unparsed */
+    struct arena arena; /* holds the current receipt; emptied at each step */
+    struct str line;    /* its text */
+
+    char *window;
+    int64_t window_start;
+    size_t window_len;
+};
+
+/* Opens at the start. A missing session is ERR_NOT_FOUND. */
+MUST_USE bool reader_open(struct reader *reader, const char *session, struct err *err);
+/* The receipt after, or before, the offset. NULL at the end. Other lines are passed over. */
+struct json *reader_next(struct reader *reader);
+struct json *reader_previous(struct reader *reader);
+void reader_close(struct reader *reader);
+
+/* Searches all sessions, newest first, for the receipt whose id starts with `id`. */
+MUST_USE bool receipt_find(struct arena *arena, const char *id, struct json **receipt, struct err *err);

@@ -1,0 +1,92 @@
+#include "ledger/redact.h"
+
+#include "unit.h"
+
+/* Joined at run time, so that no scanner takes this file for a leak. */
+static const char *const filler = "Zq81mXv0Lp3TkR7wYb52NcHd94FsGj6UaE1o";
+
+TEST(secrets_are_masked_and_their_context_kept)
+{
+    static const char *const forms[] = {
+        "echo |ghp_@|;",
+        "export OPENAI_API_KEY=|@| && run",
+        "x |sk-ant-@|",
+        "id |AKIA@|,",
+        "|xoxb-@|",
+        "|SG.@.@|",
+        "|eyJ@.@.@|",
+        "curl -H 'Authorization: Bearer |@|' u",
+        "curl -u me:|@| u",
+        "psql postgres://app:|@|\x40"
+        "db/x",
+        "mysql -uroot -p|@| shop",
+        "{\"client_secret\": \"|@|\"}",
+        "\\\"password\\\":\\\"|@|\\\"",
+        "password: |@|\n",
+        "tool --api-key |@| go",
+        "u?access_token=|@|&x=1",
+        "Cookie: |sid=@; b=2|\n",
+        "DB_PASS='|two words|'",
+        "env['API_TOKEN'] = \"|@|\"",
+        "docker login -p |@|",
+        "line\\n|glpat-@|",
+        "-----BEGIN RSA PRIVATE KEY-----|@|-----END RSA PRIVATE KEY-----",
+        "https://hooks.slack.com/services/|T0/B0/@| ",
+        NULL,
+    };
+    LIST_EACH (form, forms) {
+        struct str rest = str_of(form), before = { 0 }, secret = { 0 };
+        assert_true(str_next(&rest, '|', &before) && str_next(&rest, '|', &secret));
+        const char *planted = str_replace(arena, secret, STR("@"), str_of(filler));
+        struct str text = str_of(format(arena, "%.*s%s%s", STR_ARG(before), planted, rest.ptr));
+        const char *masked = str_dup(arena, redact(arena, text));
+        assert_string_equal(masked, format(arena, "%.*s" REDACTED "%s", STR_ARG(before), rest.ptr));
+        assert_string_equal(str_dup(arena, redact(arena, str_of(masked))), masked);
+    }
+}
+
+TEST(code_and_prose_are_left_alone)
+{
+    static const char *const texts[] = {
+        "token = next_token(lexer);",
+        "if (password == NULL)",
+        "TOKEN=$GITHUB_TOKEN make",
+        "connect(password=password)",
+        "password: str",
+        "Token::Kind",
+        "max_tokens=4096",
+        "git commit -m 'fix token refresh'",
+        "mkdir -p build",
+        "TOKEN=",
+        "https://example.test:8080/a@b",
+        "ssh://git@example.test/repo",
+        "npm_config_user_agent_and_many_other_words_here",
+        "docker login --password-stdin x",
+        "secret: ${{ secrets.KEY }}",
+        "task-runner-with-a-very-long-name-2",
+        NULL,
+    };
+    LIST_EACH (text, texts)
+        assert_string_equal(str_dup(arena, redact(arena, str_of(text))), text);
+}
+
+TEST(members_are_masked_by_name)
+{
+    struct json *value = NULL;
+    assert_true(json_parse(arena, STR("{\"a\":{\"apiKey\":\"k\"},\"argv\":[\"--password\",\"p\",\"q\"]}"),
+                           &value, NULL));
+    assert_string_equal(json_dump(arena, redact_json(arena, value), JSON_COMPACT).ptr,
+                        "{\"a\":{\"apiKey\":\"" REDACTED "\"},\"argv\":[\"--password\",\"" REDACTED
+                        "\",\"q\"]}");
+    assert_string_equal(json_cstr(json_path(value, "a.apiKey")), "k");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(secrets_are_masked_and_their_context_kept),
+        cmocka_unit_test(code_and_prose_are_left_alone),
+        cmocka_unit_test(members_are_masked_by_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
