@@ -38,14 +38,14 @@ static bool check_held_signature(struct chain *chain)
 enum field {
     F_VERSION = 1,
     F_SESSION = 3,
-    F_SEQ,
-    F_PREV_SEAL,
+    F_SEQ = 4,
+    F_PREV_SEAL = 5,
     F_TIER = 7,
     F_STATUS = 15,
     F_EXECUTED = 17,
     F_CAVEAT = 20,
-    F_SEAL,
-    FIELD_COUNT
+    F_SEAL = 21,
+    FIELD_COUNT = 22
 };
 
 static const struct {
