@@ -1,6 +1,8 @@
 #include "base/encoding.h"
 
 #include <nettle/base16.h>
+
+#include "base/buf.h"
 #include <nettle/base64.h>
 
 void hex_write(char *out, struct str bytes)
@@ -57,4 +59,28 @@ bool base64_decode(struct arena *arena, struct str text, enum base64_form form, 
         return false;
     *out = (struct str){ bytes, len };
     return true;
+}
+
+char *percent_encode(struct arena *arena, struct str bytes)
+{
+    struct buf out = { arena };
+    for (size_t i = 0; i < bytes.len; i++) {
+        if (is_alnum(bytes.ptr[i]) || is_one_of(bytes.ptr[i], "-._~"))
+            buf_putc(&out, bytes.ptr[i]);
+        else
+            buf_printf(&out, "%%%02X", (unsigned char)bytes.ptr[i]);
+    }
+    return buf_cstr(&out);
+}
+
+struct str percent_decode(struct arena *arena, struct str text)
+{
+    struct buf out = { arena };
+    while (text.len) {
+        struct str byte;
+        bool escaped = *text.ptr == '%' && text.len >= 3 && hex_decode(arena, str_slice(text, 1, 3), &byte);
+        buf_add(&out, escaped ? byte : str_slice(text, 0, 1));
+        text = str_from(text, escaped ? 3 : 1);
+    }
+    return buf_str(&out);
 }

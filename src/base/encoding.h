@@ -1,4 +1,4 @@
-/* Bytes as hex and base64. */
+/* Bytes as hex, base64 and percent escapes. */
 #pragma once
 
 #include "base/str.h"
@@ -19,3 +19,8 @@ enum base64_form {
 char *base64_encode(struct arena *arena, struct str bytes, enum base64_form form);
 /* Takes only the one spelling that base64_encode gives. */
 bool base64_decode(struct arena *arena, struct str text, enum base64_form form, struct str *out);
+
+/* RFC 3986: all but letters, digits and "-._~" is escaped. */
+char *percent_encode(struct arena *arena, struct str bytes);
+/* NUL-terminated. A '%' without two hex digits stays as it is. */
+struct str percent_decode(struct arena *arena, struct str text);

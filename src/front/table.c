@@ -1,8 +1,18 @@
 #include "front/table.h"
 
+#include "front/commands.h"
 #include "ledger/commands.h"
 
 const struct command *const command_table[] = {
+    front_commands,
     ledger_commands,
+    NULL,
+};
+
+const struct prompt *const prompt_table[] = {
+    NULL,
+};
+
+const struct resource *const resource_table[] = {
     NULL,
 };

@@ -8,3 +8,7 @@ foreach(source IN LISTS tests)
   target_link_libraries(${name} PRIVATE telos_core ${CMOCKA_LIBRARY})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(fixture_server fixture_server.c)
+telos_own_target(fixture_server)
+target_link_libraries(fixture_server PRIVATE telos_core)

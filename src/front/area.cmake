@@ -1,0 +1,4 @@
+# Run under this name, the program is the MCP server.
+add_custom_command(TARGET telos POST_BUILD VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E create_symlink telos "${PROJECT_BINARY_DIR}/bin/telos-mcp")
+install(FILES "${PROJECT_BINARY_DIR}/bin/telos-mcp" DESTINATION bin)

@@ -1,0 +1,7 @@
+/* `telos catalog`: the command table as data, and as the reference page. */
+#pragma once
+
+#include "base/call.h"
+
+bool catalog_run(struct call *call, struct err *err);
+void catalog_show(const struct json *result, struct screen *screen);
