@@ -79,3 +79,17 @@ bool wildcard_match(struct str pattern, struct str text)
         p++;
     return p == pattern.len;
 }
+
+bool glob_covers_any(const char *const *patterns, const char *path)
+{
+    struct str whole = str_of(path);
+    LIST_EACH (pattern, patterns) {
+        struct str folder = str_of(pattern);
+        folder.len -= str_ends(folder, STR("/")) ? 1 : 0;
+        for (size_t end = 1; end <= whole.len; end++)
+            if ((end == whole.len || path[end] == '/') &&
+                match(folder, str_slice(whole, 0, end), true) == MATCHED)
+                return true;
+    }
+    return false;
+}

@@ -9,6 +9,8 @@
  */
 bool glob_match(const char *pattern, const char *path);
 bool glob_match_any(const char *const *patterns, const char *path);
+/* The same, but a pattern that matches a folder also covers all below it. */
+bool glob_covers_any(const char *const *patterns, const char *path);
 
 /* The same for text that is not a path: `*` matches anything. */
 bool wildcard_match(struct str pattern, struct str text);

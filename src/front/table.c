@@ -2,10 +2,12 @@
 
 #include "front/commands.h"
 #include "ledger/commands.h"
+#include "run/commands.h"
 
 const struct command *const command_table[] = {
     front_commands,
     ledger_commands,
+    run_commands,
     NULL,
 };
 

@@ -1,0 +1,21 @@
+/*
+ * Which host session a run binds. A command cannot see the session that called it, so the hook leaves a
+ * claim when it sees a start go by, and the start takes it. Subagents share their parent's session id.
+ */
+#pragma once
+
+#include "base/err.h"
+#include "base/str.h"
+
+/* The ledger session of the run that binds this session, or NULL. One system call when there is none. */
+const char *bound_run(struct arena *arena, const char *session);
+MUST_USE bool binding_make(struct arena *arena, const char *session, const char *run_session,
+                           struct err *err);
+void binding_drop(struct arena *arena, const char *session);
+
+/* `request` is the command line, or the tool's arguments. */
+MUST_USE bool claim_leave(struct arena *arena, const char *session, const char *folder, const char *request,
+                          struct err *err);
+void claim_drop(struct arena *arena, const char *session);
+/* The session that most recently asked for a start with this slug or goal, or NULL. */
+const char *claim_find(struct arena *arena, const char *root, const char *name);

@@ -1,0 +1,130 @@
+#include "run/check.h"
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "ledger/redact.h"
+
+#define HEAD_BYTES (16 * KIB)
+#define TAIL_BYTES (48 * KIB)
+#define SHOWN_BYTES MIB
+#define EXIT_CANNOT_EXECUTE 126
+#define EXIT_NOT_FOUND 127
+
+struct capture {
+    struct call *call;
+    const char *label;
+    struct buf head, tail;
+    uint64_t bytes;
+};
+
+static void keep_last(struct buf *buf, size_t count)
+{
+    if (buf->len <= count)
+        return;
+    memmove(buf->ptr, buf->ptr + buf->len - count, count);
+    buf->len = count;
+}
+
+static bool capture_output(void *context, struct str bytes)
+{
+    struct capture *capture = context;
+    if (capture->bytes < SHOWN_BYTES)
+        call_output(capture->call, str_slice(bytes, 0, SHOWN_BYTES - capture->bytes));
+    capture->bytes += bytes.len;
+    if (capture->bytes > SHOWN_BYTES || capture->call->from_agent)
+        call_progress(capture->call, (clock_steady_ms() - capture->call->started_ms) / SECOND_MS, 0,
+                      capture->label);
+    size_t room = HEAD_BYTES - capture->head.len;
+    buf_add(&capture->head, str_slice(bytes, 0, room));
+    buf_add(&capture->tail, str_from(bytes, room));
+    if (capture->tail.len > 8 * TAIL_BYTES)
+        keep_last(&capture->tail, TAIL_BYTES);
+    return true;
+}
+
+/* The cuts fall between words, so that no half of a secret escapes the redactor. */
+static struct str captured_text(struct capture *capture)
+{
+    struct buf *text = &capture->head;
+    keep_last(&capture->tail, TAIL_BYTES);
+    struct str tail = buf_str(&capture->tail);
+    if (capture->bytes > text->len + tail.len) {
+        while (text->len && !is_space(text->ptr[text->len - 1]))
+            text->len--;
+        while (tail.len && !is_space(*tail.ptr))
+            tail = str_from(tail, 1);
+        buf_printf(text, "\n[%s left out]\n", text_bytes(text->arena, capture->bytes - text->len - tail.len));
+    }
+    buf_add(text, tail);
+    return redact(text->arena, buf_str(text));
+}
+
+struct json *check_skipped(struct arena *arena, const struct check *check)
+{
+    struct json *outcome = json_new_object(arena);
+    json_set_cstr(outcome, "kind", check->kind);
+    json_set_cstr(outcome, "name", check->name);
+    json_set_str(outcome, "command", redact(arena, str_trim(str_of(check->command))));
+    json_set_cstr(outcome, "status", "skipped");
+    return outcome;
+}
+
+static struct json *conclude(struct json *outcome, const char *status, const char *detail)
+{
+    json_set_cstr(outcome, "status", status);
+    json_set_optional(outcome, "detail", detail);
+    return outcome;
+}
+
+static struct json *interpret(const struct check *check, const struct process_result *result,
+                              struct json *outcome)
+{
+    struct arena *arena = outcome->arena;
+    int code = result->exit_code;
+    if (result->timed_out)
+        return conclude(outcome, "failed",
+                        format(arena, "timed out after %s", duration_to_text(arena, check->timeout_ms)));
+    if (code == EXIT_CANNOT_EXECUTE || code == EXIT_NOT_FOUND)
+        return conclude(outcome, "unverifiable", format(arena, "could not start (exit %d)", code));
+    if (!check->fails_when_found)
+        return conclude(outcome, code ? "failed" : "passed", code ? format(arena, "exit %d", code) : NULL);
+    if (code > 1)
+        return conclude(outcome, "unverifiable", format(arena, "the checker itself failed (exit %d)", code));
+    return conclude(outcome, code ? "passed" : "failed", code ? NULL : "found what it guards against");
+}
+
+struct json *check_run(struct call *call, const struct check *check)
+{
+    struct arena *arena = call->arena;
+    struct json *outcome = check_skipped(arena, check);
+    struct capture capture = {
+        call, text_visible(arena, json_get_str(outcome, "command")), { arena }, { arena }
+    };
+    struct process process = {
+        LIST("/bin/sh", "-c", check->command), call_project_root(call),
+        .timeout_ms = check->timeout_ms,       .merge_stderr = true,
+        .on_output = capture_output,           .context = &capture,
+    };
+    struct process_result result;
+    struct err err;
+    call_output(call, str_of(format(arena, "$ %s\n", capture.label)));
+    if (!process_run(arena, &process, &result, &err))
+        return conclude(outcome, "unverifiable", err.message);
+    if (capture.bytes > SHOWN_BYTES)
+        call_output(call, str_of(format(arena, "\n[%s more not shown]\n",
+                                        text_bytes(arena, capture.bytes - SHOWN_BYTES))));
+    json_set_int(outcome, "exitCode", result.exit_code);
+    json_set_int(outcome, "durationMs", result.duration_ms);
+    json_set_int(outcome, "outputBytes", (int64_t)capture.bytes);
+    json_set_str(outcome, "output", captured_text(&capture));
+    return interpret(check, &result, outcome);
+}
+
+enum verdict check_verdict(const struct json *outcome)
+{
+    const char *status = json_get_cstr(outcome, "status");
+    return equal(status, "passed")   ? VERDICT_MATCH
+           : equal(status, "failed") ? VERDICT_DRIFT
+                                     : VERDICT_UNVERIFIABLE;
+}

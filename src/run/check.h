@@ -1,0 +1,24 @@
+/* One of a project's commands, run in flat memory. */
+#pragma once
+
+#include "base/call.h"
+#include "base/verdict.h"
+
+struct check {
+    const char *kind; /* module, risk or criterion */
+    const char *name, *command;
+    bool fails_when_found;
+    int64_t timeout_ms;
+};
+
+/* {kind, name, command, status: "skipped"} */
+struct json *check_skipped(struct arena *arena, const struct check *check);
+
+/*
+ * Runs it with /bin/sh at the project's root, showing the command and its output as they come. Gives the
+ * same members, with status passed, failed or unverifiable, and detail, exitCode, durationMs, outputBytes
+ * and output, which is the redacted start and end of what it printed.
+ */
+struct json *check_run(struct call *call, const struct check *check);
+
+enum verdict check_verdict(const struct json *outcome);

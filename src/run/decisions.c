@@ -1,0 +1,120 @@
+/* `telos run status`, and the decisions that move a run on: retry, unblock, extend and supersede. */
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "ledger/redact.h"
+#include "run/actor.h"
+#include "run/evidence.h"
+#include "run/handlers.h"
+#include "run/judge.h"
+
+#define UNFINISHED "running rejected uncertain blocked"
+
+bool run_status_run(struct call *call, struct err *err)
+{
+    struct run run;
+    struct tree tree;
+    if (!run_of_call(call, &run, err))
+        return false;
+    if (!run.open) {
+        const char *root = call_project_root(call), *slug = arg_text(call, "spec");
+        json_set_cstr(call->result, "status", "idle");
+        return !slug || is_file(path_join(call->arena, root, spec_path(call->arena, root, slug))) ||
+               fail(err, ERR_DENIED, "there is no spec or run named %s", slug);
+    }
+    json_merge(call->result, run_state(&run));
+    if (!equal(run.status, "running"))
+        return true;
+    json_set(call->result, "evidence", evidence_recent(&run));
+    /* The state is still worth showing where git cannot answer. */
+    if (run_scan(&run, &tree, NULL))
+        json_set(call->result, "objections", redact_json(call->arena, judge_run(&run, &tree)));
+    return true;
+}
+
+static struct json *new_decision(struct call *call, const struct run *run, const char *status)
+{
+    struct json *body = json_new_object(call->arena);
+    json_set_cstr(body, "subject", format(call->arena, "%s %s", status, run->slug));
+    json_set_cstr(body, "status", status);
+    json_set_optional(body, "summary", arg_text(call, "summary"));
+    json_set(body, "by", actor_of(call));
+    return body;
+}
+
+static bool decide(struct call *call, struct run *run, const struct json *body, struct err *err)
+{
+    if ((arg_given(call, "summary") &&
+         !check_short_text("summary", arg_text(call, "summary"), SUMMARY_MAX_BYTES, err)) ||
+        !run_append(run, actor_origin(json_get(body, "by")),
+                    (struct receipt){ "run.decision", .reason = json_get_cstr(body, "status"), .body = body },
+                    err))
+        return false;
+    json_merge(call->result, run_state(run));
+    return true;
+}
+
+/* The next attempt has the authority of run.open, whatever is said here. */
+static bool next_attempt(struct call *call, const char *from, const char *status, struct err *err)
+{
+    struct run run;
+    struct pinned pinned;
+    if (!run_require(call, from, &run, err) || !run_read_pinned(&run, &pinned, err))
+        return false;
+    if (run.iteration >= run.max_iterations)
+        return fail(err, ERR_DENIED, "%s is at its limit of %" PRId64 ". %s", run.slug, run.max_iterations,
+                    run_next_step(&run));
+    struct json *body = new_decision(call, &run, status);
+    json_set(body, "capabilities", json_new_list(call->arena, arg_list(call, "capability").items));
+    return decide(call, &run, body, err);
+}
+
+bool retry_run(struct call *call, struct err *err)
+{
+    return next_attempt(call, "rejected uncertain", "started", err);
+}
+
+bool unblock_run(struct call *call, struct err *err)
+{
+    return next_attempt(call, "blocked", "unblocked", err);
+}
+
+bool extend_run(struct call *call, struct err *err)
+{
+    struct run run;
+    if (!run_require(call, UNFINISHED, &run, err))
+        return false;
+    int64_t actions = arg_given(call, "max_actions") ? arg_int(call, "max_actions") : run.max_actions;
+    int64_t iterations = arg_given(call, "max_iterations")
+                             ? arg_int(call, "max_iterations")
+                             : run.max_iterations + !arg_given(call, "max_actions");
+    if (iterations < run.max_iterations || actions < run.max_actions ||
+        (iterations == run.max_iterations && actions == run.max_actions))
+        return fail(err, ERR_DENIED,
+                    "the limits are already %" PRId64 " attempts and %" PRId64 " actions; give a higher one",
+                    run.max_iterations, run.max_actions);
+    struct json *body = new_decision(call, &run, "extended");
+    json_set_int(body, "maxIterations", iterations);
+    json_set_int(body, "maxActions", actions);
+    return actor_become_owner(
+               call, json_get(body, "by"), "raising a limit",
+               format(call->arena, "extend %s %" PRId64 " %" PRId64, run.session, iterations, actions),
+               err) &&
+           decide(call, &run, body, err);
+}
+
+bool supersede_run(struct call *call, struct err *err)
+{
+    struct run run;
+    if (!run_require(call, UNFINISHED, &run, err))
+        return false;
+    struct json *body = new_decision(call, &run, "superseded");
+    /* Ending the run frees its session, which must not be a way round its mode or its budget. */
+    const char *need = !run_may_mutate(&run) ? format(call->arena, "leaving %s", mode_names[run.mode])
+                       : run.actions >= run.max_actions ? "ending a run that has spent its actions"
+                                                        : NULL;
+    return (!need || actor_become_owner(call, json_get(body, "by"), need,
+                                        format(call->arena, "supersede %s", run.session), err)) &&
+           decide(call, &run, body, err);
+}

@@ -1,0 +1,75 @@
+/*
+ * A run: a contract, an authority and a status, derived from one ledger session of its own.
+ * Each receipt has `origin` (observed, claimed or user) and `iteration`. Their bodies:
+ *
+ * run.open      slug, runId, root, startedAt, mode, goal, spec {path, text, hash, contract, criteria},
+ *               config {text, digest}, base, tree (what already differed from the base), allowed,
+ *               excluded, commands, iteration, maxIterations, maxActions, signOff, parent, by
+ * run.check     fingerprint, tree, result: what `verify` prints, with the `output` of every check
+ * run.note      kind, text, evidence, paths, module, choices, fingerprint, by
+ * run.verdict   status, summary, criteria [{id, status, by, evidence}], fingerprint, tree, changes, tests,
+ *               check (the id of the run.check that it rests on), diff (a body's digest), diffCut, by
+ * run.refusal   an approval that was refused: summary, objections, by
+ * run.decision  status (started, unblocked, extended or superseded), summary, limits, by
+ * action.KIND   a host's tool call that the gate judged for this run; `count` numbers them
+ *
+ * `tree` is tree_json and `fingerprint` tree_fingerprint (run/tree.h). `by` is {who, session, name},
+ * where who is agent, shell or owner; the owner's also has a signature.
+ */
+#pragma once
+
+#include "ledger/ledger.h"
+
+enum mode { MODE_REPORT_ONLY, MODE_PLAN_ONLY, MODE_ANALYZE_ONLY, MODE_ANALYZE_AND_FIX, MODE_FIX_ONLY };
+extern const char *const mode_names[]; /* from the least authority to the most, then NULL */
+
+struct run_entry {
+    const char *id, *verb, *at;
+    int64_t iteration;
+    const struct json *receipt; /* NULL in a run that telos-kit left, until it is imported */
+    struct json *body;
+};
+
+struct run {
+    struct arena *arena;
+    const char *session;
+    struct json *open;             /* the body of run.open; NULL if there is no such run */
+    VEC(struct run_entry) entries; /* all but the actions */
+
+    const char *slug, *root;
+    const char *status; /* running, complete, rejected, uncertain, blocked or superseded */
+    enum mode mode;
+    int64_t iteration, max_iterations, actions, max_actions;
+    struct json *history;
+    struct run_entry check; /* this iteration's latest, if it has an id */
+    const struct json *diagnosis, *question, *verdict;
+};
+
+enum run_depth {
+    RUN_WHOLE,     /* verifies the chain and reads every body */
+    RUN_LOCKED,    /* for a caller that holds the session's lock, which verifying would wait for */
+    RUN_AUTHORITY, /* for the hook: no verification, and no body of a check or verdict */
+};
+
+/* A session with no receipts leaves run->open NULL. */
+MUST_USE bool run_load(struct arena *arena, const char *session, enum run_depth depth, struct run *run,
+                       struct err *err);
+
+/* The sessions of a project's runs, or of one slug's; a slug's are in the order in which they started. */
+MUST_USE bool run_sessions(struct arena *arena, const char *root, const char *slug, struct strings *sessions,
+                           struct err *err);
+/* The session that follows `latest`, which is NULL before a slug's first run. */
+const char *run_next_session(struct arena *arena, const char *root, const char *slug, const char *latest);
+/* What the names of a project's run sessions start with. */
+const char *run_session_prefix(struct arena *arena, const char *root);
+
+/* Advances the state by one entry. */
+void run_apply(struct run *run, struct run_entry entry);
+
+bool run_finished(const struct run *run);
+bool run_may_mutate(const struct run *run);
+
+/* The state in telos-kit's form, with members added. */
+struct json *run_state(const struct run *run);
+/* What to do next, in a sentence. */
+const char *run_next_step(const struct run *run);

@@ -1,0 +1,332 @@
+#include "run/spec.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "base/regex.h"
+#include "base/utf8.h"
+#include "run/markdown.h"
+
+#define MAX_CRITERIA 1000
+#define MAX_SCOPES 256
+
+bool slug_check(const char *slug, struct err *err)
+{
+    bool valid = *slug && strlen(slug) <= SLUG_MAX && !ends_with(slug, "-");
+    for (const char *c = slug; valid && *c; c++)
+        valid = is_lower(*c) || is_digit(*c) || (*c == '-' && c > slug && c[-1] != '-');
+    return valid ||
+           fail(err, ERR_DENIED,
+                "'%s' is not a slug: use a-z and 0-9 joined by single hyphens, as in fix-login", slug);
+}
+
+const char *slug_from(struct arena *arena, const char *text, size_t max_bytes)
+{
+    struct buf slug = { arena };
+    for (const char *c = text; *c && slug.len < max_bytes; c++) {
+        if (!is_alnum(*c))
+            continue;
+        if (slug.len && !is_alnum(c[-1]))
+            buf_putc(&slug, '-');
+        buf_putc(&slug, to_lower(*c));
+    }
+    return slug.len ? buf_cstr(&slug) : "task";
+}
+
+const char *spec_path(struct arena *arena, const char *root, const char *slug)
+{
+    const char *named = format(arena, ".telos/specs/%s/%s.spec.md", slug, slug);
+    return is_file(path_join(arena, root, named)) ? named : format(arena, ".telos/specs/%s/SPEC.md", slug);
+}
+
+enum section { SECTION_OTHER, SECTION_GOAL, SECTION_SURFACE, SECTION_QUESTIONS };
+
+struct parser {
+    struct arena *arena;
+    struct spec *spec;
+    struct markdown markdown;
+    struct regex *criterion, *near_criterion, *evidence, *scopes, *check, *paths, *frozen, *nothing;
+    struct sha256 contract;
+    enum section section;
+    int section_level;
+    struct strings *surface; /* the list that nested bullets add to */
+    size_t surface_indent;
+    bool under_criterion;
+    struct err *err;
+};
+
+#define fail_here(parser, ...)                       \
+    (err_set((parser)->err, ERR_INPUT, __VA_ARGS__), \
+     fail_in((parser)->err, "%s:%zu", (parser)->spec->path, (parser)->markdown.number))
+
+static struct criterion *last_criterion(const struct parser *parser)
+{
+    return &parser->spec->criteria.items[parser->spec->criteria.count - 1];
+}
+
+static struct str without_backticks(struct str text)
+{
+    while (text.len > 1 && str_starts(text, STR("`")) && str_ends(text, STR("`")))
+        text = str_slice(text, 1, text.len - 1);
+    return str_trim(text);
+}
+
+static bool read_scopes(struct parser *parser, struct str text, struct criterion *criterion)
+{
+    struct regex *tag = parser->scopes;
+    for (size_t at = 0; regex_find(tag, text, at); at = (size_t)(regex_group(tag, 2).ptr - text.ptr)) {
+        if (!regex_group(tag, 1).len || !regex_group(tag, 3).len || !str_trim(regex_group(tag, 2)).len)
+            return fail_here(parser, "write the tag of %s as [scopes: a, b]", criterion->id);
+        for (struct str names = regex_group(tag, 2), name; str_next(&names, ',', &name);) {
+            const char *scope = str_dup(parser->arena, without_backticks(str_trim(name)));
+            if (!*scope || list_index(criterion->scopes.items, scope) >= 0)
+                return fail_here(parser, "%s has an empty or repeated scope", criterion->id);
+            if (criterion->scopes.count == MAX_SCOPES)
+                return fail_here(parser, "%s has more than %d scopes", criterion->id, MAX_SCOPES);
+            strings_add(parser->arena, &criterion->scopes, scope);
+        }
+    }
+    return true;
+}
+
+static bool set_check(struct parser *parser, struct criterion *criterion, struct str command)
+{
+    command = without_backticks(str_trim(command));
+    if (criterion->check || !command.len)
+        return fail_here(parser, "%s takes one check, written [check: `COMMAND`]", criterion->id);
+    criterion->check = str_dup(parser->arena, command);
+    return true;
+}
+
+static bool read_tags(struct parser *parser, struct str text, struct criterion *criterion)
+{
+    for (size_t at = 0; regex_find(parser->check, text, at);) {
+        if (!set_check(parser, criterion, regex_group(parser->check, 1)))
+            return false;
+        struct str tag = regex_group(parser->check, 0);
+        at = (size_t)(tag.ptr - text.ptr) + tag.len;
+    }
+    return read_scopes(parser, text, criterion);
+}
+
+static bool read_criterion(struct parser *parser)
+{
+    struct str text = regex_group(parser->criterion, 3);
+    struct criterion criterion = { format(parser->arena, "AC%.*s",
+                                          STR_ARG(regex_group(parser->criterion, 2))),
+                                   str_dup(parser->arena, text), .line = parser->markdown.number };
+    if (spec_criterion(parser->spec, criterion.id))
+        return fail_here(parser, "%s is used twice; renumber one", criterion.id);
+    if (parser->spec->criteria.count == MAX_CRITERIA)
+        return fail_here(parser, "a spec has at most %d criteria; split it", MAX_CRITERIA);
+    VEC_PUSH(parser->arena, &parser->spec->criteria, criterion);
+    parser->under_criterion = true;
+    return read_tags(parser, text, last_criterion(parser));
+}
+
+/* An item counts as globs if it starts with one. Whatever else it has in backticks counts too. */
+static bool read_globs(struct parser *parser, struct str item)
+{
+    struct strings globs = { 0 };
+    bool quoted = str_starts(item, STR("`"));
+    size_t index = 0;
+    for (struct str part; str_next(&item, quoted ? '`' : ',', &part); index++) {
+        part = str_trim(part);
+        if (quoted ? index % 2 == 0 : !part.len)
+            continue;
+        if (!quoted && !regex_find(parser->paths, part, 0))
+            return false;
+        str_skip(&part, STR("./"));
+        strings_add(parser->arena, &globs, str_dup(parser->arena, part));
+    }
+    strings_add_list(parser->arena, parser->surface, globs.items);
+    return true;
+}
+
+static void read_surface(struct parser *parser, const struct markdown_line *line)
+{
+    struct spec *spec = parser->spec;
+    struct str item = line->text;
+    bool allowed = markdown_label(line->text, "allowed", &item);
+    if (allowed || markdown_label(line->text, "excluded", &item)) {
+        parser->surface = allowed ? &spec->allowed : &spec->excluded;
+        parser->surface_indent = line->indent + line->bullet;
+    } else if (line->indent < parser->surface_indent || (!line->bullet && !line->indent)) {
+        parser->surface = NULL;
+    } else if (!line->bullet && !str_starts(item, STR("`"))) {
+        return;
+    }
+    if (parser->surface && !read_globs(parser, item) && parser->surface == &spec->allowed)
+        spec->prose_surface_line = parser->markdown.number;
+}
+
+static void enter_section(struct parser *parser, const struct markdown_line *line)
+{
+    struct arena *arena = parser->arena;
+    struct str title = line->text;
+    parser->under_criterion = false;
+    parser->surface = NULL;
+    if (line->heading == 1 && !parser->spec->title) {
+        markdown_label(line->text, "spec", &title);
+        parser->spec->title = str_dup(arena, title);
+        return;
+    }
+    if (parser->section != SECTION_OTHER && line->heading > parser->section_level)
+        return;
+    parser->section_level = line->heading;
+    parser->section = SECTION_OTHER;
+    if (markdown_mentions(arena, title, "change surface"))
+        parser->section = SECTION_SURFACE;
+    else if (markdown_mentions(arena, title, "open question"))
+        parser->section = SECTION_QUESTIONS;
+    else if (markdown_mentions(arena, title, "goal") && !parser->spec->goal)
+        parser->section = SECTION_GOAL;
+}
+
+static bool read_prose(struct parser *parser, const struct markdown_line *line)
+{
+    struct spec *spec = parser->spec;
+    struct str text = line->text, value;
+    parser->under_criterion = parser->under_criterion && line->indent;
+    if (parser->under_criterion)
+        return markdown_label(text, "check", &value) ? set_check(parser, last_criterion(parser), value)
+                                                     : read_tags(parser, text, last_criterion(parser));
+    if (!spec->status_line &&
+        (markdown_label(text, "status", &value) || markdown_label(text, "상태", &value))) {
+        spec->status_line = parser->markdown.number;
+        spec->frozen = regex_find(parser->frozen, value, 0);
+    } else if (markdown_label(text, "test strategy", &value) || markdown_label(text, "테스트 전략", &value)) {
+        spec->test_strategy = value.len ? str_dup(parser->arena, value) : spec->test_strategy;
+    } else if (parser->section == SECTION_GOAL && !spec->goal) {
+        spec->goal = str_dup(parser->arena, text);
+    } else if (parser->section == SECTION_SURFACE) {
+        read_surface(parser, line);
+    }
+    return true;
+}
+
+static void hash_line(struct parser *parser, const struct markdown_line *line, struct str tick)
+{
+    struct str text = str_trim(line->raw);
+    if (!text.len)
+        return;
+    size_t tick_at = tick.ptr ? (size_t)(tick.ptr - text.ptr) : text.len;
+    /* Depth decides which list an item belongs to, so it is part of the contract. */
+    sha256_add(&parser->contract, str_of(format(parser->arena, "\n%zu ", line->indent)));
+    sha256_add(&parser->contract, str_slice(text, 0, tick_at));
+    sha256_add(&parser->contract, str_from(text, tick_at + tick.len));
+}
+
+static bool read_line(struct parser *parser, const struct markdown_line *line)
+{
+    struct spec *spec = parser->spec;
+    if (line->bullet && spec->criteria.count && regex_find(parser->evidence, line->text, 0)) {
+        struct scope_evidence evidence = { str_dup(parser->arena, str_trim(regex_group(parser->evidence, 1))),
+                                           str_dup(parser->arena, regex_group(parser->evidence, 2)) };
+        VEC_PUSH(parser->arena, &last_criterion(parser)->evidence, evidence);
+        return true;
+    }
+    bool is_criterion = line->bullet && regex_find(parser->criterion, line->text, 0);
+    if (!is_criterion && regex_find(parser->near_criterion, line->text, 0))
+        return fail_here(parser, "write a criterion as '- [ ] AC1: what must be true'");
+    hash_line(parser, line, is_criterion ? regex_group(parser->criterion, 1) : (struct str){ 0 });
+    if (line->heading)
+        enter_section(parser, line);
+    if (line->heading || !line->text.len)
+        return true;
+    if (str_contains(line->text, STR("[NEEDS CLARIFICATION")) ||
+        (parser->section == SECTION_QUESTIONS && !regex_find(parser->nothing, line->text, 0)))
+        VEC_PUSH(parser->arena, &spec->open_question_lines, parser->markdown.number);
+    return is_criterion ? read_criterion(parser) : read_prose(parser, line);
+}
+
+bool spec_parse(struct arena *arena, const char *path, struct str text, struct spec *spec, struct err *err)
+{
+    *spec = (struct spec){ path, text, .hash = sha256_hex(arena, text) };
+    if (!utf8_valid(text) || memchr(text.ptr, 0, text.len))
+        return fail(err, ERR_INPUT, "%s:1: this is not UTF-8 text; save it with that encoding", path);
+    struct parser parser = {
+        arena,
+        spec,
+        { arena, utf8_skip_bom(text) },
+        .criterion = regex_literal(arena, "(?i)^\\[([ x]?)\\]\\s*[*_]*AC[- ]?(\\d+)[*_]*[:.]?[*_]*\\s*(.*)"),
+        .near_criterion = regex_literal(arena, "(?i)^[-*+]?\\s*\\[.{0,3}\\]\\s*[*_`]*AC[- ]?\\d"),
+        .evidence = regex_literal(arena, "(?i)^[*_]*evidence[*_]*\\s*\\[([^]]*)\\][*_\\s]*:\\s*(.*)"),
+        .scopes = regex_literal(arena, "(?i)\\[scope(s?)\\s*:([^]]*)(\\]?)"),
+        .check = regex_literal(arena, "(?i)\\[check\\s*:(?:\\s*+(`[^`]*`\\s*|(?:[^][]|\\[[^][]*\\])*+)\\])?"),
+        .paths = regex_literal(arena, "^(?=\\S*(?:[/*]|\\.\\w))\\S+$"),
+        .frozen = regex_literal(arena, "(?i)^(?!.*(?:draft|\\bnot\\b|unfrozen)).*frozen"),
+        .nothing = regex_literal(arena, "(?i)^[\\s(*_`-]*(?:none|n/a|no open questions|없음)?[\\s)*_`.]*$"),
+        .err = err,
+    };
+    sha256_start(&parser.contract);
+    for (struct markdown_line line; markdown_next(&parser.markdown, &line);)
+        if (!read_line(&parser, &line))
+            return false;
+    if (spec->prose_surface_line)
+        spec->allowed = (struct strings){ 0 };
+    spec->contract = format(arena, "%s", sha256_finish(&parser.contract).hex);
+    return true;
+}
+
+bool spec_read(struct arena *arena, const char *root, const char *path, struct spec *spec, struct err *err)
+{
+    struct str text;
+    return file_read(arena, path_join(arena, root, path), SPEC_MAX_BYTES, &text, err) &&
+           spec_parse(arena, path, text, spec, err);
+}
+
+const struct criterion *spec_criterion(const struct spec *spec, const char *id)
+{
+    VEC_EACH (criterion, &spec->criteria)
+        if (equal(criterion->id, id))
+            return criterion;
+    return NULL;
+}
+
+const char *spec_criteria_digest(struct arena *arena, const struct spec *spec)
+{
+    struct strings texts = { 0 };
+    VEC_EACH (criterion, &spec->criteria)
+        strings_add(arena, &texts, criterion->text);
+    strings_sort_unique(&texts);
+    strings_add(arena, &texts, spec->goal ? spec->goal : "");
+    return sha256_json(arena, json_new_list(arena, texts.items));
+}
+
+struct strings spec_undeclared_scopes(struct arena *arena, const struct spec *spec,
+                                      const struct project *project)
+{
+    struct strings faults = { 0 };
+    VEC_EACH (criterion, &spec->criteria)
+        LIST_EACH (scope, criterion->scopes.items)
+            if (list_index(project->scopes.items, scope) < 0)
+                strings_add(arena, &faults,
+                            format(arena,
+                                   "%s:%zu: %s has the scope '%s', which " PROJECT_FILE " does not declare",
+                                   spec->path, criterion->line, criterion->id, scope));
+    return faults;
+}
+
+static bool has_evidence(struct arena *arena, const struct criterion *criterion, const char *scope)
+{
+    const char *text = "";
+    VEC_EACH (evidence, &criterion->evidence)
+        text = equal(evidence->scope, scope) ? evidence->text : text;
+    struct str said = without_backticks(str_of(text));
+    said.len -= str_ends(said, STR(".")) ? 1 : 0;
+    return list_index(LIST("", "todo", "tbd", "na", "n/a", "-", "없음", "미확인"), str_lower(arena, said)) <
+           0;
+}
+
+struct strings spec_missing_evidence(struct arena *arena, const struct spec *spec)
+{
+    struct strings faults = { 0 };
+    VEC_EACH (criterion, &spec->criteria)
+        LIST_EACH (scope, criterion->scopes.items)
+            if (!has_evidence(arena, criterion, scope))
+                strings_add(arena, &faults,
+                            format(arena, "%s:%zu: %s needs a line '- Evidence [%s]: what was seen'",
+                                   spec->path, criterion->line, criterion->id, scope));
+    return faults;
+}

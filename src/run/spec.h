@@ -1,0 +1,55 @@
+/* SPEC.md: the contract of a run. docs/runs.md has the format. */
+#pragma once
+
+#include "run/project.h"
+
+#define SPEC_MAX_BYTES (2 * MIB)
+#define SLUG_MAX 100
+
+struct scope_evidence {
+    const char *scope, *text;
+};
+
+struct criterion {
+    const char *id, *text;
+    const char *check; /* a command that judges it, or NULL */
+    size_t line;
+    struct strings scopes;
+    VEC(struct scope_evidence) evidence;
+};
+
+struct spec {
+    const char *path; /* as messages name it */
+    struct str text;
+    const char *title, *goal, *test_strategy;
+    bool frozen;
+    size_t status_line;
+    VEC(struct criterion) criteria;
+    struct strings allowed, excluded;
+    size_t prose_surface_line; /* where `allowed` is not a glob, which leaves the list empty */
+    VEC(size_t) open_question_lines;
+
+    const char *hash;     /* of the bytes */
+    const char *contract; /* the same, blind to ticks, evidence lines, blank lines and line endings */
+};
+
+MUST_USE bool slug_check(const char *slug, struct err *err);
+const char *slug_from(struct arena *arena, const char *text, size_t max_bytes);
+/* Relative to the project, whether or not the file exists. */
+const char *spec_path(struct arena *arena, const char *root, const char *slug);
+
+/* Fails, with "PATH:LINE:", only on a line that cannot be read one way. */
+MUST_USE bool spec_parse(struct arena *arena, const char *path, struct str text, struct spec *spec,
+                         struct err *err);
+/* A relative `path` is under root. */
+MUST_USE bool spec_read(struct arena *arena, const char *root, const char *path, struct spec *spec,
+                        struct err *err);
+
+const struct criterion *spec_criterion(const struct spec *spec, const char *id);
+/* The same for two specs that ask the same, whatever their names. */
+const char *spec_criteria_digest(struct arena *arena, const struct spec *spec);
+
+/* Each gives messages that begin "PATH:LINE:". */
+struct strings spec_undeclared_scopes(struct arena *arena, const struct spec *spec,
+                                      const struct project *project);
+struct strings spec_missing_evidence(struct arena *arena, const struct spec *spec);

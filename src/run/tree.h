@@ -1,0 +1,39 @@
+/* A work tree's content, as a base commit and every path that differs from it. Committing changes neither. */
+#pragma once
+
+#include "base/sha256.h"
+
+struct tree_entry {
+    const char *path;
+    const char *content;   /* "deleted", or "file:", "program:", "link:" or "repository:" and a digest */
+    const char *base_blob; /* git's id of what the base has there, or NULL */
+    bool untracked;
+};
+
+struct tree {
+    const char *root, *base;
+    const char *left_out;           /* a path that something else pins, or NULL */
+    bool distrust_index;            /* also read the files that the index says to assume unchanged */
+    VEC(struct tree_entry) entries; /* sorted by path */
+};
+
+/* HEAD, or the empty tree in a repository with no commit. */
+MUST_USE bool tree_head(struct arena *arena, const char *root, const char **base, struct err *err);
+
+/* Fills the entries of a tree whose first members are set. */
+MUST_USE bool tree_scan(struct arena *arena, struct tree *tree, struct err *err);
+/* Takes in the untracked files that checks wrote. A tracked file keeps the content that they were given. */
+MUST_USE bool tree_rescan_untracked(struct arena *arena, struct tree *tree, struct err *err);
+
+const char *tree_fingerprint(struct arena *arena, const struct tree *tree);
+/* [{path, id, content}]. The id stands for a path that JSON or redaction would alter. */
+struct json *tree_json(struct arena *arena, const struct tree *tree);
+/* [{path, change, before, after}] between two of those with one base. A null side is as in the base. */
+struct json *tree_changes(struct arena *arena, const struct json *before, const struct tree *after);
+
+/* A unified diff from the base, without secret files, and cut at a limit. */
+MUST_USE bool tree_diff(struct arena *arena, const struct tree *tree, struct str *diff, bool *cut,
+                        struct err *err);
+
+/* [{path, change}] for test files that were "deleted", "edited" or had tests "skipped". */
+struct json *tree_test_changes(struct arena *arena, const struct tree *tree);

@@ -1,0 +1,85 @@
+/* `telos verify --changed`. */
+#include "ledger/redact.h"
+#include "run/handlers.h"
+#include "run/judge.h"
+#include "run/render.h"
+#include "run/verification.h"
+
+static bool verify_alone(struct call *call, struct err *err)
+{
+    struct project project;
+    struct tree tree = { call_project_root(call) };
+    if (!project_read(call->arena, tree.root, &project, err) ||
+        !tree_head(call->arena, tree.root, &tree.base, err) || !tree_scan(call->arena, &tree, err))
+        return false;
+    json_merge(call->result,
+               verification_brief(call->arena,
+                                  verification_run(call, &project, NULL, &tree,
+                                                   arg_flag(call, "all") ? SELECT_ALL : SELECT_CHANGED)));
+    return true;
+}
+
+static bool select_for_run(struct call *call, const struct run *run, enum selection *selection,
+                           struct err *err)
+{
+    /* A read-only run has no change of its own to check. */
+    *selection = run->mode >= MODE_ANALYZE_AND_FIX ? SELECT_CHANGED_OR_ALL : SELECT_NONE;
+    if (!arg_flag(call, "all"))
+        return true;
+    *selection = SELECT_ALL;
+    return run->mode >= MODE_ANALYZE_ONLY ||
+           fail(err, ERR_DENIED, "a %s run does not run the project's commands", mode_names[run->mode]);
+}
+
+static bool record_check(struct run *run, const struct tree *tree, const struct json *verification,
+                         struct err *err)
+{
+    struct arena *arena = run->arena;
+    struct json *body = json_new_object(arena), *fields = json_new_object(arena);
+    const char *status = json_get_cstr(verification, "status");
+    json_set_cstr(fields, "fingerprint", tree_fingerprint(arena, tree));
+    json_set_cstr(body, "subject", format(arena, "verify %s: %s", run->slug, status));
+    json_merge(body, fields);
+    json_set(body, "tree", tree_json(arena, tree));
+    json_set(body, "result", verification);
+    return run_append(run, "observed",
+                      (struct receipt){ "run.check", .reason = status, .tier = TIER_EXECUTE,
+                                        .status = equal(status, "failed") ? STATUS_DRIFT : STATUS_OK,
+                                        .fields = fields, .body = body },
+                      err);
+}
+
+static bool verify_in_run(struct call *call, struct run *run, struct err *err)
+{
+    struct arena *arena = call->arena;
+    struct pinned pinned;
+    struct tree tree;
+    enum selection selection;
+    if (!select_for_run(call, run, &selection, err) || !run_read_pinned(run, &pinned, err) ||
+        !run_scan(run, &tree, err))
+        return false;
+    struct json *verification = verification_run(call, &pinned.project, &pinned.spec, &tree, selection);
+    if (run_may_mutate(run) && !json_count(tree_changes(arena, json_get(run->open, "tree"), &tree)))
+        json_push_cstr(json_get(verification, "warnings"), "nothing has changed since the run started");
+    if (json_count(json_get(verification, "checks")) && !tree_rescan_untracked(arena, &tree, err))
+        return false;
+    if (!record_check(run, &tree, verification, err))
+        return false;
+    json_merge(call->result, verification_brief(arena, verification));
+    json_set_cstr(call->result, "run", run->slug);
+    json_set_cstr(call->result, "evidence", run->check.id);
+    json_set(call->result, "objections", redact_json(arena, judge_run(run, &tree)));
+    return true;
+}
+
+bool verify_changes_run(struct call *call, struct err *err)
+{
+    struct run run;
+    if (arg_given(call, "base"))
+        return verify_base_run(call, err);
+    if (arg_given(call, "junit") || arg_given(call, "markdown"))
+        return fail(err, ERR_USAGE, "--junit and --markdown go with --base REF");
+    if (!(arg_given(call, "spec") ? run_require(call, "running", &run, err) : run_of_call(call, &run, err)))
+        return false;
+    return equal(run.status, "running") ? verify_in_run(call, &run, err) : verify_alone(call, err);
+}
