@@ -44,6 +44,11 @@ const char *cache_dir(struct arena *arena)
     return xdg_dir(arena, "XDG_CACHE_HOME", ".cache/telos");
 }
 
+const char *data_dir(struct arena *arena)
+{
+    return xdg_dir(arena, "XDG_DATA_HOME", DATA_UNDER_HOME);
+}
+
 const char *temp_dir(void)
 {
     const char *chosen = env_path("TMPDIR");

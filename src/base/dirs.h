@@ -6,11 +6,14 @@
 /* A variable's value, or NULL if it is unset or empty. */
 const char *env_value(const char *name);
 
-/* NULL without an absolute HOME; so are the three after it, unless their own variable is set. */
+/* NULL without an absolute HOME; so are the four after it, unless their own variable is set. */
 const char *home_dir(void);
 const char *state_dir(struct arena *arena);
 const char *config_dir(struct arena *arena);
 const char *cache_dir(struct arena *arena);
+/* Where `telos install` copies a program that was built in a checkout. */
+const char *data_dir(struct arena *arena);
+#define DATA_UNDER_HOME ".local/share/telos"
 
 const char *temp_dir(void);
 

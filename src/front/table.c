@@ -1,10 +1,12 @@
 #include "front/table.h"
 
 #include "front/commands.h"
+#include "host/commands.h"
 #include "ledger/commands.h"
 #include "run/commands.h"
 
 const struct command *const command_table[] = {
+    setup_commands,
     front_commands,
     ledger_commands,
     run_commands,

@@ -15,6 +15,9 @@ PLACEHOLDERS = {"string": "README.md", "integer": 1, "number": 1, "boolean": Fal
 # These calls must succeed. Any other tool gets placeholders, and may refuse them.
 SAMPLES = {
     "telos_catalog": {},
+    "telos_doctor": {},
+    "telos_server_manifest": {"client": "codex"},
+    "telos_status": {},
     "telos_log": {"limit": 5},
     "telos_receipts_verify": {},
 }
