@@ -1,0 +1,10 @@
+# Each .c here is a program that a benchmark asks for by name. Lint builds them all.
+file(GLOB programs CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS programs)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(bench-${name} "${source}")
+  telos_own_target(bench-${name})
+  if(NOT name STREQUAL "empty")
+    target_link_libraries(bench-${name} PRIVATE telos_core)
+  endif()
+endforeach()

@@ -1,0 +1,5 @@
+/* What starting any C program costs. */
+int main(void)
+{
+    return 0;
+}
