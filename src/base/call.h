@@ -26,6 +26,7 @@ struct call {
     /* The arguments are a model's, which can narrow authority and never widen it. */
     bool from_agent;
     const char *session;      /* of the ledger, for whatever this call records */
+    const char *client;       /* names the MCP server process, and so its one client; or NULL */
     const char *project_root; /* read it through call_project_root */
 
     struct listener listener;

@@ -15,7 +15,7 @@
 const struct command setup_commands[] = {
     {
         .name = "install",
-        .summary = "Register the hooks and the MCP server with an agent host.",
+        .summary = "Register the hooks, the MCP server and the skills with an agent host.",
         .details = "Every other setting is kept. Run from a checkout, it first copies the program to "
                    "~/.local/share/telos.",
         .example = "telos install codex --dry-run",

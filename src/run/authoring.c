@@ -21,9 +21,10 @@ static void find_problems(const struct spec *spec, struct json *problems)
     if (!spec->status_line)
         add_problem(problems, spec, 1, "add a line 'Status: draft'");
     if (starts_with(spec->goal, PLACEHOLDER))
-        add_problem(problems, spec, 1, "the goal is still " PLACEHOLDER);
+        add_problem(problems, spec, spec->goal_line, "the goal is still " PLACEHOLDER);
     if (!spec->test_strategy || starts_with(spec->test_strategy, PLACEHOLDER))
-        add_problem(problems, spec, 1, "say 'Test strategy:' TDD, test-after, or none with a reason");
+        add_problem(problems, spec, spec->test_strategy_line,
+                    "say 'Test strategy:' TDD, test-after, or none with a reason");
     if (!spec->criteria.count)
         add_problem(problems, spec, 1, "add a criterion, as in '- [ ] AC1: what must be true'");
     VEC_EACH (criterion, &spec->criteria)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/dirs.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/utf8.h"
@@ -16,9 +17,14 @@ static const char *binding_name(struct arena *arena, const char *session)
     return format(arena, "runs/bound/%s", session);
 }
 
+const char *caller_session(const struct call *call)
+{
+    return env_value("TELOS_SESSION") ? call->session : call->client;
+}
+
 const char *bound_run(struct arena *arena, const char *session)
 {
-    const char *path = state_path(arena, binding_name(arena, session));
+    const char *path = session ? state_path(arena, binding_name(arena, session)) : NULL;
     struct str name;
     return path && file_read(arena, path, KIB, &name, NULL) && session_name_valid(name.ptr) ? name.ptr : NULL;
 }

@@ -4,8 +4,10 @@
  */
 #pragma once
 
-#include "base/err.h"
-#include "base/str.h"
+#include "base/call.h"
+
+/* What tells this caller from its neighbours: TELOS_SESSION, else its MCP server. A plain shell has NULL. */
+const char *caller_session(const struct call *call);
 
 /* The ledger session of the run that binds this session, or NULL. One system call when there is none. */
 const char *bound_run(struct arena *arena, const char *session);

@@ -197,8 +197,10 @@ static bool read_prose(struct parser *parser, const struct markdown_line *line)
         spec->frozen = regex_find(parser->frozen, value, 0);
     } else if (markdown_label(text, "test strategy", &value) || markdown_label(text, "테스트 전략", &value)) {
         spec->test_strategy = value.len ? str_dup(parser->arena, value) : spec->test_strategy;
+        spec->test_strategy_line = parser->markdown.number;
     } else if (parser->section == SECTION_GOAL && !spec->goal) {
         spec->goal = str_dup(parser->arena, text);
+        spec->goal_line = parser->markdown.number;
     } else if (parser->section == SECTION_SURFACE) {
         read_surface(parser, line);
     }

@@ -23,7 +23,7 @@ struct spec {
     struct str text;
     const char *title, *goal, *test_strategy;
     bool frozen;
-    size_t status_line;
+    size_t status_line, goal_line, test_strategy_line;
     VEC(struct criterion) criteria;
     struct strings allowed, excluded;
     size_t prose_surface_line; /* where `allowed` is not a glob, which leaves the list empty */

@@ -190,7 +190,7 @@ static bool begin_anew(struct start *start, struct err *err)
 /* One session has one run at a time, or a second and wider one would take over the gate. */
 static bool check_session_free(struct start *start, const char *session, struct err *err)
 {
-    const char *bound = session ? bound_run(start->call->arena, session) : NULL;
+    const char *bound = bound_run(start->call->arena, session);
     struct run held;
     if (!bound || arg_flag(start->call, "fresh") || equal(bound, start->parent.session))
         return true;
@@ -262,8 +262,7 @@ bool start_run(struct call *call, struct err *err)
         return fail(err, ERR_INPUT, "%s", undeclared.items[0]);
     start.host_session =
         claim_find(arena, start.root, arg_given(call, "spec") ? start.slug : arg_text(call, "goal"));
-    /* Every terminal shares the session "cli", so that one binds nobody. */
-    const char *caller = equal(call->session, "cli") ? NULL : call->session;
+    const char *caller = caller_session(call);
     if (!find_parent(&start, &run.session, err) ||
         !check_session_free(&start, start.host_session ? start.host_session : caller, err))
         return false;
@@ -280,7 +279,7 @@ bool start_run(struct call *call, struct err *err)
         return false;
     /* Whoever the parent bound stays bound, also when the owner restarts it from a terminal. */
     if (!start.host_session &&
-        equal(bound_run(arena, json_get_or(start.parent.open, "hostSession", "cli")), start.parent.session))
+        equal(bound_run(arena, json_get_cstr(start.parent.open, "hostSession")), start.parent.session))
         json_set_cstr(start.open, "hostSession",
                       start.host_session = json_get_cstr(start.parent.open, "hostSession"));
     if (!close_parent(&start, err) ||

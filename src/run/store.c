@@ -23,11 +23,13 @@ bool run_of_call(struct call *call, struct run *run, struct err *err)
 {
     struct arena *arena = call->arena;
     const char *root = call_project_root(call), *slug = arg_text(call, "spec");
-    const char *own = slug ? NULL : bound_run(arena, call->session);
+    const char *own = slug ? NULL : bound_run(arena, caller_session(call));
     struct str active;
     *run = (struct run){ arena };
-    if (starts_with(own, run_session_prefix(arena, root)))
-        return run_load(arena, own, RUN_WHOLE, run, err);
+    if (starts_with(own, run_session_prefix(arena, root)) && !run_load(arena, own, RUN_WHOLE, run, err))
+        return false;
+    if (run->open && !run_finished(run))
+        return true;
     if (!slug && file_read(arena, path_join(arena, root, ACTIVE_FILE), KIB, &active, NULL) &&
         slug_check(str_dup(arena, str_trim(active)), NULL))
         slug = str_dup(arena, str_trim(active));
@@ -50,10 +52,12 @@ static bool append_locked(struct session *session, struct run *run, const char *
 {
     struct json *fields = json_new_object(run->arena), *body = json_copy(run->arena, draft.body),
                 *sealed = NULL;
+    json_set_optional(body, "cwd", run->root ? run->root : json_get_cstr(body, "root"));
     json_set_cstr(fields, "origin", origin);
     json_set_int(fields, "iteration", run->open ? run->iteration : json_get_int(body, "iteration", 1));
     json_merge(fields, draft.fields);
     draft.fields = fields;
+    draft.body = body;
     draft.executed = draft.status < STATUS_APPROVED;
     if (!session_append(session, &draft, &sealed, err))
         return false;

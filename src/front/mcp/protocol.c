@@ -1,5 +1,6 @@
 #include "front/mcp/protocol.h"
 
+#include "base/crypto.h"
 #include "base/dirs.h"
 #include "front/table.h"
 
@@ -24,8 +25,11 @@ static struct strings known_toolsets(const struct call *call)
 
 bool mcp_server_init(struct mcp_server *server, struct call *call, struct err *err)
 {
-    *server = (struct mcp_server){ call->table, prompt_table, resource_table,
+    *server = (struct mcp_server){ call->table,
+                                   prompt_table,
+                                   resource_table,
                                    .session = env_value("TELOS_SESSION") ? call->session : "mcp",
+                                   .client = random_id(call->arena, "mcp-", 8),
                                    .project_root = call->project_root };
     JSON_EACH (given, arg_json(call, "toolsets")) {
         struct strings known = known_toolsets(call);
@@ -55,6 +59,7 @@ struct call mcp_call(const struct mcp_request *request, const struct command *co
                           json_is(args, JSON_OBJECT) ? args : json_new_object(request->arena),
                           .from_agent = true,
                           .session = request->server->session,
+                          .client = request->server->client,
                           .project_root = request->server->project_root };
 }
 

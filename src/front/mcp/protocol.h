@@ -29,7 +29,7 @@ struct mcp_server {
     const struct prompt *const *prompts;
     const struct resource *const *resources;
     struct strings toolsets; /* besides the everyday one */
-    const char *session, *project_root;
+    const char *session, *client, *project_root;
 };
 
 /* A server of the command table, as the call's `toolsets` and project ask. */

@@ -3,12 +3,10 @@
 #include "base/verdict.h"
 #include "host/health/hosts.h"
 #include "ledger/checkups.h"
+#include "run/checkups.h"
 
 static checkup *const checkups[] = {
-    state_checkup,
-    recorder_key_checkup,
-    ledger_checkup,
-    hosts_checkup,
+    state_checkup, recorder_key_checkup, ledger_checkup, hosts_checkup, project_checkup,
 };
 
 bool doctor_run(struct call *call, struct err *err)

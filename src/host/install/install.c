@@ -3,6 +3,7 @@
 #include "base/dirs.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "host/install/plugin.h"
 #include "host/install/program.h"
 #include "host/install/settings.h"
 
@@ -102,9 +103,13 @@ static bool carry_out(struct call *call, enum operation operation, struct err *e
         json_set_cstr(entry, "status", "not-installed");
         if (!is_affected(settings, operation))
             continue;
-        if (!dry_run && !settings_save(settings, err))
+        struct strings skills = { 0 };
+        if ((!dry_run && !settings_save(settings, err)) ||
+            !plugin_sync(call->arena, settings->target, home,
+                         operation == UNINSTALL ? PLUGIN_ABSENT : PLUGIN_PRESENT, dry_run, &skills, err))
             return false;
-        report_host(entry, settings, operation, program_files.count > 0);
+        report_host(entry, settings, operation, program_files.count || skills.count);
+        json_set(entry, "plugin_files", json_new_list(call->arena, skills.items));
     }
     if (operation == UNINSTALL && !remove_copy(call, home, &program_files, err))
         return false;
@@ -140,6 +145,8 @@ void install_show(const struct json *result, struct screen *screen)
         screen_field(screen, json_get_or(host, "target", ""), "%s", json_get_or(host, "status", ""));
         JSON_EACH (file, json_get(host, "changed_files"))
             screen_field(screen, "", "%s", json_cstr(file));
+        JSON_EACH (file, json_get(host, "plugin_files"))
+            screen_field(screen, "", "%s", json_cstr(file));
         JSON_EACH (note, json_get(host, "notes")) {
             screen_add(screen, STYLE_PLAIN, "%13s", "");
             screen_line(screen, STYLE_WARN, "%s", json_cstr(note));
@@ -162,7 +169,10 @@ bool update_status_run(struct call *call, struct err *err)
         struct settings settings;
         if (!settings_plan(call->arena, target, home, program_to_register(call->arena, home), &settings, err))
             return false;
-        bool available = settings.program && (stale.count || settings_changed(&settings));
+        struct strings skills = { 0 };
+        if (!plugin_sync(call->arena, target, home, PLUGIN_PRESENT, true, &skills, err))
+            return false;
+        bool available = settings.program && (stale.count || skills.count || settings_changed(&settings));
         struct json *entry = for_all ? json_push_object(hosts) : call->result;
         json_set_cstr(entry, "target", target->name);
         json_set_cstr(entry, "status",

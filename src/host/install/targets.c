@@ -20,6 +20,7 @@ const struct target targets[] = {
         .off_switch = "disableAllHooks",
         .off_value = "true",
         .shell_tool = "Bash",
+        .loads_plugin = true,
         .next_step = "Restart Claude Code.",
     },
     {
@@ -35,6 +36,7 @@ const struct target targets[] = {
         .timeout_per_second = 1,
         .fail_closed = "{\"onFailure\": \"block\"}",
         .shell_tool = "Bash",
+        .loads_plugin = true,
         .next_step =
             "Start Codex, type /hooks and trust the Telos hooks. Until then Codex skips them in silence.",
     },

@@ -20,6 +20,7 @@ struct target {
     int64_t timeout_per_second;
     const char *fail_closed;            /* the members that make a gate's failure block the call, as JSON */
     const char *off_switch, *off_value; /* a setting that turns all hooks off */
+    bool loads_plugin;                  /* from its skills folder */
     const char *shell_tool;
     const char *next_step;
 };

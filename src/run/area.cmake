@@ -1,0 +1,1 @@
+telos_embed(plugin_files plugins "*.md" "*.json")
