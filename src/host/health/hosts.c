@@ -58,8 +58,7 @@ static const char *why_not_enforced(const struct standing *standing)
     if (!settings->hook_command)
         return format(settings->arena, "no hook is installed; run 'telos install %s'", target->name);
     if (settings->hooks_off)
-        return format(settings->arena, "%s is %s in %s", target->off_switch, target->off_value,
-                      settings->files[0].path);
+        return format(settings->arena, "%s is %s in its settings", target->off_switch, target->off_value);
     if (starts_with(settings->program, "/") && !is_file(settings->program))
         return format(settings->arena, "%s is missing; run 'telos update %s'", settings->program,
                       target->name);

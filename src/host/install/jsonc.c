@@ -111,10 +111,16 @@ struct writer {
     struct buf out;
     struct str step; /* one level of indentation */
     const char *newline;
+    bool after_comment; /* which has lost the line end that closed it */
 };
 
 static void copy(struct writer *writer, size_t from, size_t to)
 {
+    if (from >= to)
+        return;
+    if (writer->after_comment && !is_one_of(writer->text.ptr[from], "\r\n"))
+        buf_puts(&writer->out, writer->newline);
+    writer->after_comment = false;
     buf_add(&writer->out, str_slice(writer->text, from, to));
 }
 
@@ -135,6 +141,7 @@ static struct str indentation(struct str text, size_t at)
 
 static void break_line(struct writer *writer, struct str indent, size_t steps)
 {
+    writer->after_comment = false;
     buf_puts(&writer->out, writer->newline);
     buf_add(&writer->out, indent);
     while (steps--)
@@ -163,11 +170,11 @@ static const struct json *successor(const struct span *container, const struct s
 }
 
 /* A removed item takes its own line with it, and leaves the comments around it. */
-static void write_removed(struct writer *writer, size_t from, const struct span *item, size_t after)
+static void write_removed(struct writer *writer, size_t from, const struct span *item)
 {
-    bool ends_line = is_one_of(writer->text.ptr[after], "\r\n");
-    bool keep_break = !ends_line && has_comment(writer->text, from, item->start);
-    copy(writer, from, keep_break ? item->start : back_over_spaces(writer->text, from, item->start));
+    size_t end = back_over_spaces(writer->text, from, item->start);
+    copy(writer, from, end);
+    writer->after_comment = writer->after_comment || end > from;
     if (has_comment(writer->text, item->end, item->comma))
         copy(writer, item->end, item->comma);
 }
@@ -212,7 +219,7 @@ static void write_span(struct writer *writer, const struct span *span)
         size_t from = at;
         at = item->comma ? item->comma + 1 : item->end;
         if (!value) {
-            write_removed(writer, from, item, at);
+            write_removed(writer, from, item);
             continue;
         }
         copy(writer, from, item->open);

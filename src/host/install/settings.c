@@ -200,6 +200,8 @@ static bool edit_toml_server(struct settings *settings, struct settings_file *fi
     struct toml doc;
     if (!toml_parse(arena, file->after, &doc, err))
         return false;
+    const struct toml_statement *hooks = toml_find(&doc, LIST("features", "hooks"));
+    settings->hooks_off = hooks && str_eq(hooks->value, STR("false"));
     const struct toml_statement *servers = toml_find(&doc, LIST("mcp_servers"));
     if (servers && servers->value.ptr) {
         settings->server_obstacle = "mcp_servers is an inline table; write it as [mcp_servers.NAME] tables";
@@ -268,6 +270,14 @@ bool settings_changed(const struct settings *settings)
     return false;
 }
 
+/* Hosts go on to keep credentials in these files, so a new one is private. */
+static bool save_file(struct arena *arena, const struct settings_file *file, struct err *err)
+{
+    bool is_new = !is_file(file->path);
+    return file_save(arena, file->path, file->after, err) &&
+           (!is_new || chmod(file->path, 0600) == 0 || fail_errno(err, "cannot protect %s", file->path));
+}
+
 bool settings_save(const struct settings *settings, struct err *err)
 {
     for (const struct settings_file *file = settings->files; file < settings->files + settings->file_count;
@@ -280,7 +290,7 @@ bool settings_save(const struct settings *settings, struct err *err)
             return false;
         if (!str_eq(now, file->before))
             return fail(err, ERR_IO, "%s changed meanwhile; run the command again", file->path);
-        if (!file_save(settings->arena, file->path, file->after, err))
+        if (!save_file(settings->arena, file, err))
             return false;
     }
     return true;
