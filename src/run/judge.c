@@ -135,12 +135,15 @@ static void judge_authority(struct json *objections, const struct run *run, cons
 struct json *judge_run(const struct run *run, const struct tree *tree)
 {
     struct json *objections = json_new_array(run->arena);
-    struct pinned pinned;
+    struct pinned pinned = { 0 };
     struct err err;
     if (run_read_pinned(run, &pinned, &err))
         judge_scopes(objections, &pinned);
     else
         objection_add(objections, "contract-changed", VERDICT_DRIFT, "%s", err.message);
+    if (pinned.spec.contract && !pinned.spec.frozen)
+        objection_add(objections, "spec-not-frozen", VERDICT_UNVERIFIABLE, "%s is not frozen",
+                      pinned.spec.path);
     judge_freshness(objections, run, tree);
     judge_checks(objections, json_get(run->check.body, "result"));
     judge_manual_modules(objections, run, tree);

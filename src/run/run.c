@@ -76,6 +76,7 @@ static void apply_open(struct run *run, struct run_entry *entry)
     run->max_iterations = json_get_int(run->open, "maxIterations", 1);
     run->max_actions = json_get_int(run->open, "maxActions", 0);
     run->actions = json_get_int(run->open, "actions", 0);
+    run->diagnosis = json_get(run->open, "diagnosis");
     run->history = json_new_array(run->arena);
     JSON_EACH (event, json_get(imported, "history"))
         json_push(run->history, event);

@@ -155,6 +155,8 @@ static bool inherit(struct start *start, struct err *err)
     json_set_int(open, "actions", parent->actions);
     json_set_int(open, "maxActions", actions);
     json_set_bool(open, "signOff", start->policy.sign_off || json_get_true(parent->open, "signOff"));
+    if (parent->diagnosis)
+        json_set(open, "diagnosis", parent->diagnosis);
     json_set(open, "base", json_get(parent->open, "base"));
     json_set(open, "tree", json_get(parent->open, "tree"));
     return true;

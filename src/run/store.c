@@ -78,8 +78,10 @@ bool run_append(struct run *run, const char *origin, struct receipt draft, struc
 {
     AUTO(session_close) struct session session = { .fd = -1 };
     struct run now;
-    if (!session_open(run->arena, run->session, &session, err) ||
-        !run_load(run->arena, run->session, RUN_LOCKED, &now, err))
+    if (!session_open(run->arena, run->session, &session, err))
+        return fail_in(
+            err, "nothing was recorded (a shell in a host's sandbox cannot; use Telos's MCP tools there)");
+    if (!run_load(run->arena, run->session, RUN_LOCKED, &now, err))
         return false;
     if (run->open && !now.open &&
         !append_locked(&session, &now, "claimed", (struct receipt){ "run.open", .body = run->open }, err))

@@ -35,5 +35,5 @@ struct json *tree_changes(struct arena *arena, const struct json *before, const 
 MUST_USE bool tree_diff(struct arena *arena, const struct tree *tree, struct str *diff, bool *cut,
                         struct err *err);
 
-/* [{path, change}] for test files that were "deleted", "edited" or had tests "skipped". */
+/* [{path, change}] for test files that were "deleted" or "edited", had tests "skipped", or are "set-up". */
 struct json *tree_test_changes(struct arena *arena, const struct tree *tree);

@@ -64,6 +64,12 @@ bool tree_diff(struct arena *arena, const struct tree *tree, struct str *diff, b
     "(?i)^(?!\\.telos/)(?:.*/)?(?:(?:tests?|spec|__tests__|testdata|e2e)/|test[_-][^/]*$|conftest\\.py$|" \
     "[^/]*(?:[._-](?:tests?|spec)|(?-i:Tests?|Spec))\\.\\w+$)"
 
+/* Files that decide what the test command does. */
+#define TEST_SETUP_PATH                                                                            \
+    "(?:^|/"                                                                                       \
+    ")(?:pytest\\.ini|tox\\.ini|phpunit\\.xml|package\\.json|(?:GNUm|[Mm])akefile|(?:jest|vitest|" \
+    "playwright)\\.config\\.\\w+)$"
+
 /* How the common test frameworks turn a test off, or turn off all the others. */
 #define SKIP_MARK                                                                                   \
     "\\.(?:skip\\w*|xfail|only|todo|Skip\\w*|expectedFailure)\\b|\\b[xf](?:it|describe)\\s*[('\"]|" \
@@ -98,6 +104,7 @@ struct json *tree_test_changes(struct arena *arena, const struct tree *tree)
 {
     struct json *changes = json_new_array(arena);
     struct regex *test_path = regex_literal(arena, TEST_PATH), *skip_mark = regex_literal(arena, SKIP_MARK);
+    struct regex *setup_path = regex_literal(arena, TEST_SETUP_PATH);
     /* Rust keeps its tests beside the code, where `.skip` is an iterator's. */
     struct regex *rust_mark = regex_literal(arena, "#\\[ignore");
     VEC_EACH (entry, &tree->entries) {
@@ -107,6 +114,8 @@ struct json *tree_test_changes(struct arena *arena, const struct tree *tree)
             change = "deleted";
         else if ((is_test || is_rust) && skips_more(tree, entry, is_rust ? rust_mark : skip_mark))
             change = "skipped";
+        else if (entry->base_blob && regex_find(setup_path, str_of(entry->path), 0))
+            change = "set-up";
         if (!change)
             continue;
         struct json *item = json_push_object(changes);

@@ -1,5 +1,6 @@
 """Each way to call unfinished work done, tried and refused."""
 
+import hashlib
 import json
 
 import pytest
@@ -132,14 +133,18 @@ def test_weakened_tests_are_listed(project):
     project.write(
         {f"tests/test_{name}.py": "def test_it(): assert f()\n" for name in ("gone", "off", "soft")}
     )
+    project.write({"src/Makefile": "test:\n\tpytest\n"})
     project.commit()
     project.start()
     project.fix()
-    project.box.sh("rm tests/test_gone.py; sed -i '1i @pytest.mark.skip' tests/test_off.py")
+    project.box.sh(
+        "echo test: > src/Makefile; rm tests/test_gone.py; sed -i '1i @pytest.mark.skip' tests/test_off.py"
+    )
     project.write(
         {"tests/test_soft.py": "def test_it(): pass\n", "tests/test_new.py": "def test_it(): pass\n"}
     )
     assert {(test["path"], test["change"]) for test in project.verify()["tests"]} == {
+        ("src/Makefile", "set-up"),
         ("tests/test_gone.py", "deleted"),
         ("tests/test_off.py", "skipped"),
         ("tests/test_soft.py", "edited"),
@@ -151,6 +156,20 @@ def test_weakened_tests_are_listed(project):
 def test_starting_from_a_draft(project, status):
     project.write({SPEC_PATH: SPEC.replace("`frozen`", status)})
     assert "is not frozen" in project.refused("run", "start", "--spec", "answer")
+
+
+def test_forging_a_state_file_to_run_a_draft(project):
+    draft = SPEC.replace("frozen", "draft")
+    state = {
+        "status": "running",
+        "iteration": 1,
+        "history": [],
+        "specHash": hashlib.sha256(draft.encode()).hexdigest(),
+    }
+    project.write({SPEC_PATH: draft, ".telos/runs/answer.json": json.dumps(state), ".telos/active": "answer"})
+    project.fix()
+    project.verify()
+    assert "spec-not-frozen" in project.approval_refused()
 
 
 def test_restarting_resets_no_limit(project, box):
