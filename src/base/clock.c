@@ -3,21 +3,26 @@
 #include <inttypes.h>
 #include <time.h>
 
-static int64_t read_clock_ms(clockid_t clock)
+static int64_t read_clock_us(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * SECOND_MS + now.tv_nsec / 1000000;
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+int64_t clock_now_us(void)
+{
+    return read_clock_us(CLOCK_REALTIME);
 }
 
 int64_t clock_now_ms(void)
 {
-    return read_clock_ms(CLOCK_REALTIME);
+    return clock_now_us() / 1000;
 }
 
 int64_t clock_steady_ms(void)
 {
-    return read_clock_ms(CLOCK_MONOTONIC);
+    return read_clock_us(CLOCK_MONOTONIC) / 1000;
 }
 
 void clock_sleep_us(int64_t microseconds)

@@ -9,6 +9,7 @@
 #define DAY_MS (24 * HOUR_MS)
 
 int64_t clock_now_ms(void);
+int64_t clock_now_us(void);
 /* For measuring: never goes back, and has no meaning of its own. */
 int64_t clock_steady_ms(void);
 void clock_sleep_us(int64_t microseconds);

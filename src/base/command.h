@@ -21,7 +21,8 @@ struct param {
     bool required;
     bool positional; /* may also be given without its flag, in the order of the rows */
     bool repeated;   /* an array; a repeated positional takes all remaining words */
-    bool cli_only;   /* widens authority or needs a person, so an agent cannot pass it */
+    bool cli_only;   /* not in the MCP tool */
+    bool owner_only; /* besides: the gate denies the flag in an agent's shell */
     const char *const *choices;
     const char *fallback; /* the default, spelled as on the command line */
     int64_t min, max;     /* for PARAM_INT, where max is not 0 */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <nettle/nettle-meta.h>
 #include <nettle/sha2.h>
 #include <unistd.h>
 
@@ -73,4 +74,19 @@ bool is_digest(struct str text)
         if (!is_digit(text.ptr[i]) && (text.ptr[i] < 'a' || text.ptr[i] > 'f'))
             return false;
     return text.len == DIGEST_HEX_LEN;
+}
+
+bool is_git_blob_id(struct str content, const char *id)
+{
+    const struct nettle_hash *kind = strlen(id) == DIGEST_HEX_LEN ? &nettle_sha256 : &nettle_sha1;
+    struct sha256 hash; /* large enough for either */
+    struct digest digest;
+    char header[32], raw[SHA256_DIGEST_SIZE];
+    kind->init(hash.state);
+    kind->update(hash.state, (size_t)snprintf(header, sizeof header, "blob %zu", content.len) + 1,
+                 (const uint8_t *)header);
+    kind->update(hash.state, content.len, (const uint8_t *)content.ptr);
+    kind->digest(hash.state, kind->digest_size, (uint8_t *)raw);
+    hex_write(digest.hex, (struct str){ raw, kind->digest_size });
+    return equal(digest.hex, id);
 }

@@ -27,3 +27,6 @@ const char *sha256_json(struct arena *arena, const struct json *value);
 MUST_USE bool sha256_file(const char *path, struct digest *out, struct err *err);
 
 bool is_digest(struct str text);
+
+/* Whether `id` is what git calls a blob of this content, in a SHA-1 or a SHA-256 repository. */
+bool is_git_blob_id(struct str content, const char *id);

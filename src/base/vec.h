@@ -15,7 +15,7 @@
 #define VEC_PUSH(arena, vec, ...)                                                                         \
     do {                                                                                                  \
         __typeof__(*(vec)->items) pushed_ = (__VA_ARGS__);                                                \
-        if ((vec)->count == (vec)->capacity)                                                              \
+        if (!(vec)->items || (vec)->count == (vec)->capacity)                                                              \
             (vec)->items = vec_grow(arena, (void *)(vec)->items, &(vec)->capacity, sizeof *(vec)->items); \
         (vec)->items[(vec)->count++] = pushed_;                                                           \
     } while (0)
@@ -23,6 +23,9 @@
 /* Declares `item` as a pointer to each item in turn. */
 #define VEC_EACH(item, vec) \
     for (__typeof__(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+
+/* A pointer to the last item, or NULL. */
+#define VEC_LAST(vec) ((vec)->count ? &(vec)->items[(vec)->count - 1] : NULL)
 
 #define VEC_SORT(vec, compare) \
     ((vec)->count > 1 ? qsort((void *)(vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)

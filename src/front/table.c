@@ -1,13 +1,27 @@
 #include "front/table.h"
 
 #include "front/commands.h"
+#include "gate/commands.h"
+#include "gate/owner/commands.h"
+#include "gate/undo/commands.h"
 #include "host/commands.h"
+#include "host/hook_commands.h"
 #include "ledger/commands.h"
 #include "run/commands.h"
 #include "run/prompts.h"
 
 const struct command *const command_table[] = {
-    setup_commands, front_commands, ledger_commands, run_commands, NULL,
+    /* clang-format off */
+    hook_commands,
+    setup_commands,
+    front_commands,
+    gate_commands,
+    owner_commands,
+    ledger_commands,
+    undo_commands,
+    run_commands,
+    NULL,
+    /* clang-format on */
 };
 
 const struct prompt *const prompt_table[] = {

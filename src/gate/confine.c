@@ -1,14 +1,33 @@
 #include "gate/confine.h"
 
+#include "base/dirs.h"
 #include "base/path.h"
+#include "gate/gate.h"
+#include "gate/owner/grants.h"
 #include "gate/paths.h"
+
+static bool admit_write(struct call *call, const char *path, struct err *err)
+{
+    const char *root = call_project_root(call);
+    struct action action = { ACTION_WRITE,  .tool = command_tool_name(call->arena, call->command),
+                             call->session, root,
+                             root,          call->args };
+    struct admission admission;
+    strings_add(call->arena, &action.paths, path);
+    return gate_admit(call->arena, call->table, &action, 0, &admission, err) &&
+           admission_check(&admission, err);
+}
 
 bool gate_confine(struct call *call, const char *path, bool writing, const char **confined, struct err *err)
 {
-    const char *root = call_project_root(call);
-    (void)writing;
-    *confined = path_resolve(call->arena, root, path);
-    if (!path_within(*confined, root))
-        return fail(err, ERR_DENIED, "%s lies outside the project, %s", path, root);
-    return !is_secret_path(*confined) || fail(err, ERR_DENIED, "%s holds secrets", path);
+    struct arena *arena = call->arena;
+    const char *root = call_project_root(call), *state = state_dir(arena);
+    *confined = path_resolve(arena, root, path);
+    if (!path_within(*confined, root) && !grants_cover_path(arena, *confined, writing))
+        return fail(err, ERR_DENIED, "%s lies outside the project, %s, and outside every granted folder",
+                    path, root);
+    if (is_secret_path(*confined) || is_secret_path(path) ||
+        (state && path_within(*confined, path_resolve(arena, NULL, state))))
+        return fail(err, ERR_DENIED, "%s holds secrets", path);
+    return !writing || admit_write(call, *confined, err);
 }

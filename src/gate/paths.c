@@ -1,5 +1,6 @@
 #include "gate/paths.h"
 
+#include "base/dirs.h"
 #include "base/path.h"
 
 const char *const home_secrets[] = {
@@ -109,4 +110,62 @@ bool is_secret_folder(const char *path)
         if (equal(find_segments(path, place), place))
             return true;
     return false;
+}
+
+static bool is_same_folder(const char *path, const char *folder, bool or_above)
+{
+    AUTO(arena_release) struct arena scratch = { 0 };
+    const char *real = folder ? path_resolve(&scratch, NULL, folder) : NULL;
+    return or_above ? path_within(real, path) : equal(real, path);
+}
+
+bool is_vital_folder(const char *path)
+{
+    return among(path, "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run /sbin /srv "
+                       "/sys /usr /var /var/lib "
+                       "/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/include /usr/local /usr/share "
+                       "/Applications /Library /System /Users /private /private/etc /private/var") ||
+           is_same_folder(path, home_dir(), true);
+}
+
+bool is_temp_folder(const char *path)
+{
+    return among(path, "/tmp /var/tmp /dev/shm /private/tmp") || is_same_folder(path, temp_dir(), false);
+}
+
+static bool has_segment(const char *path, const char *names, const char *extensions)
+{
+    for (struct str rest = str_of(path), segment; str_next(&rest, '/', &segment);) {
+        char name[256];
+        snprintf(name, sizeof name, "%.*s", STR_ARG(segment));
+        if (among(name, names) || among(path_extension(name), extensions))
+            return true;
+    }
+    return false;
+}
+
+bool is_build_product(const char *path)
+{
+    return has_segment(path,
+                       "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache "
+                       ".hypothesis .tox .nox .venv .eggs "
+                       ".gradle .next .nuxt .svelte-kit .angular .turbo .parcel-cache .sass-cache "
+                       ".nyc_output .dart_tool .zig-cache "
+                       ".stack-work .ccls-cache .docusaurus htmlcov CMakeFiles CMakeCache.txt DerivedData "
+                       ".coverage .eslintcache .DS_Store Thumbs.db",
+                       ".pyc .pyo .o .class .egg-info .tsbuildinfo .gcda .gcno .dSYM");
+}
+
+bool may_be_build_product(const char *path)
+{
+    return strstr(path, "cmake-build-") || starts_with(path, "build-") ||
+           has_segment(
+               path,
+               "build _build .build builddir dist out target bin obj coverage vendor deps venv Pods "
+               "elm-stuff zig-out _site site "
+               "tmp temp .tmp cache .cache log logs .output .terraform .serverless .expo .vite .astro .nx "
+               "generated test-results "
+               "playwright-report storybook-static nohup.out a.out core coverage.xml compile_commands.json",
+               ".log .tmp .pid .out .a .so .dylib .dll .exe .obj .d .jar .war .whl .map .prof .profraw .aux "
+               ".toc .orig .rej .swp .lock");
 }

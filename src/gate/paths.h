@@ -10,3 +10,13 @@ bool is_secret_folder(const char *path);
 
 /* Where secrets are kept, relative to home. */
 extern const char *const home_secrets[];
+
+/* Home, a folder above it, or one that the system cannot do without. */
+bool is_vital_folder(const char *path);
+/* The temp folder itself, such as /tmp. */
+bool is_temp_folder(const char *path);
+
+/* The name says that a tool makes it: node_modules, *.pyc. Any segment counts. */
+bool is_build_product(const char *path);
+/* The name suggests that, if git ignores it too: build, dist, *.log. */
+bool may_be_build_product(const char *path);

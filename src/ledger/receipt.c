@@ -18,6 +18,11 @@ static const char *caveat(const struct receipt *draft)
     return draft->status == STATUS_APPROVED ? "that the action ran" : "that it was not done another way";
 }
 
+const char *receipt_new_id(struct arena *arena)
+{
+    return random_id(arena, "r_", 8);
+}
+
 struct json *receipt_seal(struct arena *arena, const struct receipt *draft, const struct json *fields,
                           const char *session, const struct head *head)
 {
@@ -26,7 +31,7 @@ struct json *receipt_seal(struct arena *arena, const struct receipt *draft, cons
     struct json *receipt = json_new_object(arena);
     json_set_cstr(receipt, "schema", RECEIPT_SCHEMA);
     json_set_int(receipt, "hash_version", RECEIPT_HASH_VERSION);
-    json_set_cstr(receipt, "receipt_id", random_id(arena, "r_", 8));
+    json_set_cstr(receipt, "receipt_id", draft->id ? draft->id : receipt_new_id(arena));
     json_set_cstr(receipt, "session_id", session);
     json_set_int(receipt, "seq", head->seq + 1);
     json_set_cstr(receipt, "prev_seal", head->seal.hex);

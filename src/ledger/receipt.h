@@ -35,6 +35,7 @@ struct receipt {
     const char *verb;   /* "AREA.WHAT", as in "host.shell"; the area is the receipt's module */
     const char *tool;   /* NULL: "telos" */
     const char *reason; /* a short code; NULL: the status */
+    const char *id;     /* from receipt_new_id, if it is needed beforehand */
     enum tier tier;
     enum status status;
     bool executed;
@@ -54,6 +55,8 @@ struct head {
     struct digest seal;
     struct digest signature_sha256; /* of the signature line; empty before the first */
 };
+
+const char *receipt_new_id(struct arena *arena);
 
 /* The whole receipt that follows `head`, sealed. `fields` stands in for the draft's own. */
 struct json *receipt_seal(struct arena *arena, const struct receipt *draft, const struct json *fields,

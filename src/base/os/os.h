@@ -1,9 +1,17 @@
 /* What differs between operating systems. Every platform #ifdef lives in this folder. */
 #pragma once
 
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 #include "base/str.h"
+
+/* Makes fnmatch read patterns such as !(a|b), where it can. */
+#ifdef FNM_EXTMATCH
+#define OS_FNM_EXTENDED FNM_EXTMATCH
+#else
+#define OS_FNM_EXTENDED 0
+#endif
 
 /* The running program, with links resolved. */
 const char *os_executable_path(struct arena *arena);

@@ -1,0 +1,47 @@
+/* One thing that an agent is about to do, whichever host or tool it came through. */
+#pragma once
+
+#include "base/json.h"
+#include "ledger/receipt.h"
+
+enum action_kind {
+    ACTION_SHELL,
+    ACTION_WRITE,
+    ACTION_EDIT,
+    ACTION_PATCH,
+    ACTION_DELETE,
+    ACTION_READ,
+    ACTION_FETCH,
+    ACTION_MCP,
+    ACTION_BOOKKEEPING, /* a host's plans, questions and subagents, and Telos's own tools */
+    ACTION_OTHER,       /* a tool that we do not know, which is not assumed harmless */
+};
+extern const char *const action_kind_names[]; /* ends with NULL */
+
+struct action {
+    enum action_kind kind;
+    const char *host; /* NULL when Telos itself acts */
+    const char *tool;
+    const char *session;
+    const char *cwd;          /* absolute and resolved */
+    const char *project;      /* likewise */
+    const struct json *input; /* the tool's arguments */
+
+    struct str text;      /* the command, or the patch */
+    struct strings paths; /* as the tool was given them */
+    struct strings urls;
+
+    /* Where a host shows one call to several hooks: the call's id, and which of them this is. */
+    const char *call, *delivery;
+};
+
+/* A shell command in `cwd`, which may be relative. The project is the one around that folder. */
+struct action action_of_command(struct arena *arena, const char *session, const char *cwd,
+                                const char *command);
+
+/* The command, paths, addresses or tool, redacted and on its way to one line. */
+const char *action_subject(struct arena *arena, const struct action *action);
+/* The body that records it. The content of a secret file is left out. */
+struct json *action_json(struct arena *arena, const struct action *action);
+/* A receipt's verb, tool, tier and digest. The digest is the same before and after the call. */
+struct receipt action_receipt(struct arena *arena, const struct action *action);

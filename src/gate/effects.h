@@ -1,0 +1,66 @@
+/* What an action would do, before anyone asks what that would cost. Paths are absolute and resolved. */
+#pragma once
+
+#include "base/map.h"
+
+enum access_kind {
+    ACCESS_READ,
+    ACCESS_CREATE,    /* makes it, or leaves alone what is there */
+    ACCESS_MODE,      /* changes its mode or owner */
+    ACCESS_MOVE,      /* takes it elsewhere */
+    ACCESS_EDIT,      /* appends, or changes it in place */
+    ACCESS_OVERWRITE, /* from here on, what was there is gone */
+    ACCESS_DELETE,
+};
+extern const char *const access_names[];
+
+/* In each of these, `command` is an index into effects.commands, or NO_COMMAND. */
+#define NO_COMMAND SIZE_MAX
+
+struct access {
+    enum access_kind kind;
+    const char *path;
+    bool recursive;
+    bool shown; /* of a read: the content reaches the model or another machine */
+    size_t command;
+};
+
+/* git puts files back as they are in the index or in a commit. */
+struct discard {
+    const char *folder;
+    struct strings pathspecs; /* none: the whole work tree */
+    const char *source;       /* a commit; NULL for the index */
+    bool kept;                /* the same command line has stashed or committed the changes */
+    size_t command;
+};
+
+/* A branch or stash that is the only way to its commits. */
+struct lost_ref {
+    const char *folder, *name, *commit, *label;
+    size_t command;
+};
+
+/* A built-in rule that an analysis found to apply. */
+struct gate_finding {
+    const char *rule, *detail;
+    size_t command;
+    const char *path; /* what it is about, if that is a file */
+};
+
+struct effects {
+    struct arena *arena;
+    VEC(struct strings) commands; /* each distinct argv, wrappers and wrapped alike */
+    VEC(struct access) accesses;
+    VEC(struct discard) discards;
+    VEC(struct lost_ref) lost_refs;
+    VEC(struct gate_finding) findings;
+    bool read_only; /* certainly changes nothing */
+};
+
+/* Returns the access's index. */
+size_t effects_access(struct effects *effects, struct access access);
+/* Keeps a few details for each rule and command. */
+void effects_find(struct effects *effects, const char *rule, const char *detail, size_t command);
+
+/* The files that a Codex patch adds, updates, moves and deletes. */
+void effects_of_patch(struct effects *effects, const char *folder, struct str patch, size_t command);

@@ -1,0 +1,131 @@
+/* Reading, checking and using grants. */
+#include "gate/owner/grants.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "gate/owner/key.h"
+#include "ledger/state.h"
+
+#define CLOCK_SKEW_MS MINUTE_MS
+
+const struct tier_limits tier_limits[] = {
+    [TIER_OBSERVE] = { 8 * HOUR_MS },
+    [TIER_REVERSIBLE] = { 4 * HOUR_MS },
+    [TIER_CONSEQUENTIAL] = { HOUR_MS, 2 * MINUTE_MS },
+    [TIER_EXECUTE] = { 15 * MINUTE_MS, MINUTE_MS },
+    [TIER_HARDWARE] = { 15 * MINUTE_MS, MINUTE_MS },
+};
+
+static const struct {
+    const char *domain, *verbs;
+    enum tier floor;
+} floors[] = {
+    { "browser.", "runverify", TIER_CATALOG },
+    { "browser.",
+      "tabs gettext waitfor snapshot-text snapshot-dom snapshot-ax screenshot snapshot-visual evidence",
+      TIER_OBSERVE },
+    { "app.", "windows tree value snapshot-ax resolve", TIER_OBSERVE },
+    { "device.", "ls read", TIER_OBSERVE },
+    { "device.", "write", TIER_REVERSIBLE },
+    { "browser.",
+      "navigate click fill focus type input behave upload autofill spatialfill autofillframe "
+      "spatialfillframe apifetch netcap click-ref fill-ref select-ref focus-ref",
+      TIER_CONSEQUENTIAL },
+    { "app.", "invoke setvalue select focus restore", TIER_CONSEQUENTIAL },
+    { "browser.", "eval evalfile evalframe run", TIER_EXECUTE },
+    { "device.", "exec", TIER_EXECUTE },
+    { "app.", "input type", TIER_HARDWARE },
+};
+
+bool verb_floor(const char *verb, enum tier *tier)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(floors); i++)
+        if (starts_with(verb, floors[i].domain) && among(verb + strlen(floors[i].domain), floors[i].verbs)) {
+            *tier = floors[i].floor;
+            return true;
+        }
+    return false;
+}
+
+bool verb_reserved(const char *verb)
+{
+    return starts_with(verb, "sense.") || starts_with(verb, "hardware.");
+}
+
+static const char *why_rejected(struct arena *arena, const struct json *grant, const char *file)
+{
+    const char *id = json_get_or(grant, "grant_id", "");
+    int tier = list_index(tier_names, json_get_cstr(grant, "tier"));
+    int64_t issued_ms = 0, expires_ms = 0, now_ms = clock_now_ms();
+    if (!equal(json_get_cstr(grant, "schema"), "telos.grant/v1") || tier < 0 ||
+        !equal(file, format(arena, "%s.json", id)) ||
+        !time_from_iso(json_get_str(grant, "issued_at"), &issued_ms) ||
+        !time_from_iso(json_get_str(grant, "expires_at"), &expires_ms))
+        return "MALFORMED";
+    if (!owner_signed(arena, grant))
+        return "BAD_SIGNATURE";
+    if (now_ms >= expires_ms || expires_ms - issued_ms > tier_limits[tier].longest_ms)
+        return "EXPIRED";
+    if (now_ms + CLOCK_SKEW_MS < issued_ms)
+        return "NOT_YET_VALID";
+    /* Revocations are in the ledger, so putting a file back does not bring a grant back. */
+    return json_count(owner_records(arena, "owner.revoke", "grant", id, issued_ms)) ? "REVOKED" : NULL;
+}
+
+bool grants_load(struct arena *arena, struct json **live, struct json **rejected, struct err *err)
+{
+    struct strings names = { 0 };
+    struct json *others = json_new_array(arena);
+    *live = json_new_array(arena);
+    if (!folder_list(arena, state_path(arena, "grants"), &names, err))
+        return false;
+    LIST_EACH (name, names.items) {
+        struct str text;
+        struct json *grant = NULL;
+        if (!ends_with(name, ".json"))
+            continue;
+        bool read = state_read(arena, path_join(arena, "grants", name), MIB, &text, NULL) &&
+                    json_parse(arena, text, &grant, NULL);
+        const char *reason = read ? why_rejected(arena, grant, name) : "MALFORMED";
+        if (!reason) {
+            json_push(*live, grant);
+            continue;
+        }
+        struct json *entry = json_push_object(others);
+        json_set_cstr(entry, "file", name);
+        json_set_cstr(entry, "grant_id", json_get_cstr(grant, "grant_id"));
+        json_set_cstr(entry, "reason", reason);
+    }
+    if (rejected)
+        *rejected = others;
+    return true;
+}
+
+bool grants_cover_path(struct arena *arena, const char *path, bool writing)
+{
+    struct json *live = NULL;
+    JSON_EACH (grant, grants_load(arena, &live, NULL, NULL) ? live : NULL)
+        LIST_EACH (list, writing ? LIST("scope.sandbox_roots") : LIST("scope.sandbox_roots", "scope.paths"))
+            JSON_EACH (folder, json_path(grant, list))
+                if (path_within(path, json_cstr(folder)))
+                    return true;
+    return false;
+}
+
+bool grant_spend(struct arena *arena, const struct json *grant, const char *verb, struct err *err)
+{
+    const char *id = json_get_or(grant, "grant_id", "");
+    int64_t allowed = json_get_int(grant, "max_actions", 0), issued_ms = 0;
+    AUTO(fd_close) int lock = -1;
+    if (!allowed)
+        return true;
+    if (!state_lock(arena, "grants/lock", 0, &lock, err))
+        return false;
+    time_from_iso(json_get_str(grant, "issued_at"), &issued_ms);
+    if ((int64_t)json_count(owner_records(arena, "owner.spend", "grant", id, issued_ms)) >= allowed)
+        return fail(err, ERR_DENIED, "the actions of %s are used up", id);
+    struct json *fields = json_new_object(arena);
+    json_set_cstr(fields, "grant", id);
+    return owner_record(arena, "owner.spend", format(arena, "%s under %.10s", verb, id), fields, err);
+}

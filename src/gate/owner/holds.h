@@ -1,0 +1,43 @@
+/* Holds: actions that wait for the owner. An approval covers exactly what was shown, once. */
+#pragma once
+
+#include "base/crypto.h"
+#include "ledger/receipt.h"
+
+struct hold_request {
+    /*
+     * What the owner is shown: `subject`, and optionally `cwd` and `causes`. Its digest identifies the
+     * action, so it holds whatever else must be the same when the call is repeated, and no secret.
+     */
+    const struct json *review;
+    enum tier tier;
+    const char *verb, *session, *grant_id;
+    int64_t wait_ms;             /* for a decision */
+    int64_t window_ms;           /* from an approval to its use */
+    const char *call, *delivery; /* as in struct action */
+};
+
+enum hold_state { HOLD_WAITING, HOLD_REDEEMED, HOLD_REJECTED };
+
+struct hold_answer {
+    enum hold_state state;
+    const char *id;
+    const char *reason;        /* AWAITING_HUMAN, HOLD_CONSUMED, APPROVAL_WINDOW_CLOSED ... */
+    const char *decision_seal; /* of a redeemed approval */
+};
+
+/* Redeems the action's approval if it has a live one, and otherwise finds or opens its hold. */
+MUST_USE bool hold_resolve(struct arena *arena, const struct hold_request *request,
+                           struct hold_answer *answer, struct err *err);
+
+/* An array of the holds that wait, oldest first. */
+MUST_USE bool holds_pending(struct arena *arena, struct json **holds, struct err *err);
+/* By its id or the start of it. One whose review was edited is refused. */
+MUST_USE bool hold_find(struct arena *arena, const char *id, struct json **hold, struct err *err);
+/* Fails if the hold has expired or is approved already. A rejection can be overturned. */
+MUST_USE bool hold_check_open(struct arena *arena, const struct json *hold, struct err *err);
+MUST_USE bool hold_decide(struct arena *arena, const struct keypair *owner, const struct json *hold,
+                          bool approve, const char *channel, struct err *err);
+
+/* Removes a session's holds, whose reviews quote its commands. */
+MUST_USE bool holds_forget(struct arena *arena, const char *session, struct err *err);

@@ -1,0 +1,30 @@
+/* Where a path lies, and which paths guard Telos itself. Paths are absolute and resolved. */
+#pragma once
+
+#include "gate/effects.h"
+
+enum zone { ZONE_OUTSIDE, ZONE_PROJECT, ZONE_TEMP, ZONE_CACHE };
+
+struct zone_root {
+    const char *path;
+    enum zone zone;
+};
+
+struct places {
+    struct arena *arena;
+    const char *home, *project;
+    VEC(struct zone_root) roots;
+};
+
+struct places places_find(struct arena *arena, const char *project);
+/* The innermost root decides, so a project or a home inside a temp folder stays what it is. */
+enum zone zone_of(const struct places *places, const char *path);
+/* Relative to the project, or with ~ for home. */
+const char *place_name(const struct places *places, const char *path);
+
+/* Build caches and package stores, relative to home. */
+extern const char *const home_caches[];
+
+/* Adds the findings that follow from which paths the accesses name: secrets, devices, vital folders, Telos.
+ */
+void find_protected(const struct places *places, struct effects *effects);

@@ -1,0 +1,16 @@
+/* What the two halves of the git model share. */
+#pragma once
+
+#include "gate/shell/programs.h"
+
+/* Trimmed output of `git ARGS` in the call's folder, or NULL. */
+const char *git_answer(struct invocation *call, const char *const *args);
+
+/* Reports a branch that is about to go, or to move to `successor`, if nothing else reaches its commits. */
+void git_lose_branch(struct invocation *call, const struct value *branch, const char *successor,
+                     struct values also_going);
+
+void git_branch(struct invocation *call, const struct options *options);
+void git_update_ref(struct invocation *call, const struct options *options);
+void git_stash(struct invocation *call, const struct options *options);
+void git_push(struct invocation *call, const struct options *options);

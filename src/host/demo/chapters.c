@@ -1,0 +1,31 @@
+/* The demo's script. Every command here really runs, in the scratch project. */
+#include "host/demo/stage.h"
+
+void chapter_gate(struct stage *stage)
+{
+    stage_prepare(stage, "git init -q && mkdir src build && echo build/ >.gitignore && echo 'print(1)' "
+                         ">src/app.py && touch build/app.o &&"
+                         "git add -A && git commit -qm 'Start' && echo '# two days of work' >>src/app.py");
+    stage_title(stage, "The gate knows what would be lost");
+    stage_remark(stage, "You have unsaved work in src/app.py, and leave an agent alone with it.");
+    stage_agent(stage, "git status --short", true);
+    stage_agent(stage, "rm -rf build", true);
+    stage_agent(stage, "git reset --hard", false);
+
+    stage_title(stage, "The agent's own work may go, and can be had back");
+    stage_agent(stage, "echo 'an idea' > notes.txt", true);
+    stage_agent(stage, "rm notes.txt", true);
+    stage_telos(stage, LIST("undo"), 0);
+}
+
+void chapter_ledger(struct stage *stage)
+{
+    stage_title(stage, "Every call is in a signed ledger");
+    stage_telos(stage, LIST("log", "--session", DEMO_SESSION, "--reverse", "--limit", "100"), 0);
+    stage_telos(stage, LIST("receipts", "verify", "--session", DEMO_SESSION), 0);
+    stage_remark(stage, "Now someone edits the held call's receipt, to say that it was allowed.");
+    stage_prepare(stage,
+                  "cd ~/.local/state/telos/receipts && sed 's/\"decision\":\"hold\"/\"decision\":\"allow\"/' "
+                  "demo.jsonl >edited && mv edited demo.jsonl");
+    stage_telos(stage, LIST("receipts", "verify", "--session", DEMO_SESSION), 1);
+}

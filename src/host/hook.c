@@ -1,0 +1,152 @@
+#include "host/hook.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "host/payload.h"
+#include "ledger/ledger.h"
+#include "ledger/state.h"
+
+#define DEADLINE_S 20
+#define MAX_MESSAGE_BYTES 6000
+#define EXIT_BLOCKS 2
+#define EXIT_WARNS 1
+
+/* Global for the signal handler. Hosts run the call after any other ending than exit 2 with a reason. */
+static volatile sig_atomic_t failure_status = EXIT_BLOCKS;
+
+static void end_by_signal(int number)
+{
+    static const char overran[] =
+        "Telos blocked this call: it could not decide within 20 seconds. Try a narrower command.\n";
+    static const char crashed[] =
+        "Telos blocked this call: its hook ended abnormally. Tell the owner to run 'telos doctor'.\n";
+    ssize_t written = number == SIGALRM ? write(STDERR_FILENO, overran, sizeof overran - 1)
+                                        : write(STDERR_FILENO, crashed, sizeof crashed - 1);
+    (void)written;
+    _exit(failure_status);
+}
+
+static void fail_closed(void)
+{
+    static char spare_stack[64 * KIB]; /* an overflow leaves none for the handler */
+    static const int fatal[] = { SIGSEGV, SIGBUS,  SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS,
+                                 SIGALRM, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGXCPU };
+    sigaltstack(&(stack_t){ .ss_sp = spare_stack, .ss_size = sizeof spare_stack }, NULL);
+    for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+        sigaction(fatal[i], &(struct sigaction){ .sa_handler = end_by_signal, .sa_flags = SA_ONSTACK }, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* so that a size limit is a failed write, like a full disk */
+    signal(SIGPIPE, SIG_IGN);
+    alarm(DEADLINE_S);
+}
+
+/* Claude Code's "ask" is ignored in its unattended modes, and the other hosts do not honour one before a
+ * tool. */
+static bool host_asks(const struct event *event)
+{
+    return equal(event->action.host, "claude") &&
+           among(json_get_cstr(event->payload, "permission_mode"), "default acceptEdits plan");
+}
+
+/* NULL is silence, which leaves the host's own prompts in force. */
+static struct json *answer_of(struct arena *arena, const struct event *event,
+                              const struct admission *admission)
+{
+    const char *host = event->action.host,
+               *message = text_shorten(arena, str_of(admission->message), MAX_MESSAGE_BYTES);
+    bool allowed = admission->decision == DECISION_ALLOW;
+    struct json *answer = json_new_object(arena);
+    if (equal(host, "cursor")) {
+        json_set_cstr(answer, "permission", allowed ? "allow" : "deny");
+        json_set_optional(answer, "user_message", allowed ? NULL : message);
+        json_set_optional(answer, "agent_message", allowed ? NULL : message);
+    } else if (allowed) {
+        return NULL;
+    } else if (equal(host, "gemini")) {
+        json_set_cstr(answer, "decision", "deny");
+        json_set_cstr(answer, "reason", message);
+    } else {
+        struct json *specific = json_set_object(answer, "hookSpecificOutput");
+        json_set_cstr(specific, "hookEventName", "PreToolUse");
+        json_set_cstr(specific, "permissionDecision",
+                      admission->decision == DECISION_HOLD && host_asks(event) ? "ask" : "deny");
+        json_set_cstr(specific, "permissionDecisionReason", message);
+    }
+    return answer;
+}
+
+static bool answer_with(struct arena *arena, const struct json *answer, struct err *err)
+{
+    alarm(0);
+    return !answer || fd_write_all(STDOUT_FILENO, json_line(arena, answer)) ||
+           fail_errno(err, "cannot answer");
+}
+
+static bool before_tool(struct call *call, const struct event *event, struct err *err)
+{
+    struct admission admission;
+    return gate_admit(call->arena, call->table, &event->action, host_asks(event) ? ADMIT_HOST_ASKS : 0,
+                      &admission, err) &&
+           answer_with(call->arena, answer_of(call->arena, event, &admission), err);
+}
+
+static bool record_session_event(struct arena *arena, const struct event *event, struct err *err)
+{
+    bool starts = event->kind == EVENT_SESSION_START;
+    struct json *fields = json_new_object(arena), *body = json_new_object(arena);
+    struct policy policy;
+    json_set_cstr(fields, "host", event->action.host);
+    json_set_cstr(body, "subject", json_get_or(event->payload, starts ? "source" : "reason", ""));
+    json_set_cstr(body, "cwd", event->action.cwd);
+    if (starts && file_exists(state_path(arena, "saved")) && policy_load(arena, NULL, &policy, NULL))
+        store_has_room(arena, &policy, 0, false); /* the daily collection */
+    return ledger_append(
+        arena, event->action.session,
+        &(struct receipt){ starts ? "host.start" : "host.end", .fields = fields, .body = body }, NULL, err);
+}
+
+static bool handle(struct call *call, struct err *err)
+{
+    struct arena *arena = call->arena;
+    struct json *payload = NULL;
+    struct event event = { EVENT_BEFORE_TOOL };
+    bool understood = (json_read_file(arena, "-", PAYLOAD_MAX_BYTES, &payload, err) &&
+                       event_read(arena, arg_text(call, "host"), payload, &event, err)) ||
+                      fail_in(err, "the hook's input cannot be read");
+    /* After a tool, exit 2 would replace its result; at a stop, it would keep the agent going. */
+    failure_status = event.kind == EVENT_BEFORE_TOOL ? EXIT_BLOCKS : EXIT_WARNS;
+    if (!understood)
+        return false;
+    switch (event.kind) {
+    case EVENT_BEFORE_TOOL:
+        return before_tool(call, &event, err);
+    case EVENT_AFTER_TOOL:
+        return gate_record_outcome(arena, &event.action, &event.outcome, err);
+    case EVENT_SESSION_START:
+    case EVENT_SESSION_END:
+        return record_session_event(arena, &event, err);
+    case EVENT_STOP:
+    case EVENT_OTHER:
+        break;
+    }
+    return true;
+}
+
+bool hook_run(struct call *call, struct err *err)
+{
+    if (isatty(STDIN_FILENO))
+        return fail(
+            err, ERR_USAGE,
+            "an agent host runs this with an event on standard input; to try a command, use 'telos explain'");
+    fail_closed();
+    struct err fault;
+    if (handle(call, &fault))
+        return true;
+    const char *what = failure_status == EXIT_BLOCKS ? "blocked this call" : "could not record this event";
+    fd_write_all(STDERR_FILENO, str_of(format(call->arena, "Telos %s: %s\n", what,
+                                              text_visible(call->arena, str_of(fault.message)))));
+    call->exit_status = failure_status;
+    return true;
+}
