@@ -15,7 +15,7 @@
 #define VEC_PUSH(arena, vec, ...)                                                                         \
     do {                                                                                                  \
         __typeof__(*(vec)->items) pushed_ = (__VA_ARGS__);                                                \
-        if (!(vec)->items || (vec)->count == (vec)->capacity)                                                              \
+        if (!(vec)->items || (vec)->count == (vec)->capacity)                                             \
             (vec)->items = vec_grow(arena, (void *)(vec)->items, &(vec)->capacity, sizeof *(vec)->items); \
         (vec)->items[(vec)->count++] = pushed_;                                                           \
     } while (0)

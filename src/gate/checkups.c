@@ -12,9 +12,11 @@ void policy_checkup(struct call *call)
     if (!policy_load(call->arena, call_project_root(call), &policy, &err))
         checkup_report(call, "policy", FINDING_FAILED, "%s", err.message);
     else if (policy.widening_ignored)
-        checkup_report(call, "policy", FINDING_WARNING, "what %s allows counts only after 'telos trust'", policy.project.path);
+        checkup_report(call, "policy", FINDING_WARNING, "what %s allows counts only after 'telos trust'",
+                       policy.project.path);
     else
-        checkup_report(call, "policy", FINDING_PASSED, "the built-in rules, and %s of your own", text_count(call->arena, (int64_t)policy.rules.count, "rule"));
+        checkup_report(call, "policy", FINDING_PASSED, "the built-in rules, and %s of your own",
+                       text_count(call->arena, (int64_t)policy.rules.count, "rule"));
 }
 
 void owner_key_checkup(struct call *call)
@@ -22,9 +24,11 @@ void owner_key_checkup(struct call *call)
     struct public_key key;
     struct err err;
     if (owner_public_key(call->arena, &key, &err))
-        checkup_report(call, "owner key", FINDING_PASSED, "%.16s, sealed with a passphrase", public_key_id(call->arena, &key));
+        checkup_report(call, "owner key", FINDING_PASSED, "%.16s, sealed with a passphrase",
+                       public_key_id(call->arena, &key));
     else
-        checkup_report(call, "owner key", err.code == ERR_NOT_FOUND ? FINDING_ABSENT : FINDING_FAILED, "%s", err.message);
+        checkup_report(call, "owner key", err.code == ERR_NOT_FOUND ? FINDING_ABSENT : FINDING_FAILED, "%s",
+                       err.message);
 }
 
 void sandbox_checkup(struct call *call)
@@ -33,5 +37,6 @@ void sandbox_checkup(struct call *call)
     if (sandbox_probe(call->arena, true, &err))
         checkup_report(call, "sandbox", FINDING_PASSED, "Landlock and a loopback-only network both work");
     else
-        checkup_report(call, "sandbox", FINDING_WARNING, "%s; see the sandbox settings of policy.yml", err.message);
+        checkup_report(call, "sandbox", FINDING_WARNING, "%s; see the sandbox settings of policy.yml",
+                       err.message);
 }
