@@ -57,7 +57,7 @@ struct tokens code_tokens(struct arena *arena, struct str source, enum language 
     VEC(size_t) open = { 0 };
     while (source.len) {
         size_t skipped = comment_length(source, language);
-        bool continued = open.count && tokens.count && *tokens.items[open.items[open.count - 1]].text != '{';
+        bool continued = open.count && tokens.items && *tokens.items[open.items[open.count - 1]].text != '{';
         if (skipped || (*source.ptr == '\n' && continued)) {
             source = str_from(source, MAX(skipped, 1));
             continue;
@@ -68,7 +68,7 @@ struct tokens code_tokens(struct arena *arena, struct str source, enum language 
             token.text = ";";
         if (token.kind == TOKEN_SIGN && is_one_of(*token.text, "([{"))
             VEC_PUSH(arena, &open, tokens.count);
-        if (token.kind == TOKEN_SIGN && is_one_of(*token.text, ")]}") && open.count) {
+        if (token.kind == TOKEN_SIGN && is_one_of(*token.text, ")]}") && open.count && tokens.items) {
             token.partner = open.items[--open.count];
             tokens.items[token.partner].partner = tokens.count;
         }
