@@ -16,6 +16,7 @@ PLACEHOLDERS = {"string": "README.md", "integer": 1, "number": 1, "boolean": Fal
 SAMPLES = {
     "telos_catalog": {},
     "telos_doctor": {},
+    "telos_explain": {"command": "git reset --hard"},
     "telos_server_manifest": {"client": "codex"},
     "telos_status": {},
     "telos_log": {"limit": 5},
