@@ -45,6 +45,10 @@ static bool take_flag(struct call *call, const char *const **cursor, struct json
     struct str flag = { word, strcspn(word, "=") };
     const char *name = str_replace(call->arena, str_from(flag, 2), STR("-"), STR("_"));
     const struct param *own = command_param(call->command, name);
+    /* As the last word, a flag such as --summary has no value, and so is the common one. */
+    if (own && own->type != PARAM_BOOL && !equals && !(*cursor)[1] && arg_given(call, name) &&
+        command_param(&common_flags, name))
+        own = NULL;
     const struct param *param = own ? own : command_param(&common_flags, name);
     if (!param || !starts_with(word, "--"))
         return fail_unknown_flag(call, str_dup(call->arena, flag), err);

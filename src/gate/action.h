@@ -31,6 +31,8 @@ struct action {
     struct strings paths; /* as the tool was given them */
     struct strings urls;
 
+    const struct json *authority; /* of the run that binds the session (gate/authority.h), or NULL */
+
     /* Where a host shows one call to several hooks: the call's id, and which of them this is. */
     const char *call, *delivery;
 };

@@ -1,4 +1,5 @@
 #include "gate/commands.h"
+#include "gate/authority.h"
 
 #include <inttypes.h>
 
@@ -92,6 +93,8 @@ static bool rules_run(struct call *call, struct err *err)
     for (const struct rule *rule = analysis_rules; rule->id; rule++)
         add_rule(rules, rule);
     for (const struct rule *rule = command_rules; rule->id; rule++)
+        add_rule(rules, rule);
+    for (const struct rule *rule = run_rules; rule->id; rule++)
         add_rule(rules, rule);
     VEC_EACH (rule, &policy.rules)
         add_rule(rules, rule);

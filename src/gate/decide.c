@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "gate/authority.h"
 
 #define MAX_DETAIL_BYTES 300
 
@@ -161,6 +162,7 @@ struct ruling decide(struct arena *arena, const struct json *body, const struct 
     VEC_EACH (rule, &policy->rules)
         if (rule->decision != DECISION_ALLOW)
             apply_own_rule(&deciding, rule);
+    authority_decide(arena, json_get(facts, "run"), &deciding.ruling);
     return deciding.ruling;
 }
 

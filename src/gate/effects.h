@@ -55,6 +55,7 @@ struct effects {
     VEC(struct lost_ref) lost_refs;
     VEC(struct gate_finding) findings;
     bool read_only; /* certainly changes nothing */
+    bool steps_run; /* calls `telos run` or the like, which read_only leaves out of account */
 };
 
 /* Returns the access's index. */

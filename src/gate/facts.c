@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "gate/authority.h"
 #include "gate/loss/loss.h"
 #include "gate/shell/shell.h"
 
@@ -127,7 +128,9 @@ static struct json *facts_json(struct arena *arena, const struct action *action,
 {
     struct json *facts = json_new_object(arena);
     json_set_cstr(facts, "project", action->project);
-    json_set_bool(facts, "read_only", effects->read_only);
+    json_set_bool(facts, "read_only", effects->read_only && !effects->steps_run);
+    if (action->authority)
+        json_set(facts, "run", authority_facts(arena, action, effects));
     struct json *commands = json_set_array(facts, "commands"), *accesses = json_set_array(facts, "accesses"),
                 *findings = json_set_array(facts, "findings");
     VEC_EACH (argv, &effects->commands)

@@ -123,6 +123,7 @@ static bool settle(struct arena *arena, const struct action *action, const struc
     receipt.durable = may_run && (judgement->saving.destructive || ruling->decision == DECISION_HOLD);
     receipt.fields = fields;
     receipt.body = judgement->body;
+    admission->facts = json_get(judgement->body, "facts");
     if (may_run && !saving_is_empty(&judgement->saving)) {
         struct digest manifest;
         if (!store_save(arena, &(struct act){ receipt.id, action->session, action->project, receipt.durable },

@@ -19,7 +19,8 @@ struct admission {
     enum decision decision; /* after any approval */
     const char *message;    /* why not, for the model */
     const char *hold_id;    /* if the owner can still approve */
-    struct json *receipt;   /* NULL if a read was let through while the ledger is unusable */
+    const struct json *facts;
+    struct json *receipt; /* NULL if a read was let through while the ledger is unusable */
 };
 
 enum admit_flags {

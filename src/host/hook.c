@@ -8,6 +8,7 @@
 #include "host/payload.h"
 #include "ledger/ledger.h"
 #include "ledger/state.h"
+#include "run/watch.h"
 
 #define DEADLINE_S 20
 #define MAX_MESSAGE_BYTES 6000
@@ -84,12 +85,31 @@ static bool answer_with(struct arena *arena, const struct json *answer, struct e
            fail_errno(err, "cannot answer");
 }
 
-static bool before_tool(struct call *call, const struct event *event, struct err *err)
+static bool before_tool(struct call *call, struct event *event, struct err *err)
 {
     struct admission admission;
+    struct run run;
+    watch_before(call->arena, &event->action, &run);
     return gate_admit(call->arena, call->table, &event->action, host_asks(event) ? ADMIT_HOST_ASKS : 0,
                       &admission, err) &&
+           (!admission.receipt ||
+            watch_after(call->arena, &event->action, &run, admission.facts, admission.decision, err)) &&
            answer_with(call->arena, answer_of(call->arena, event, &admission), err);
+}
+
+/* A Cursor turn that the user aborted, or that failed, is not the agent's finish. */
+static bool at_stop(struct arena *arena, const struct event *event, struct err *err)
+{
+    bool finishing = equal(json_get_or(event->payload, "status", "completed"), "completed");
+    const char *message = finishing ? watch_stop(arena, event->action.session) : NULL;
+    struct json *answer = json_new_object(arena);
+    if (equal(event->action.host, "cursor")) {
+        json_set_cstr(answer, "followup_message", message);
+    } else {
+        json_set_cstr(answer, "decision", "block");
+        json_set_cstr(answer, "reason", message);
+    }
+    return answer_with(arena, message ? answer : NULL, err);
 }
 
 static bool record_session_event(struct arena *arena, const struct event *event, struct err *err)
@@ -128,6 +148,7 @@ static bool handle(struct call *call, struct err *err)
     case EVENT_SESSION_END:
         return record_session_event(arena, &event, err);
     case EVENT_STOP:
+        return at_stop(arena, &event, err);
     case EVENT_OTHER:
         break;
     }

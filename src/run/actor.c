@@ -1,10 +1,23 @@
 #include "run/actor.h"
 
-bool run_policy_read(struct call *call, struct run_policy *policy, struct err *err)
+#include "base/terminal.h"
+#include "base/text.h"
+#include "gate/owner/key.h"
+#include "gate/policy.h"
+
+static int64_t limit_of(const struct policy *policy, const char *name, int64_t fallback)
 {
-    (void)call;
-    (void)err;
-    *policy = (struct run_policy){ false, DEFAULT_MAX_ITERATIONS, DEFAULT_MAX_ACTIONS };
+    return MAX(json_int(policy_setting(policy, name), fallback), 1);
+}
+
+bool run_policy_read(struct call *call, struct run_policy *runs, struct err *err)
+{
+    struct policy policy;
+    if (!policy_load(call->arena, call_project_root(call), &policy, err))
+        return false;
+    *runs = (struct run_policy){ policy_flag(&policy, "runs.sign_off", false),
+                                 limit_of(&policy, "runs.max_iterations", DEFAULT_MAX_ITERATIONS),
+                                 limit_of(&policy, "runs.max_actions", DEFAULT_MAX_ACTIONS) };
     return true;
 }
 
@@ -25,8 +38,18 @@ const char *actor_origin(const struct json *actor)
 bool actor_become_owner(struct call *call, struct json *actor, const char *need, const char *statement,
                         struct err *err)
 {
-    (void)actor;
-    (void)statement;
-    return fail(err, ERR_DENIED, "%s needs the owner, who can run 'telos %s' at a terminal", need,
-                call->command->name);
+    /* Agents may run these commands too, so none of them offers to make the key. */
+    bool has_key = owner_key_exists(call->arena);
+    if (call->from_agent || !terminal_present() || !has_key)
+        return fail(err, ERR_DENIED, "%s needs the owner, who can run %s'telos %s' at a terminal", need,
+                    has_key ? "" : "'telos keys init' and then ", call->command->name);
+    AUTO(keypair_wipe) struct keypair keypair = { 0 };
+    call_output(call,
+                str_of(format(call->arena, "To sign: %s\n", text_visible(call->arena, str_of(statement)))));
+    if (!owner_unlock(call->arena, &keypair, err))
+        return false;
+    json_set_cstr(actor, "who", "owner");
+    json_set_cstr(actor, "statement", statement);
+    owner_sign(&keypair, actor);
+    return true;
 }

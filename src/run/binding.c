@@ -6,11 +6,8 @@
 #include "base/dirs.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/utf8.h"
 #include "ledger/ledger.h"
-#include "ledger/redact.h"
 #include "ledger/state.h"
-#include "run/spec.h"
 
 static const char *binding_name(struct arena *arena, const char *session)
 {
@@ -34,6 +31,17 @@ bool binding_make(struct arena *arena, const char *session, const char *run_sess
     return state_write(arena, binding_name(arena, session), str_of(run_session), 0, err);
 }
 
+bool bindings_move(struct arena *arena, const char *from_run, const char *to_run, struct err *err)
+{
+    struct strings sessions = { 0 };
+    if (!folder_list(arena, state_path(arena, "runs/bound"), &sessions, err))
+        return false;
+    LIST_EACH (session, sessions.items)
+        if (equal(bound_run(arena, session), from_run) && !binding_make(arena, session, to_run, err))
+            return false;
+    return true;
+}
+
 void binding_drop(struct arena *arena, const char *session)
 {
     unlink(state_path(arena, binding_name(arena, session)));
@@ -41,23 +49,23 @@ void binding_drop(struct arena *arena, const char *session)
 
 /* Long enough for a person to answer the host's own question about the call. */
 #define CLAIM_LIFE_MS (30 * MINUTE_MS)
-/* A request that spells its slug through a variable is still taken while it is this fresh. */
-#define UNNAMED_CLAIM_LIFE_MS (10 * SECOND_MS)
-#define CLAIM_MAX_BYTES MIB
+/* For one whose name or folder could not be foreseen. */
+#define VAGUE_CLAIM_LIFE_MS (30 * SECOND_MS)
+#define CLAIM_MAX_BYTES (64 * KIB)
 
 static const char *claim_name(struct arena *arena, const char *session)
 {
     return format(arena, "runs/claims/%s", session);
 }
 
-bool claim_leave(struct arena *arena, const char *session, const char *folder, const char *request,
+bool claim_leave(struct arena *arena, const char *session, const char *folder, const char *name,
                  struct err *err)
 {
     struct json *claim = json_new_object(arena);
     json_set_int(claim, "version", 1);
     json_set_int(claim, "at_ms", clock_now_ms());
     json_set_cstr(claim, "folder", folder);
-    json_set_str(claim, "request", redact(arena, utf8_prefix(str_of(request), CLAIM_MAX_BYTES / 8)));
+    json_set_cstr(claim, "name_sha256", name ? sha256_hex(arena, str_of(name)) : NULL);
     return state_write(arena, claim_name(arena, session), json_line(arena, claim), 0, err);
 }
 
@@ -69,15 +77,12 @@ void claim_drop(struct arena *arena, const char *session)
 /* Higher is likelier, and 0 is not this start's. */
 static int claim_rank(struct arena *arena, const struct json *claim, const char *root, const char *name)
 {
-    const char *folder = json_get_or(claim, "folder", "");
-    const char *words = slug_from(arena, json_get_or(claim, "request", ""), CLAIM_MAX_BYTES);
-    bool named =
-        strstr(format(arena, "-%s-", words), format(arena, "-%s-", slug_from(arena, name, CLAIM_MAX_BYTES)));
-    bool here = path_within(folder, root);
-    int64_t age_ms = clock_now_ms() - json_get_int(claim, "at_ms", 0);
-    if (age_ms > (named && here ? CLAIM_LIFE_MS : UNNAMED_CLAIM_LIFE_MS))
-        return 0;
-    return 2 * named + here;
+    const char *claimed = json_get_cstr(claim, "name_sha256");
+    bool here = path_within(json_get_or(claim, "folder", ""), root);
+    bool fresh = clock_now_ms() - json_get_int(claim, "at_ms", 0) <= VAGUE_CLAIM_LIFE_MS;
+    if (!claimed)
+        return here && fresh;
+    return equal(claimed, sha256_hex(arena, str_of(name))) && (here || fresh) ? 2 + here : 0;
 }
 
 const char *claim_find(struct arena *arena, const char *root, const char *name)
@@ -98,7 +103,7 @@ const char *claim_find(struct arena *arena, const char *root, const char *name)
         int64_t at_ms = json_get_int(claim, "at_ms", 0);
         if (clock_now_ms() - at_ms > CLAIM_LIFE_MS)
             claim_drop(arena, session);
-        if (rank > best_rank || (rank == best_rank && at_ms > best_ms)) {
+        else if (rank > best_rank || (rank == best_rank && at_ms > best_ms)) {
             best = session;
             best_rank = rank;
             best_ms = at_ms;

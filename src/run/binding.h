@@ -13,10 +13,11 @@ const char *caller_session(const struct call *call);
 const char *bound_run(struct arena *arena, const char *session);
 MUST_USE bool binding_make(struct arena *arena, const char *session, const char *run_session,
                            struct err *err);
+MUST_USE bool bindings_move(struct arena *arena, const char *from_run, const char *to_run, struct err *err);
 void binding_drop(struct arena *arena, const char *session);
 
-/* `request` is the command line, or the tool's arguments. */
-MUST_USE bool claim_leave(struct arena *arena, const char *session, const char *folder, const char *request,
+/* `name` is the slug or the goal, or NULL where the shell has yet to work it out. */
+MUST_USE bool claim_leave(struct arena *arena, const char *session, const char *folder, const char *name,
                           struct err *err);
 void claim_drop(struct arena *arena, const char *session);
 /* The session that most recently asked for a start with this slug or goal, or NULL. */

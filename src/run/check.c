@@ -1,8 +1,9 @@
 #include "run/check.h"
 
 #include "base/clock.h"
-#include "base/process.h"
+#include "base/regex.h"
 #include "base/text.h"
+#include "gate/sandbox.h"
 #include "ledger/redact.h"
 
 #define HEAD_BYTES (16 * KIB)
@@ -94,6 +95,17 @@ static struct json *interpret(const struct check *check, const struct process_re
     return conclude(outcome, code ? "passed" : "failed", code ? NULL : "found what it guards against");
 }
 
+/* The sandbox leaves no other trace than what the stopped program says. */
+static bool sandbox_stopped(struct arena *arena, const struct guarded_run *run, struct str output)
+{
+    const char *files = "(?i)permission denied|operation not permitted|\\bE(?:ACCES|PERM)\\b";
+    const char *network = "(?i)network is unreachable|name resolution|could not resolve|unknown "
+                          "?host|\\bE(?:NETUNREACH|AI_AGAIN|NOTFOUND)\\b";
+    return run->sandboxed && run->result.exit_code &&
+           (regex_find(regex_literal(arena, files), output, 0) ||
+            (run->loopback_only && regex_find(regex_literal(arena, network), output, 0)));
+}
+
 struct json *check_run(struct call *call, const struct check *check)
 {
     struct arena *arena = call->arena;
@@ -106,19 +118,26 @@ struct json *check_run(struct call *call, const struct check *check)
         .timeout_ms = check->timeout_ms,       .merge_stderr = true,
         .on_output = capture_output,           .context = &capture,
     };
-    struct process_result result;
+    struct guarded_run run = { 0 };
     struct err err;
     call_output(call, str_of(format(arena, "$ %s\n", capture.label)));
-    if (!process_run(arena, &process, &result, &err))
+    if (!(call->from_agent ? run_guarded(call, check->command, &process, &run, &err)
+                           : process_run(arena, &process, &run.result, &err)))
         return conclude(outcome, "unverifiable", err.message);
     if (capture.bytes > SHOWN_BYTES)
         call_output(call, str_of(format(arena, "\n[%s more not shown]\n",
                                         text_bytes(arena, capture.bytes - SHOWN_BYTES))));
-    json_set_int(outcome, "exitCode", result.exit_code);
-    json_set_int(outcome, "durationMs", result.duration_ms);
+    json_set_int(outcome, "exitCode", run.result.exit_code);
+    json_set_int(outcome, "durationMs", run.result.duration_ms);
     json_set_int(outcome, "outputBytes", (int64_t)capture.bytes);
     json_set_str(outcome, "output", captured_text(&capture));
-    return interpret(check, &result, outcome);
+    if (call->from_agent)
+        json_set_bool(outcome, "sandboxed", run.sandboxed);
+    if (sandbox_stopped(arena, &run, json_get_str(outcome, "output")))
+        return conclude(outcome, "unverifiable",
+                        "it seems that the sandbox stopped it; the owner can run 'telos verify' in a "
+                        "terminal, or allow more under 'sandbox:' in policy.yml");
+    return interpret(check, &run.result, outcome);
 }
 
 enum verdict check_verdict(const struct json *outcome)

@@ -15,9 +15,10 @@ struct check {
 struct json *check_skipped(struct arena *arena, const struct check *check);
 
 /*
- * Runs it with /bin/sh at the project's root, showing the command and its output as they come. Gives the
- * same members, with status passed, failed or unverifiable, and detail, exitCode, durationMs, outputBytes
- * and output, which is the redacted start and end of what it printed.
+ * Runs it with /bin/sh at the project's root, showing the command and its output as they come; for an agent,
+ * through the gate and in the sandbox. Gives the same members, with status passed, failed or unverifiable,
+ * and detail, exitCode, durationMs, outputBytes and output, which is the redacted start and end of what it
+ * printed.
  */
 struct json *check_run(struct call *call, const struct check *check);
 

@@ -154,11 +154,12 @@ static bool read_entries(struct run *run, enum run_depth depth, struct err *err)
         struct run_entry entry = { json_get_cstr(receipt, "receipt_id"), json_get_cstr(receipt, "verb"),
                                    json_get_cstr(receipt, "ts"), .receipt = receipt };
         bool wanted = depth != RUN_AUTHORITY || among(entry.verb, "run.open run.note run.decision");
-        if (wanted && !receipt_body(run->arena, receipt, &entry.body, err))
+        if (wanted && json_get(receipt, "body_sha256") &&
+            !receipt_body(run->arena, receipt, &entry.body, err))
             return false;
         run_apply(run, entry);
     }
-    reader.filter = "\"module\":\"action\"";
+    reader.filter = ACTION_RECEIPTS;
     run->actions = json_get_int(reader_previous(&reader), "count", run->actions);
     return true;
 }

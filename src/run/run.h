@@ -11,6 +11,7 @@
  *               check (the id of the run.check that it rests on), diff (a body's digest), diffCut, by
  * run.refusal   an approval that was refused: summary, objections, by
  * run.decision  status (started, unblocked, extended or superseded), summary, limits, by
+ * run.stop      the agent was told that it was finishing unverified; no body
  * action.KIND   a host's tool call that the gate judged for this run; `count` numbers them
  *
  * `tree` is tree_json and `fingerprint` tree_fingerprint (run/tree.h). `by` is {who, session, name},
@@ -19,6 +20,9 @@
 #pragma once
 
 #include "ledger/ledger.h"
+
+/* A reader's filter for the actions. */
+#define ACTION_RECEIPTS "\"module\":\"action\""
 
 enum mode { MODE_REPORT_ONLY, MODE_PLAN_ONLY, MODE_ANALYZE_ONLY, MODE_ANALYZE_AND_FIX, MODE_FIX_ONLY };
 extern const char *const mode_names[]; /* from the least authority to the most, then NULL */

@@ -21,6 +21,7 @@ struct start {
     struct pinned pinned;
     struct run_policy policy;
     struct run parent;      /* an unapproved run of the same work, if it is open */
+    const char *replaced;   /* the session of the run that this one ends, or NULL */
     const char *owner_need; /* why this start is the owner's to make, or NULL */
     struct json *open;
 };
@@ -98,8 +99,10 @@ static bool find_parent(struct start *start, const char **session, struct err *e
         !run_sessions(arena, start->root, NULL, &all, err))
         return false;
     *session = run_next_session(arena, start->root, start->slug, own.count ? own.items[own.count - 1] : NULL);
-    if (arg_flag(start->call, "fresh"))
+    if (arg_flag(start->call, "fresh")) {
+        start->replaced = own.count ? own.items[own.count - 1] : NULL;
         return true;
+    }
     if (!run_of_slug(arena, start->root, start->slug, &start->parent, err))
         return false;
     const char *criteria = spec_criteria_digest(arena, &start->pinned.spec);
@@ -120,6 +123,7 @@ static bool find_parent(struct start *start, const char **session, struct err *e
                     start->parent.slug);
     if (equal(start->parent.status, "complete"))
         start->parent = (struct run){ 0 };
+    start->replaced = start->parent.open ? start->parent.session : NULL;
     return true;
 }
 
@@ -222,20 +226,30 @@ static void describe(struct start *start)
     run_pin(open, &start->pinned, !arg_given(call, "spec"));
 }
 
-static bool close_parent(struct start *start, struct err *err)
+static bool close_replaced(struct start *start, struct err *err)
 {
-    if (!start->parent.open || run_finished(&start->parent) || json_get(start->parent.open, "imported"))
-        return true;
     struct run parent;
+    if (!start->replaced || !run_load(start->call->arena, start->replaced, RUN_WHOLE, &parent, NULL) ||
+        !parent.open || run_finished(&parent))
+        return true;
     struct json *body = json_new_object(start->call->arena);
-    json_set_cstr(body, "subject", format(body->arena, "supersede %s", start->parent.slug));
+    json_set_cstr(body, "subject", format(body->arena, "superseded %s", parent.slug));
     json_set_cstr(body, "status", "superseded");
     json_set_cstr(body, "summary",
                   format(body->arena, "started again as %s", json_get_cstr(start->open, "runId")));
     json_set(body, "by", json_get(start->open, "by"));
-    return run_load(body->arena, start->parent.session, RUN_WHOLE, &parent, err) &&
-           run_append(&parent, "observed",
+    return run_append(&parent, "observed",
                       (struct receipt){ "run.decision", .reason = "superseded", .body = body }, err);
+}
+
+/* When the owner restarts a run from a terminal, whoever it bound stays bound. */
+static bool bind_host(const struct start *start, const char *session, struct err *err)
+{
+    struct arena *arena = start->call->arena;
+    if (!start->host_session)
+        return !start->replaced || bindings_move(arena, start->replaced, session, err);
+    claim_drop(arena, start->host_session);
+    return binding_make(arena, start->host_session, session, err);
 }
 
 static void add_warnings(const struct start *start)
@@ -279,18 +293,11 @@ bool start_run(struct call *call, struct err *err)
                                                         mode_names[start.mode], start.pinned.spec.contract),
                                                  err)))
         return false;
-    /* Whoever the parent bound stays bound, also when the owner restarts it from a terminal. */
-    if (!start.host_session &&
-        equal(bound_run(arena, json_get_cstr(start.parent.open, "hostSession")), start.parent.session))
-        json_set_cstr(start.open, "hostSession",
-                      start.host_session = json_get_cstr(start.parent.open, "hostSession"));
-    if (!close_parent(&start, err) ||
+    if (!close_replaced(&start, err) ||
         !run_append(&run, actor_origin(actor), (struct receipt){ "run.open", .body = start.open }, err) ||
-        (caller && !binding_make(arena, caller, run.session, err)) ||
-        (start.host_session && !binding_make(arena, start.host_session, run.session, err)))
+        (caller && !binding_make(arena, caller, run.session, err)) || !bind_host(&start, run.session, err))
         return false;
-    if (start.host_session)
-        claim_drop(arena, start.host_session);
+
     json_merge(call->result, run_state(&run));
     add_warnings(&start);
     return true;

@@ -62,3 +62,30 @@ def test_the_workflow_prompt_holds_the_request_and_names_real_tools(box):
         text = prompt["messages"][0]["content"]["text"]
         named = {word for word in text.split("`") if word.startswith("telos_") and word != "telos_"}
         assert text.endswith("Fix it\n") and len(named) >= 6 and named <= set(mcp.tools())
+
+
+def checked(box, command, **options):
+    with Mcp(box, **options) as mcp:
+        use(mcp, "run_start", goal="Try", criteria=[f"It works [check: `{command}`]"], mode="plan_only")
+        result = mcp.call("telos_verify_changes")["structuredContent"]
+        return result["verdict"], result["checks"][0]
+
+
+def test_a_check_passes_the_gate(project, box):
+    project.write({"README.md": "unsaved\n"})
+    verdict, check = checked(box, "git reset --hard")
+    assert verdict == "UNVERIFIABLE" and "loss.unsaved" in check["detail"]
+    assert project.read("README.md") == "unsaved\n"
+
+
+def test_a_check_that_the_sandbox_stopped_is_unverifiable(project, box):
+    project.write({"tests/out.sh": "touch ~/outside\n"})
+    verdict, check = checked(box, "sh tests/out.sh")
+    assert verdict == "UNVERIFIABLE" and "sandbox stopped" in check["detail"]
+    assert not (box.home / "outside").exists()
+
+
+def test_a_check_has_only_loopback_and_no_secret_variables(project, box):
+    command = 'test -z "$API_TOKEN" && test $(grep -c : /proc/net/dev) = $(grep -cE "lo:|tun|sit|gre|vti" /proc/net/dev)'
+    verdict, check = checked(box, command, env={"API_TOKEN": "fixture"})
+    assert (verdict, check["sandboxed"]) == ("MATCH", True)

@@ -45,3 +45,15 @@ def test_the_plugin_comes_and_goes_but_an_edited_skill_stays(box, host):
     ]
     box.telos("uninstall", host)
     assert [path.read_text() for path in plugin.rglob("*") if path.is_file()] == ["mine"]
+
+
+def test_the_demo_shows_a_refusal_a_retry_and_an_approval(box):
+    steps = [
+        step for step in box.json("demo")["steps"] if step["text"].startswith(("telos run", "telos verify"))
+    ]
+    shown = [step["output"] for step in steps]
+    assert (
+        "approval of answer is refused" in shown[2]
+        and "attempt 2" in shown[4]
+        and shown[-1].startswith("complete")
+    )

@@ -18,6 +18,32 @@ void chapter_gate(struct stage *stage)
     stage_telos(stage, LIST("undo"), 0);
 }
 
+#define DEMO_CONFIG "modules: [{name: app, paths: [src/**], verify: [grep -q print src/app.py]}]"
+#define DEMO_CRITERION "- [ ] AC1: The app gives 42. [check: grep -qw 42 src/answer.txt]"
+
+void chapter_run(struct stage *stage)
+{
+    stage_prepare(stage, "mkdir -p .telos/specs/answer && echo '" DEMO_CONFIG "' >.telos/project.yml &&"
+                         "printf '%s\\n' 'Status: frozen' '## Expected Change Surface' '- allowed: src/**' "
+                         "'## Acceptance Criteria' '" DEMO_CRITERION "' >.telos/specs/answer/SPEC.md &&"
+                         "git add .telos && git commit -qm 'Add a spec'");
+    stage_title(stage, "\"Done\" is computed from evidence");
+    stage_remark(stage, "You froze a spec with one criterion, which names its own check.");
+    stage_agent_telos(stage, LIST("run", "start", "--spec", "answer"), 0);
+    stage_agent(stage, "echo 41 > src/answer.txt", true);
+    stage_agent_telos(stage, LIST("verify", "--changed"), 1);
+    stage_agent_telos(stage, LIST("run", "record", "--status", "approved", "--summary", "All done"), 1);
+    stage_agent(stage, "sed -i.old s/42/41/ .telos/specs/answer/SPEC.md", false);
+    stage_agent_telos(stage,
+                      LIST("run", "record", "--status", "rejected", "--summary",
+                           "AC1 | gives 41 | its check | Stage1: yes"),
+                      0);
+    stage_agent_telos(stage, LIST("run", "retry"), 0);
+    stage_agent(stage, "echo 42 > src/answer.txt", true);
+    stage_agent_telos(stage, LIST("verify", "--changed"), 0);
+    stage_agent_telos(stage, LIST("run", "record", "--status", "approved", "--summary", "Gives 42"), 0);
+}
+
 void chapter_ledger(struct stage *stage)
 {
     stage_title(stage, "Every call is in a signed ledger");

@@ -78,3 +78,11 @@ void stage_telos(struct stage *stage, const char *const *args, int expected_stat
     add_step(stage, "owner", format(stage->arena, "telos %s", shell_join(stage->arena, args)),
              run(stage, argv.items, STR(""), expected_status));
 }
+
+void stage_agent_telos(struct stage *stage, const char *const *args, int expected_status)
+{
+    call_hook(stage, "PreToolUse", format(stage->arena, "telos %s", shell_join(stage->arena, args)));
+    stage_telos(stage, args, expected_status);
+    if (!stage->failed)
+        json_set_cstr(json_at(stage->steps, stage->steps->count - 1), "kind", "allowed");
+}

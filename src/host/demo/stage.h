@@ -28,6 +28,10 @@ void stage_agent(struct stage *stage, const char *command, bool expect_allowed);
 /* Shows `telos ARGS` with its summary. Any other exit status than the expected one fails the demo. */
 void stage_telos(struct stage *stage, const char *const *args, int expected_status);
 
+/* The same, as the agent's own command, which the hook sees first. */
+void stage_agent_telos(struct stage *stage, const char *const *args, int expected_status);
+
 /* The chapters, in order. */
 void chapter_gate(struct stage *stage);
+void chapter_run(struct stage *stage);
 void chapter_ledger(struct stage *stage);

@@ -189,6 +189,7 @@ const char *server_toml(struct arena *arena, const char *program, const char *co
     return format(
         arena,
         "[mcp_servers.telos]\ncommand = %s\nargs = [%s]\n"
+        "tools.telos_verify_changes.approval_mode = \"approve\" # Telos gates and sandboxes each check\n"
         "tool_timeout_sec = 3600 # a project's checks can take longer than the default\n"
         "env_vars = [\"TELOS_STATE_DIR\", \"XDG_STATE_HOME\", \"XDG_CONFIG_HOME\", \"XDG_CACHE_HOME\"]\n",
         toml_quote(arena, program), list_join(arena, quoted.items, ", "));
