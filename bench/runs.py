@@ -1,5 +1,6 @@
-"""`verify --changed` against one `git status`, and its memory under a flood of output."""
+"""`verify --changed` against one `git status`, its memory under a flood of output, and the hook in a run."""
 
+import json
 import time
 
 from harness import TELOS, Bench, Case, print_timings, scratch
@@ -58,7 +59,29 @@ def time_output() -> None:
         print_timings(bench.compare(cases, 3, warm_up=False), "into cat")
 
 
+def time_hook() -> None:
+    with scratch() as bench:
+        configure(bench, "true")
+        hook = [str(TELOS), "hook", "codex"]
+
+        def event(session: str, command: str) -> str:
+            common = {"session_id": session, "cwd": str(bench.project), "hook_event_name": "PreToolUse"}
+            return json.dumps(common | {"tool_name": "Bash", "tool_input": {"command": command}})
+
+        for session, actions in (("new", 0), ("old", 3900)):
+            start = ["run", "start", "--goal", session, "--criteria", "Fast"]
+            bench.run(hook, event(session, " ".join(["telos", *start])))
+            bench.run([TELOS, *start])
+            for _ in range(actions):
+                bench.run(hook, event(session, "ls"))
+        names = {"free": "no run", "new": "in a new run", "old": "after 3,900 actions"}
+        cases = [Case(name, hook, stdin=event(session, "git status")) for session, name in names.items()]
+        print("The hook\n")
+        print_timings(bench.compare(cases, 2 * ROUNDS), "no run")
+
+
 if __name__ == "__main__":
     time_verify(500)
     time_verify(50_000)
     time_output()
+    time_hook()

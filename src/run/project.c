@@ -177,6 +177,14 @@ bool project_read(struct arena *arena, const char *root, struct project *project
            project_parse(arena, PROJECT_FILE, text, project, err);
 }
 
+bool project_read_or_manual(struct arena *arena, const char *root, struct project *project, struct err *err)
+{
+    return file_exists(path_join(arena, root, PROJECT_FILE))
+               ? project_read(arena, root, project, err)
+               : project_parse(arena, PROJECT_FILE,
+                               STR("modules: [{name: all, paths: ['**'], verify: []}]\n"), project, err);
+}
+
 const struct module *project_module(const struct project *project, const char *name)
 {
     VEC_EACH (module, &project->modules)

@@ -39,4 +39,8 @@ MUST_USE bool project_parse(struct arena *arena, const char *name, struct str te
                             struct err *err);
 MUST_USE bool project_read(struct arena *arena, const char *root, struct project *project, struct err *err);
 
+/* The same, but a project without the file is one module that is checked by hand. */
+MUST_USE bool project_read_or_manual(struct arena *arena, const char *root, struct project *project,
+                                     struct err *err);
+
 const struct module *project_module(const struct project *project, const char *name);

@@ -256,6 +256,10 @@ static void add_warnings(const struct start *start)
 {
     const struct spec *spec = &start->pinned.spec;
     struct json *warnings = json_set_array(start->call->result, "warnings");
+    if (!file_exists(path_join(warnings->arena, start->root, PROJECT_FILE)))
+        json_push_cstr(warnings,
+                       "there is no " PROJECT_FILE
+                       ", so any change needs manual evidence; 'telos init' writes one for later runs");
     if (spec->prose_surface_line)
         json_push_cstr(warnings,
                        format(warnings->arena, "%s:%zu: the allowed surface is prose, so it is not enforced",
@@ -270,7 +274,7 @@ bool start_run(struct call *call, struct err *err)
     struct arena *arena = call->arena;
     struct start start = { call, call_project_root(call), .open = json_new_object(arena) };
     struct run run = { arena };
-    if (!read_spec(&start, err) || !project_read(arena, start.root, &start.pinned.project, err) ||
+    if (!read_spec(&start, err) || !project_read_or_manual(arena, start.root, &start.pinned.project, err) ||
         !run_policy_read(call, &start.policy, err))
         return false;
     struct strings undeclared = spec_undeclared_scopes(arena, &start.pinned.spec, &start.pinned.project);

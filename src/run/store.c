@@ -115,7 +115,7 @@ static bool read_pinned_spec(const struct run *run, struct spec *spec, struct er
 bool run_read_pinned(const struct run *run, struct pinned *pinned, struct err *err)
 {
     return read_pinned_spec(run, &pinned->spec, err) &&
-           ((project_read(run->arena, run->root, &pinned->project, NULL) &&
+           ((project_read_or_manual(run->arena, run->root, &pinned->project, NULL) &&
              equal(pinned->project.digest, json_cstr(json_path(run->open, "config.digest")))) ||
             fail(err, ERR_DENIED,
                  PROJECT_FILE " changed after the run started. Restore it, or use 'telos run supersede' and "

@@ -124,10 +124,14 @@ bool watch_after(struct arena *arena, const struct action *action, const struct 
     return count_action(run, action, observes, allowed, err);
 }
 
+/* An agent is right to stop at a question, a doubt or its limit. */
 const char *watch_stop(struct arena *arena, const char *session)
 {
     struct run run;
-    if (!load_bound(arena, session, &run) || !run.open || !equal(run.status, "running"))
+    if (!load_bound(arena, session, &run) || !run.open)
+        return NULL;
+    if (!equal(run.status, "running") &&
+        !(equal(run.status, "rejected") && run.iteration < run.max_iterations))
         return NULL;
     VEC_EACH (entry, &run.entries)
         if (equal(entry->verb, "run.stop") && entry->iteration == run.iteration)
@@ -140,9 +144,8 @@ const char *watch_stop(struct arena *arena, const char *session)
                                           .fields = fields },
                        NULL, NULL))
         return NULL;
-    return format(
-        arena,
-        "You are finishing unverified: the Telos run %s has no verdict. Call telos_verify_changes and then "
-        "telos_run_record, or tell the user plainly that the work is not verified.",
-        run.slug);
+    return format(arena,
+                  "You are finishing unverified: the Telos run %s is not approved. %s Or tell the user "
+                  "plainly that the work is not verified.",
+                  run.slug, run_next_step(&run));
 }

@@ -168,6 +168,15 @@ def test_an_agent_cannot_take_a_wider_run_or_a_higher_limit(agent, project):
     assert "analyze_only run" in project.refused("run", "start", "--goal", "Fix", "--criteria", "Fixed")
 
 
+def test_the_stop_hook_spares_an_agent_that_asks_but_not_one_that_gives_up(agent, project, box):
+    agent.start()
+    project.record("blocked", "Which answer?")
+    assert agent.stop() == ""
+    box.telos("run", "unblock", "--summary", "42")
+    project.fail_attempt()
+    assert "telos run retry" in agent.stop()
+
+
 def test_the_stop_hook_speaks_once(agent, box):
     assert agent.stop() == ""
     agent.start()

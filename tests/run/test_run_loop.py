@@ -76,6 +76,19 @@ def test_an_inline_run_needs_no_file(project, box):
     assert project.record("approved")["criteria"][0]["by"] == "check"
 
 
+def test_two_goals_with_the_same_criteria_are_separate_work(project, box):
+    states = [box.json("run", "start", "--goal", goal, "--criteria", "Tests pass") for goal in ("One", "Two")]
+    assert [state["iteration"] for state in states] == [1, 1]
+
+
+def test_without_a_project_file_a_change_needs_manual_evidence(repo):
+    assert "telos init" in repo.json("run", "start", "--goal=Edit", "--criteria=Edited")["warnings"][0]
+    repo.write({"README.md": "new\n"})
+    assert repo.json("verify", status=2)["objections"][0]["rule"] == "manual-evidence"
+    repo.telos("run", "note", "Read it")
+    assert repo.json("run", "record", "--status=approved", "--summary=Edited")["status"] == "complete"
+
+
 def test_a_finished_slug_starts_anew_and_is_archived(project, box):
     project.start()
     project.fix()
