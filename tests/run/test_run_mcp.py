@@ -1,6 +1,7 @@
 """Runs as an agent has them, over MCP."""
 
 import json
+import os
 
 from support.mcp import Mcp
 from support.runs import REJECTION
@@ -85,7 +86,8 @@ def test_a_check_that_the_sandbox_stopped_is_unverifiable(project, box):
     assert not (box.home / "outside").exists()
 
 
-def test_a_check_has_only_loopback_and_no_secret_variables(project, box):
-    command = 'test -z "$API_TOKEN" && test $(grep -c : /proc/net/dev) = $(grep -cE "lo:|tun|sit|gre|vti" /proc/net/dev)'
+def test_a_check_has_its_own_network_and_no_secret_variables(project, box):
+    network = os.readlink("/proc/self/ns/net")
+    command = f'test -z "$API_TOKEN" && readlink /proc/self/ns/net | grep -vF "{network}"'
     verdict, check = checked(box, command, env={"API_TOKEN": "fixture"})
     assert (verdict, check["sandboxed"]) == ("MATCH", True)
