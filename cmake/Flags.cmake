@@ -1,10 +1,8 @@
 # Flags for every target, third-party sources included.
 include(CheckLinkerFlag)
-include(CheckPIESupported)
-check_pie_supported()
 
 # Without contraction, floating-point results are the same on every CPU.
-add_compile_options(-ffunction-sections -fdata-sections -fstack-protector-strong -ffp-contract=off)
+add_compile_options(-fPIE -ffunction-sections -fdata-sections -fstack-protector-strong -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
 
 if(TELOS_SANITIZE)

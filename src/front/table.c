@@ -8,6 +8,7 @@
 #include "host/hook_commands.h"
 #include "ledger/commands.h"
 #include "run/commands.h"
+#include "run/forget.h"
 #include "run/prompts.h"
 
 const struct command *const command_table[] = {
@@ -19,6 +20,7 @@ const struct command *const command_table[] = {
     owner_commands,
     ledger_commands,
     undo_commands,
+    forget_commands,
     run_commands,
     NULL,
     /* clang-format on */

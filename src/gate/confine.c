@@ -23,6 +23,9 @@ bool gate_confine(struct call *call, const char *path, bool writing, const char 
     struct arena *arena = call->arena;
     const char *root = call_project_root(call), *state = state_dir(arena);
     *confined = path_resolve(arena, root, path);
+    if (is_vital_folder(root) && !grants_cover_path(arena, *confined, writing))
+        return fail(err, ERR_DENIED,
+                    "the server runs in %s, which is no project; start it with --project-root", root);
     if (!path_within(*confined, root) && !grants_cover_path(arena, *confined, writing))
         return fail(err, ERR_DENIED, "%s lies outside the project, %s, and outside every granted folder",
                     path, root);

@@ -115,7 +115,10 @@ static struct guards list_guards(const struct places *places)
     guard(&guards, config_dir(arena), "policy.yml", "telos.files");
     guard(&guards, os_executable_path(arena), "", "telos.files");
     guard(&guards, prefix_dir(arena), "libexec/telos", "telos.files");
-    guard(&guards, places->home, ".local/share/telos", "telos.files");
+    guard(&guards, data_dir(arena), "", "telos.files");
+    guard(&guards, env_value("GEMINI_CLI_HOME"), ".gemini/settings.json", "telos.hook-settings");
+    LIST_EACH (servers, LIST(".claude.json", ".cursor/mcp.json"))
+        guard(&guards, places->home, servers, "host.settings");
     guard(&guards, places->project, PROJECT_POLICY, "telos.files");
     for (size_t i = 0; i < ARRAY_SIZE(hook_files); i++) {
         const char *name = path_join(arena, hook_files[i].folder, hook_files[i].name);
@@ -162,8 +165,7 @@ static void check_change(const struct places *places, const struct guards *guard
     bool sweeps = access->recursive || access->kind == ACCESS_MOVE;
     if (sweeps && is_vital_folder(access->path)) {
         note(places, effects, access, access->kind == ACCESS_DELETE ? "files.vital" : "files.permissions");
-        if (access->kind == ACCESS_DELETE)
-            return;
+        return;
     }
     if (is_device(access->path) && access->kind >= ACCESS_EDIT)
         note(places, effects, access, "files.device");

@@ -38,9 +38,15 @@ static bool flag_matches(struct str flag, const char *arg)
 
 static bool any_argument(struct str alternatives, const char *const *args)
 {
-    LIST_EACH (arg, args)
-        if (any_alternative(alternatives, arg, *alternatives.ptr == '-' ? flag_matches : word_matches))
+    for (; *args; args++) {
+        char joined[256]; /* "--tag=next" in a pattern also stands for "--tag next" */
+        if (any_alternative(alternatives, *args, *alternatives.ptr == '-' ? flag_matches : word_matches))
             return true;
+        if (**args == '-' && args[1] && str_contains(alternatives, STR("=")) &&
+            snprintf(joined, sizeof joined, "%s=%s", args[0], args[1]) > 0 &&
+            any_alternative(alternatives, joined, word_matches))
+            return true;
+    }
     return false;
 }
 

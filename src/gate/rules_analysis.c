@@ -38,7 +38,7 @@ const struct rule analysis_rules[] = {
     {
         "host.settings",
         DECISION_HOLD,
-        "These settings can turn an agent host's hooks off.",
+        "These settings can turn an agent host's hooks or servers off.",
         "Show the owner the change that you want.",
         .match = LIST("echo {} > .claude/settings.json"),
         .not_match = LIST("echo x > .claude/commands/review.md"),

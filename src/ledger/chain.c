@@ -139,6 +139,7 @@ static bool check_sealed_signature(struct chain *chain, const struct json *seale
     return drift(chain, "the signature line before this receipt was deleted");
 }
 
+/* Of the last receipt, once its signature line has had the chance to name a foreign key. */
 static bool check_expectations(struct chain *chain)
 {
     for (size_t i = 0; i < chain->expected_count && !chain->expected[i].seq; i++)
@@ -149,8 +150,9 @@ static bool check_expectations(struct chain *chain)
         if (expected->seq > chain->head.seq)
             break;
         if (expected->seq && !(expected->met = equal(expected->seal.hex, chain->head.seal.hex)))
-            return drift(chain, "receipt %" PRId64 " is not the one that %s names: the ledger was rewritten",
-                         expected->seq, expected->source);
+            return chain_stop(chain, VERDICT_DRIFT, chain->receipt_line,
+                              "receipt %" PRId64 " differs from %s: the ledger was rewritten", expected->seq,
+                              expected->source);
     }
     return true;
 }
@@ -158,7 +160,7 @@ static bool check_expectations(struct chain *chain)
 static bool feed_receipt(struct chain *chain, const struct json *receipt, struct str line)
 {
     const struct json *fields[FIELD_COUNT];
-    if (!check_form(chain, receipt, fields))
+    if (!check_expectations(chain) || !check_form(chain, receipt, fields))
         return false;
     size_t canonical_len = 0;
     struct digest seal = receipt_digest(&chain->scratch, receipt, &canonical_len);
@@ -170,7 +172,8 @@ static bool feed_receipt(struct chain *chain, const struct json *receipt, struct
     if (!check_link(chain, fields) || !check_sealed_signature(chain, sealed_signature))
         return false;
     chain->head = (struct head){ chain->head.seq + 1, seal };
-    return check_expectations(chain);
+    chain->receipt_line = chain->line;
+    return true;
 }
 
 static bool check_signer(struct chain *chain, const struct json *line)
@@ -262,7 +265,8 @@ static bool check_end(struct chain *chain)
 
 void chain_finish(struct chain *chain)
 {
-    if (chain->verdict == VERDICT_NO_CHECKS && check_held_signature(chain) && check_end(chain))
+    if (chain->verdict == VERDICT_NO_CHECKS && check_held_signature(chain) && check_expectations(chain) &&
+        check_end(chain))
         chain_stop(chain, VERDICT_MATCH, 0, "%" PRId64 " receipt%s, chained and signed", chain->head.seq,
                    chain->head.seq == 1 ? "" : "s");
 }

@@ -34,7 +34,7 @@ struct chain {
 
     struct arena scratch, held;
     struct json *unchecked_signature;
-    size_t line, signature_line, next_expected;
+    size_t line, receipt_line, signature_line, next_expected;
     char public_key[44];
     bool skipped_signature, torn;
 };

@@ -292,13 +292,27 @@ struct str redact(struct arena *arena, struct str text)
     return buf_str(&out);
 }
 
-/* In an argument list, the word after `--password` is its value. */
-static bool names_secret(const struct json *container, size_t index)
+/* In an argument list, the words before one can show it to be a secret: `mysql -pX`, `--token X`. */
+static bool follows_flag_for_secret(struct arena *arena, const struct json *words, size_t index)
 {
-    struct str before = json_str(index ? json_at(container, index - 1) : NULL);
-    if (container->type == JSON_ARRAY)
-        return str_starts(before, STR("--")) && !str_contains(before, STR("=")) && is_secret_name(before);
-    return is_secret_name(container->items[index].key);
+    struct str word = json_str(json_at(words, index)), before = json_str(json_at(words, index - 1)), secret;
+    if (!index || word.len > KIB || !(str_starts(word, STR("-p")) || str_starts(before, STR("-"))))
+        return false;
+    struct str program = str_slice(json_str(json_at(words, 0)), 0, 64),
+               verb = str_slice(json_str(json_at(words, 1)), 0, 64);
+    const char *context =
+        format(arena, "%.*s %.*s %.*s ", STR_ARG(program), STR_ARG(verb), STR_ARG(str_slice(before, 0, 64)));
+    struct str line = str_of(format(arena, "%s%s", context, word.ptr));
+    for (size_t offset = 0; secret_find(line, &offset, &secret);)
+        if (offset > strlen(context))
+            return redact(arena, word).ptr == word.ptr;
+    return false;
+}
+
+static bool names_secret(struct arena *arena, const struct json *container, size_t index)
+{
+    return container->type == JSON_ARRAY ? follows_flag_for_secret(arena, container, index)
+                                         : is_secret_name(container->items[index].key);
 }
 
 struct json *redact_json(struct arena *arena, const struct json *value)
@@ -310,7 +324,8 @@ struct json *redact_json(struct arena *arena, const struct json *value)
     }
     for (size_t i = 0; i < json_count(value); i++) {
         struct json_member member = value->items[i];
-        bool named = json_cstr(member.value) && names_secret(value, i) && !is_placeholder(member.value->text);
+        bool named =
+            json_cstr(member.value) && names_secret(arena, value, i) && !is_placeholder(member.value->text);
         struct json *clean = named ? json_new_cstr(arena, REDACTED) : redact_json(arena, member.value);
         if (clean == member.value)
             continue;

@@ -23,6 +23,7 @@ struct survey {
     struct ownership ownership;
     struct map statuses; /* by repository root */
     struct map listed;   /* paths already in `saving` */
+    struct map moved;    /* paths that the command has taken elsewhere by now */
     size_t clean_files, temp_entries;
 };
 
@@ -182,8 +183,11 @@ static void visit(struct walk walk, const char *path);
 static void visit_children(const struct walk *walk, const char *path)
 {
     struct strings names = { 0 };
-    LIST_EACH (name, folder_list(walk->survey->arena, path, &names, NULL) ? names.items : NULL)
-        visit(*walk, path_join(walk->survey->arena, path, name));
+    LIST_EACH (name, folder_list(walk->survey->arena, path, &names, NULL) ? names.items : NULL) {
+        const char *child = path_join(walk->survey->arena, path, name);
+        if (!map_find(&walk->survey->moved, str_of(child)))
+            visit(*walk, child);
+    }
 }
 
 /* In a large tracked folder, only what git lists can be lost. */
@@ -394,10 +398,13 @@ void find_losses(const struct places *places, const char *session, struct effect
                  struct saving *saving)
 {
     struct arena *arena = places->arena;
-    struct survey survey = { arena, places, effects, saving, { arena, session }, { arena }, { arena } };
+    struct survey survey = { arena,     places,    effects,  saving, { arena, session },
+                             { arena }, { arena }, { arena } };
     VEC_EACH (access, &effects->accesses)
         if (access->kind >= ACCESS_OVERWRITE)
             judge_destruction(&survey, access);
+        else if (access->kind == ACCESS_MOVE)
+            map_add(&survey.moved, str_of(access->path));
     for (size_t i = 0, count = effects->discards.count; i < count; i++)
         judge_discard(&survey, &effects->discards.items[i]);
     VEC_EACH (ref, &effects->lost_refs) {

@@ -1,5 +1,6 @@
 /* In `ls | grep -v x | xargs rm`, the surest way to learn the targets is to ask ls and grep. */
 #include "base/git.h"
+#include "gate/paths.h"
 #include "gate/shell/programs.h"
 
 #define ASK_TIMEOUT_MS 5000
@@ -40,7 +41,7 @@ enum truth print_by_asking(struct invocation *call, bool uses_input)
         strings_add(machine->arena, &argv, call->name);
         strings_add_list(machine->arena, &argv, values_text(machine, args).items);
         VEC_EACH (arg, &args)
-            knowable = knowable && !arg->unknown && !arg->stream &&
+            knowable = knowable && !arg->unknown && !arg->stream && !is_secret_path(arg->text) &&
                        !written_content(machine, local_path(machine, arg));
         if (knowable && !(uses_input && call->in->unknown) && ask(call, argv.items, input, &output)) {
             buf_add(&call->out->text, output);

@@ -38,7 +38,7 @@ static void end_field(struct builder *builder)
 
 static void add_text(struct builder *builder, struct str text, bool quoted)
 {
-    if (!spend(builder->machine, text.len / KIB))
+    if (!spend(builder->machine, text.len / 64))
         return;
     builder->started = builder->started || quoted || text.len;
     buf_add(&builder->text, text);

@@ -44,7 +44,8 @@ static size_t add_flags(struct arena *arena, struct options *options, struct val
 {
     const struct value *arg = args.items;
     size_t len = strlen(arg->text), equals = strcspn(arg->text, "=");
-    bool whole = arg->text[1] == '-' || among(str_dup(arena, (struct str){ arg->text, equals }), valued);
+    bool whole = arg->text[1] == '-' ||
+                 (equals > 2 && among(str_dup(arena, (struct str){ arg->text, equals }), valued));
     for (size_t at = 1; at < len; at++) {
         const char *flag = whole ? str_dup(arena, (struct str){ arg->text, equals })
                                  : str_dup(arena, (struct str){ (char[]){ '-', arg->text[at] }, 2 });

@@ -149,7 +149,8 @@ static struct part parse_braced(struct parser *parser, bool quoted)
     if (!part.operation.len && parser_peek(parser, 0) != '}')
         part.kind = PART_OPAQUE;
     part.operand = ARENA_NEW(parser->arena, struct word);
-    parse_parts(parser, part.operand, quoted ? IN_QUOTED_BRACES : IN_BRACES);
+    bool takes_pattern = part.operation.len && is_one_of(*part.operation.ptr, "#%/");
+    parse_parts(parser, part.operand, quoted && !takes_pattern ? IN_QUOTED_BRACES : IN_BRACES);
     parser_expect(parser, "}");
     return part;
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "gate/paths.h"
 #include "gate/rules.h"
 
 #define MAX_RECORDED_OPERANDS 64
@@ -118,7 +119,7 @@ struct str input_text(struct invocation *call)
 {
     struct stream *in = call->in, *written = written_content(call->machine, in->file);
     struct str text = written ? buf_str(&written->text) : (struct str){ 0 };
-    if (in->file && (written || (is_file(in->file) &&
+    if (in->file && (written || (is_file(in->file) && !is_secret_path(in->file) &&
                                  file_read(call->machine->arena, in->file, MAX_INPUT_BYTES, &text, NULL)))) {
         buf_add(&in->text, text);
         in->unknown = written && written->unknown;

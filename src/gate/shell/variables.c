@@ -1,5 +1,6 @@
 /* Variables, and how subshells and doubtful branches end their effect. */
 #include "gate/shell/machine.h"
+#include "ledger/redact.h"
 
 struct value value_of_text(const char *text)
 {
@@ -34,6 +35,13 @@ static const struct variable *inherited(struct machine *machine, const char *nam
 const struct variable *variable_get(struct machine *machine, struct str name)
 {
     const struct variable *variable = map_get(&machine->variables, name);
+    /* Expanded, a secret would lose the name by which redaction knows it. */
+    if (is_secret_name(name))
+        return variable_of(machine, (struct value){ format(machine->arena, "${%.*s}", STR_ARG(name)), "",
+                                                    .unknown = true,
+                                                    .origin = variable && variable->items.count
+                                                                  ? variable->items.items->origin
+                                                                  : (struct origin){ 0 } });
     if (variable && (variable->exported || variable->level == machine->scope.level))
         return variable;
     return inherited(machine, str_dup(machine->arena, name));

@@ -125,3 +125,22 @@ bool store_has_room(struct arena *arena, const struct policy *policy, int64_t by
     return !store_collect(arena, policy, bytes, dry_run, &result, NULL) ||
            result.kept_bytes + bytes <= policy->undo_max_bytes;
 }
+
+bool store_forget(struct arena *arena, const char *session, struct err *err)
+{
+    struct strings ids = { 0 };
+    if (!store_list(arena, &ids, err))
+        return false;
+    LIST_EACH (id, ids.items) {
+        AUTO(arena_release) struct arena scratch = { 0 };
+        struct json *manifest = NULL;
+        if (!store_manifest(&scratch, id, &manifest, NULL) ||
+            !equal(json_get_cstr(manifest, "session_id"), session))
+            continue;
+        struct stored act = describe(&scratch, id);
+        if (!tree_remove(act.manifest, err) || !tree_remove(act.data, err) ||
+            !store_count_bytes(&scratch, -act.bytes, err))
+            return false;
+    }
+    return true;
+}

@@ -69,3 +69,5 @@ MUST_USE bool store_collect(struct arena *arena, const struct policy *policy, in
 /* Whether `bytes` more fit. Collects first if they do not, or if a day has passed. */
 bool store_has_room(struct arena *arena, const struct policy *policy, int64_t bytes, bool dry_run);
 MUST_USE bool store_count_bytes(struct arena *arena, int64_t bytes, struct err *err);
+/* Removes what was saved in a session, sole copies included. */
+MUST_USE bool store_forget(struct arena *arena, const char *session, struct err *err);

@@ -3,6 +3,8 @@
 #include "base/dirs.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/terminal.h"
+#include "gate/owner/key.h"
 #include "host/install/plugin.h"
 #include "host/install/program.h"
 #include "host/install/settings.h"
@@ -119,7 +121,21 @@ static bool carry_out(struct call *call, enum operation operation, struct err *e
 
 bool install_run(struct call *call, struct err *err)
 {
-    return carry_out(call, INSTALL, err);
+    if (!carry_out(call, INSTALL, err))
+        return false;
+    /* The key would land in our own state folder, which is not that of another --home. */
+    bool for_us = !arg_given(call, "home") ||
+                  equal(path_resolve(call->arena, NULL, arg_text(call, "home")), home_dir());
+    AUTO(keypair_wipe) struct keypair owner = { 0 };
+    struct err declined;
+    if (for_us && !arg_flag(call, "dry_run") && !owner_key_exists(call->arena) &&
+        terminal_confirm(call->arena,
+                         "Approving a held action takes an owner key, sealed with a passphrase. Make it now?",
+                         true) &&
+        !owner_key_create(call->arena, &owner, &declined))
+        json_set_cstr(call->result, "owner_key_error", declined.message);
+    json_set_bool(call->result, "owner_key", owner_key_exists(call->arena));
+    return true;
 }
 
 bool update_run(struct call *call, struct err *err)
@@ -152,6 +168,9 @@ void install_show(const struct json *result, struct screen *screen)
             screen_line(screen, STYLE_WARN, "%s", json_cstr(note));
         }
     }
+    if (json_get(result, "owner_key") && !json_get_true(result, "owner_key"))
+        screen_field(screen, "owner key", "%s; 'telos keys init' makes one",
+                     json_get_or(result, "owner_key_error", "none yet"));
     if (program && !json_get_true(result, "dry_run"))
         screen_line(screen, STYLE_PLAIN,
                     "Once an agent has used a tool, 'telos doctor' shows what is enforced.");

@@ -1,0 +1,95 @@
+#include "run/forget.h"
+
+#include "base/call.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "gate/owner/holds.h"
+#include "gate/undo/store.h"
+#include "ledger/body.h"
+#include "ledger/reader.h"
+#include "run/store.h"
+
+/* The tombstone goes first, so that bodies are never missing without one. */
+static bool forget_session(struct call *call, const char *name, struct err *err)
+{
+    struct arena *arena = call->arena;
+    AUTO(session_close) struct session session = { .fd = -1 };
+    struct strings bodies = { 0 };
+    struct json *fields = json_new_object(arena), *tombstone = NULL;
+    if (!session_open(arena, name, &session, err) ||
+        !folder_list(arena, body_folder(arena, name), &bodies, err))
+        return false;
+    json_set_int(fields, "forgotten_through", session.head.seq);
+    json_set_size(fields, "bodies", bodies.count);
+    json_set_bool(fields, "saved_files", arg_flag(call, "saved"));
+    struct receipt draft = { "ledger.forget", .reason = "FORGOTTEN", .executed = true, .fields = fields,
+                             .durable = true };
+    if (!session_append(&session, &draft, &tombstone, err) || !tree_remove(body_folder(arena, name), err) ||
+        !holds_forget(arena, name, err) || (arg_flag(call, "saved") && !store_forget(arena, name, err)))
+        return false;
+    struct json *entry = json_push_object(json_get(call->result, "sessions"));
+    json_set_cstr(entry, "session_id", name);
+    json_set_size(entry, "bodies", bodies.count);
+    json_set(entry, "tombstone", json_get(tombstone, "receipt_id"));
+    return true;
+}
+
+static bool find_run_sessions(struct call *call, const char *slug, struct strings *sessions, struct err *err)
+{
+    struct run run;
+    if (!run_sessions(call->arena, call_project_root(call), slug, sessions, err))
+        return false;
+    if (!sessions->count)
+        return fail(err, ERR_NOT_FOUND, "this project has no run '%s'", slug);
+    if (run_of_slug(call->arena, call_project_root(call), slug, &run, NULL) && run.open &&
+        !run_finished(&run))
+        return fail(err, ERR_DENIED, "the run '%s' is not finished; end it with 'telos run supersede' first",
+                    slug);
+    return true;
+}
+
+static bool forget_run(struct call *call, struct err *err)
+{
+    struct strings sessions = { 0 };
+    const char *session = arg_text(call, "session"), *slug = arg_text(call, "run");
+    if (!session == !slug)
+        return fail(err, ERR_USAGE, "name either a session or, with --run, a run");
+    if (slug ? !find_run_sessions(call, slug, &sessions, err)
+             : !session_find(call->arena, session, &session, err))
+        return false;
+    if (session)
+        strings_add(call->arena, &sessions, session);
+    json_set_array(call->result, "sessions");
+    LIST_EACH (name, sessions.items)
+        if (!forget_session(call, name, err))
+            return false;
+    return true;
+}
+
+static void forget_show(const struct json *result, struct screen *screen)
+{
+    JSON_EACH (session, json_get(result, "sessions"))
+        screen_line(screen, STYLE_PLAIN, "Forgot %s of %s; the tombstone is %.10s.",
+                    text_count(screen->text.arena, json_get_int(session, "bodies", 0), "record"),
+                    json_get_or(session, "session_id", ""), json_get_or(session, "tombstone", ""));
+}
+
+const struct command forget_commands[] = {
+    {
+        .name = "forget",
+        .summary = "Remove the commands, arguments and output recorded for a session or a run.",
+        .details = "Its receipts stay, with a signed tombstone, and the chain still verifies.",
+        .example = "telos forget --session last",
+        .schema = "telos.forgotten/v1",
+        .params = PARAMS(
+            { "session", "A session's id, the start of one, or 'last'.", PARAM_STRING, .positional = true },
+            { "run", "A finished run's slug, with all of its attempts.", PARAM_STRING },
+            { "saved", "Also remove the files that were saved for undo.", PARAM_BOOL }),
+        .job = JOB_RECORD,
+        .effect = EFFECT_RUNS,
+        .owner_only = true,
+        .run = forget_run,
+        .show = forget_show,
+    },
+    { 0 },
+};

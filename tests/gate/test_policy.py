@@ -1,0 +1,90 @@
+import pytest
+
+from support.workplace import act, as_owner, decision, reason
+
+POLICY = """\
+version: 1
+rules:
+  - id: deploy
+    decision: hold
+    command: ./scripts/deploy prod|live
+    unless: --check
+    reason: Deploys wait for a person.
+    match: ["cd x && sudo scripts/deploy --fast prod"]
+    not_match: ["echo deploy prod", "deploy prod --check"]
+  - {id: schema, decision: deny, paths: [migrations/]}
+  - {id: customers, decision: hold, reads: "**/*.csv"}
+  - {id: mail, decision: hold, tool: "mcp__mail__send*"}
+  - {id: intranet, decision: deny, url: "https://*.internal/*"}
+  - {id: nightly, decision: allow, command: npm publish --tag=nightly}
+  - {id: scratch, decision: allow, paths: "data/*.db"}
+  - {id: anything, decision: allow, command: [deploy, telos]}
+"""
+
+
+def set_policy(box, text):
+    box.write({".config/telos/policy.yml": text}, box.home)
+
+
+def rules(box, command):
+    result = box.json("explain", command, status=None)
+    return result["decision"], *result["rules"]
+
+
+def test_a_users_rules_tighten(repo):
+    set_policy(repo, POLICY)
+    assert "Deploys wait for a person. [deploy]" in reason(repo.hook("scripts/deploy live"))
+    assert rules(repo, "echo x > migrations/1.sql") == rules(repo, "rm -r migrations") == ("deny", "schema")
+    assert rules(repo, "head a/b.csv") == ("hold", "customers") and rules(repo, "wc a/b.csv") == ("allow",)
+    assert rules(repo, "curl https://wiki.internal/x") == ("deny", "intranet")
+    assert decision(repo.telos("hook", "codex", stdin=repo.event("mcp__mail__send_now", {}))) == "hold"
+    assert (
+        decision(repo.telos("hook", "codex", stdin=repo.event("WebFetch", {"url": "https://a.internal/"})))
+        == "deny"
+    )
+
+
+def test_an_allow_rule_lifts_only_the_holds_that_it_names(repo):
+    set_policy(repo, POLICY)
+    repo.write({"data/a.db": "x", "data/notes": "x"})
+    assert rules(repo, "npm publish --tag nightly") == ("allow", "nightly")
+    assert (
+        rules(repo, "npm publish --tag latest")[0]
+        == rules(repo, "npm publish --tag latest nightly")[0]
+        == "hold"
+    )
+    assert rules(repo, "npm publish --tag=nightly")[0] == "allow"
+    assert rules(repo, "npm publish --tag nightly; git push -f")[0] == rules(repo, "rm -r data")[0] == "hold"
+    assert rules(repo, "telos trust")[0] == "deny"
+    assert act(repo, "rm data/a.db") == "allow"
+    repo.telos("undo")
+    assert (repo.project / "data/a.db").exists()
+
+
+def test_a_projects_file_only_tightens_until_its_content_is_trusted(repo):
+    text = "rules:\n- {decision: allow, lifts: git.force-push}\n- {decision: hold, command: make}\n"
+    repo.write({".telos/policy.yml": text})
+    assert rules(repo, "git push -f")[0] == rules(repo, "make")[0] == "hold"
+    assert "telos trust" in repo.json("explain", "ls")["note"]
+    assert "git.force-push" in as_owner(repo, "trust")
+    assert rules(repo, "git push -f")[0] == "allow"
+    repo.write({".telos/policy.yml": text + "# edited\n"})
+    assert rules(repo, "git push -f")[0] == "hold"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("rule: []", ":1: unknown key 'rule'; did you mean 'rules'?"),
+        ("rules:\n- decision: hold\n  comand: x", ":3: unknown key 'comand'"),
+        ("rules:\n- command: x", ":2: a rule needs 'decision:'"),
+        ("rules:\n- {decision: hold, command: a b, match: [a c]}", "does not match its own example 'a c'"),
+        ("undo:\n  max_size: lots", ":2: undo.max_size must be a size"),
+        ("version: 2", "reads version 1"),
+    ],
+)
+def test_with_a_broken_policy_only_reads_run(repo, text, message):
+    set_policy(repo, text)
+    assert message in repo.hook("make", status=2).stderr
+    assert repo.hook("cat ~/.config/telos/policy.yml", status=0).stdout == ""
+    repo.hook("cat .env", status=2)
