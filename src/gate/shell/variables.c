@@ -32,16 +32,21 @@ static const struct variable *inherited(struct machine *machine, const char *nam
     return text ? variable_of(machine, value_of_text(text)) : NULL;
 }
 
+/* Expanded, a secret would lose the name by which redaction knows it. */
+static const struct variable *masked(struct machine *machine, struct str name, const struct variable *real)
+{
+    struct value value = value_unknown();
+    value.text = format(machine->arena, "${%.*s}", STR_ARG(name));
+    if (real && real->items.count)
+        value.origin = real->items.items->origin;
+    return variable_of(machine, value);
+}
+
 const struct variable *variable_get(struct machine *machine, struct str name)
 {
     const struct variable *variable = map_get(&machine->variables, name);
-    /* Expanded, a secret would lose the name by which redaction knows it. */
     if (is_secret_name(name))
-        return variable_of(machine, (struct value){ format(machine->arena, "${%.*s}", STR_ARG(name)), "",
-                                                    .unknown = true,
-                                                    .origin = variable && variable->items.count
-                                                                  ? variable->items.items->origin
-                                                                  : (struct origin){ 0 } });
+        return masked(machine, name, variable);
     if (variable && (variable->exported || variable->level == machine->scope.level))
         return variable;
     return inherited(machine, str_dup(machine->arena, name));

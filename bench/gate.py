@@ -1,0 +1,41 @@
+"""The gate's decision on destructive commands against one `git status`, and on large harmless ones."""
+
+import json
+
+from harness import TELOS, Bench, Case, print_timings, scratch
+from runs import fill
+
+ROUNDS = 20
+HELD = ["rm -rf src", "rm -rf src/0/0", "git reset --hard", "git clean -fdx", "find . -name '*.h' -delete"]
+ALLOWED = ["rm -rf src/1/41", "sed -i s/a/b/ src/0/0/1.c", "git status"]
+
+
+def hook(bench: Bench, name: str, command: str, expect: str = "") -> Case:
+    event = {
+        "session_id": "s",
+        "cwd": str(bench.project),
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+    }
+    payload = json.dumps(event | {"tool_input": {"command": command}})
+    return Case(name, [TELOS, "hook", "codex"], stdin=payload, expect=expect)
+
+
+def time_decisions() -> None:
+    with scratch() as bench:
+        fill(bench, 50_000)
+        cases = [Case("git status", ["git", "status"])]
+        cases += [hook(bench, f"held: {command}", command, "loss.unsaved") for command in HELD]
+        cases += [hook(bench, f"allowed: {command}", command) for command in ALLOWED]
+        for lines in (2_000, 20_000):
+            text = "".join(f"    total_{n} = compute(items[{n}], 'a line of code')\n" for n in range(lines))
+            cases.append(
+                hook(
+                    bench, f"allowed: a heredoc of {len(text) // 1000} kB", f"cat > new.py <<'EOF'\n{text}EOF"
+                )
+            )
+        print_timings(bench.compare(cases, ROUNDS), "git status")
+
+
+if __name__ == "__main__":
+    time_decisions()
