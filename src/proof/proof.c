@@ -1,0 +1,128 @@
+#include "proof/proof.h"
+
+#include "base/sha256.h"
+
+struct proof proof_start(struct arena *arena, const struct json *packet)
+{
+    struct proof proof = { arena, packet, json_new_object(arena) };
+    json_set_verdict(proof.report, proof.verdict);
+    json_set_array(proof.report, "checks");
+    json_set_array(proof.report, "failures");
+    return proof;
+}
+
+static void fold(struct proof *proof, enum verdict verdict)
+{
+    proof->verdict = verdict_fold(proof->verdict, verdict);
+    json_set_verdict(proof->report, proof->verdict);
+}
+
+void proof_check(struct proof *proof, const char *name)
+{
+    struct json *check = json_push_object(json_get(proof->report, "checks"));
+    json_set_cstr(check, "name", format(proof->arena, "check.%s", name));
+    json_set_bool(check, "passed", true);
+    fold(proof, VERDICT_MATCH);
+}
+
+struct json *proof_fail(struct proof *proof, enum verdict verdict, const char *code, const char *pattern, ...)
+{
+    struct json *checks = json_get(proof->report, "checks"), *failures = json_get(proof->report, "failures");
+    struct json *failure = json_new_object(proof->arena);
+    va_list args;
+    va_start(args, pattern);
+    const char *path = vformat(proof->arena, pattern, args);
+    va_end(args);
+    json_set_cstr(failure, "code", code);
+    json_set_verdict(failure, verdict);
+    json_set_cstr(failure, "path", path);
+    if (failures->count < PROOF_MAX_FAILURES)
+        json_push(failures, failure);
+    else
+        json_set_bool(proof->report, "failures_cut", true);
+    if (checks->count)
+        json_set_bool(json_at(checks, checks->count - 1), "passed", false);
+    fold(proof, verdict);
+    return failure;
+}
+
+void failure_detail(struct json *failure, const char *pattern, ...)
+{
+    va_list args;
+    va_start(args, pattern);
+    json_set_cstr(failure, "detail", vformat(failure->arena, pattern, args));
+    va_end(args);
+}
+
+/* What the value should have been, or NULL if it is that. */
+static const char *wanted_type(const struct json *value, const char *suffix)
+{
+    switch (*suffix) {
+    case '#':
+        return json_is_number(value) ? NULL : "a number";
+    case '?':
+        return json_is(value, JSON_BOOL) ? NULL : "true or false";
+    case '[':
+        return json_is(value, JSON_ARRAY) ? NULL : "an array";
+    case '{':
+        return json_is(value, JSON_OBJECT) ? NULL : "an object";
+    case '@':
+        return is_tagged_digest(json_str(value)) ? NULL : "a sha256: digest";
+    default:
+        return json_is(value, JSON_STRING) ? NULL : "text";
+    }
+}
+
+bool proof_require(struct proof *proof, const struct json *object, const char *where, const char *fields)
+{
+    bool whole = true;
+    for (struct str rest = str_of(fields), field; str_next_word(&rest, &field);) {
+        char name[64], suffix[4];
+        size_t length = strcspn(field.ptr, "#?[{$@ ");
+        snprintf(name, sizeof name, "%.*s", (int)length, field.ptr);
+        snprintf(suffix, sizeof suffix, "%.*s", STR_ARG(str_from(field, length)));
+        const struct json *value = json_path(object, name);
+        const char *wanted = wanted_type(value, suffix), *dot = *where ? "." : "";
+        bool empty = *suffix ? equal(suffix, "[+]") && !json_count(value) : !str_trim(json_str(value)).len;
+        if (json_present(value) && wanted)
+            failure_detail(proof_drift(proof, "state_model_violation", "%s%s%s", where, dot, name),
+                           "must be %s", wanted);
+        else if (wanted || empty)
+            proof_gap(proof, "missing_required_field", "%s%s%s", where, dot, name);
+        whole = whole && !wanted && !empty;
+    }
+    return whole;
+}
+
+void proof_one_of(struct proof *proof, const struct json *object, const char *where, const char *field,
+                  const char *words)
+{
+    const struct json *value = json_path(object, field);
+    const char *word = json_cstr(value);
+    if (word && (strlen(word) != value->text.len || strchr(word, ' ') || !among(word, words)))
+        failure_detail(proof_drift(proof, "state_model_violation", "%s%s%s", where, *where ? "." : "", field),
+                       "must be one of: %s", words);
+}
+
+const char *proof_index(const struct proof *proof, const char *array, size_t index)
+{
+    return format(proof->arena, "%s[%zu]", array, index);
+}
+
+const char *tagged_digest(struct arena *arena, struct str bytes)
+{
+    return format(arena, "sha256:%s", sha256_of(bytes).hex);
+}
+
+bool is_tagged_digest(struct str text)
+{
+    return str_skip(&text, STR("sha256:")) && is_digest(text);
+}
+
+bool trust_has(const struct trust *trust, const struct public_key *key)
+{
+    VEC_EACH (trusted, &trust->keys)
+        if (memcmp(trusted->bytes, key->bytes, sizeof key->bytes) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,57 @@
+/* One verification in progress: named checks, and failures that each have a code and a path. */
+#pragma once
+
+#include "base/call.h"
+#include "base/crypto.h"
+#include "base/verdict.h"
+
+#define PROOF_MAX_FAILURES 200 /* that are listed; every one counts */
+
+/* Whose signatures the caller believes. */
+struct trust {
+    VEC(struct public_key) keys;
+    bool signature_required;
+};
+
+struct proof {
+    struct arena *arena;
+    const struct json *packet;
+    struct json *report; /* has `checks` and `failures`; a lane may add what it recomputed */
+    enum verdict verdict;
+
+    struct call *call;  /* NULL where nothing may be run */
+    struct trust trust; /* empty unless the caller named keys */
+    const char *file;   /* where the packet came from, or NULL */
+    struct str page;    /* the HTML that carried it, if any */
+};
+
+struct proof proof_start(struct arena *arena, const struct json *packet);
+
+/* Begins the check "check.NAME", which passes unless a failure follows. */
+void proof_check(struct proof *proof, const char *name);
+
+/* Each returns the failure, which may be given a `detail`. The pattern makes the path. */
+PRINTF_LIKE(4, 5) struct json *proof_fail(struct proof *proof, enum verdict verdict, const char *code,
+                                          const char *pattern, ...);
+#define proof_drift(proof, ...) proof_fail(proof, VERDICT_DRIFT, __VA_ARGS__)
+#define proof_gap(proof, ...) proof_fail(proof, VERDICT_UNVERIFIABLE, __VA_ARGS__)
+PRINTF_LIKE(2, 3) void failure_detail(struct json *failure, const char *pattern, ...);
+
+/*
+ * Demands members of `object`, which stands at `where` ("" for the packet). `fields` are dotted names
+ * between spaces. Each is non-empty text, or has a suffix: "#" a number, "?" a boolean, "[]" an array,
+ * "[+]" one with items, "{}" an object, "$" any text, "@" a "sha256:" digest. One that is absent or empty
+ * is UNVERIFIABLE, and one of another type DRIFT. True if all are there.
+ */
+bool proof_require(struct proof *proof, const struct json *object, const char *where, const char *fields);
+/* A member that is present must be one of the space-separated words. */
+void proof_one_of(struct proof *proof, const struct json *object, const char *where, const char *field,
+                  const char *words);
+/* "outputs[2]" */
+const char *proof_index(const struct proof *proof, const char *array, size_t index);
+
+/* "sha256:" and the digest. */
+const char *tagged_digest(struct arena *arena, struct str bytes);
+bool is_tagged_digest(struct str text);
+
+bool trust_has(const struct trust *trust, const struct public_key *key);
