@@ -26,3 +26,6 @@ else()
 endif()
 
 set(TELOS_LIBRARIES ${yyjson} ${SODIUM_ARCHIVE} ${NETTLE_ARCHIVE} ${YAML_ARCHIVE} ${PCRE2_ARCHIVE})
+
+# Only workers link this one, and always the system's shared copy.
+find_package(CURL 7.80 REQUIRED)

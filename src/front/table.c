@@ -7,6 +7,7 @@
 #include "host/commands.h"
 #include "host/hook_commands.h"
 #include "ledger/commands.h"
+#include "reach/commands.h"
 #include "run/commands.h"
 #include "run/forget.h"
 #include "run/prompts.h"
@@ -22,6 +23,7 @@ const struct command *const command_table[] = {
     undo_commands,
     forget_commands,
     run_commands,
+    reach_commands,
     NULL,
     /* clang-format on */
 };

@@ -32,6 +32,12 @@ static const struct setting {
     { "sandbox.write", SETTING_LIST },
     { "sandbox.read", SETTING_LIST },
     { "sandbox.required", SETTING_FLAG, .tightening = "true" },
+    { "reach.private_hosts", SETTING_LIST },
+    { "reach.contact", SETTING_TEXT },
+    { "reach.max_size", SETTING_SIZE },
+    { "reach.timeout", SETTING_DURATION },
+    { "reach.delay", SETTING_DURATION },
+    { "reach.bases", SETTING_MAP },
 };
 
 static const struct setting *setting_named(const char *name)

@@ -1,0 +1,1 @@
+telos_worker(reach CURL::libcurl)
