@@ -1,0 +1,274 @@
+"""Trains src/html/content/model.bin on a WCXB folder (pages/ID.html.gz and ground-truth.json.gz).
+
+With --evaluate it writes nothing, and scores each fifth of the hosts by a model trained on the others.
+Needs the packages in bench/extraction-requirements.txt.
+"""
+
+import argparse
+import gzip
+import importlib
+import json
+import re
+import struct
+import subprocess
+import tempfile
+import zlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+from typing import Any
+from urllib.parse import urlsplit
+
+from harness import ROOT, program
+
+np: Any = importlib.import_module("numpy")
+lightgbm: Any = importlib.import_module("lightgbm")
+Array = Any
+
+# These agree with features.h and model.c.
+BAGS, BAG_WORDS, BUCKETS, WEIGHT_UNIT, DEPTH = 3, 24, 8192, 32, 5
+TREES = (150, 120)
+INNER_FOLDS, OUTER_FOLDS = 4, 5
+MIN_HOSTS = 6  # a word that fewer hosts use gets no weight, so nothing is learned about one site
+SETTINGS = {
+    "objective": "cross_entropy",
+    "max_depth": DEPTH,
+    "num_leaves": 2**DEPTH,
+    "learning_rate": 0.08,
+    "feature_fraction": 0.25,
+    "min_sum_hessian_in_leaf": 20,
+    "lambda_l2": 100,
+    "max_bin": 31,
+    "use_missing": False,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+@dataclass
+class Page:
+    path: Path
+    host: str
+    kind: str
+    wanted: list[str]
+    blocks: list[list[str]]
+    words: Array
+    bags: Array  # block, bag, place: a word's number, or BAGS * BUCKETS for none
+    features: Array
+    labels: Array
+
+    @property
+    def weights(self) -> Array:
+        """About how far each block can move the page's score."""
+        return 300 * (self.words + 1) / (len(self.wanted) + 100) ** 0.8 / 4
+
+    def fold(self, count: int, salt: str = "") -> int:
+        return zlib.adler32(str(zlib.crc32((salt + self.host).encode())).encode()) % count
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def label(blocks: list[list[str]], reference: str) -> Array:
+    """The share of each block that is in the reference. A word of the reference is claimed only once."""
+    lines = [words_of(line) for line in reference.splitlines()]
+    wanted, whole_lines = [word for line in lines for word in line], set(map(tuple, lines))
+    places = defaultdict(list)
+    for size in (1, 2, 3):
+        for at in range(len(wanted) - size + 1):
+            places[tuple(wanted[at : at + size])].append(at)
+    owners = [-1] * len(wanted)
+    labels = np.zeros(len(blocks))
+
+    for index in sorted(
+        (i for i, block in enumerate(blocks) if len(block) > 5), key=lambda i: -len(blocks[i])
+    ):
+        block, claimed, last = blocks[index], {}, -1
+        for start in range(len(block) - 2):
+            free = [at for at in places.get(tuple(block[start : start + 3]), []) if owners[at + 1] < 0]
+            if free:
+                last = (
+                    last + 1
+                    if last + 1 in free
+                    else max(free[:20], key=lambda at: run(block[start:], wanted, at))
+                )
+                claimed |= {start + i: last + i for i in range(3)}
+        if len(claimed) > 0.4 * len(block):
+            labels[index] = len(claimed) / len(block)
+            for at in claimed.values():
+                owners[at] = index
+
+    # A short block could match by chance, so those nearest to a neighbour that matched go first.
+    for reach in (2, 2, 2, 6, 6, 20, len(blocks)):
+        for index, block in enumerate(blocks):
+            if labels[index] or not 0 < len(block) <= 5 or (reach > 20 and tuple(block) not in whole_lines):
+                continue
+            for at in places.get(tuple(block[:3]), []):
+                end = at + len(block)
+                near = [owner for owner in owners[max(at - 8, 0) : end + 8] if owner >= 0]
+                close = reach > 20 or any(abs(owner - index) <= reach for owner in near)
+                if close and wanted[at:end] == block and max(owners[at:end]) < 0:
+                    owners[at:end], labels[index] = [index] * len(block), 1
+                    break
+    return labels
+
+
+def run(block: list[str], wanted: list[str], at: int) -> int:
+    return sum(a == b for a, b in zip(block[:12], wanted[at : at + 12], strict=False))
+
+
+def load(data: Path, folder: Path) -> list[Page]:
+    pages = []
+    for name, truth in json.loads(gzip.decompress((data / "ground-truth.json.gz").read_bytes())).items():
+        path = folder / name
+        path.write_bytes(gzip.decompress((data / f"pages/{name}.html.gz").read_bytes()))
+        line, _, rest = subprocess.check_output([program("blocks"), path]).partition(b"\n")
+        entries, reference = json.loads(line), truth["main_content"] or ""
+        count, blocks = len(entries), [words_of(entry["text"]) for entry in entries]
+        raw = np.frombuffer(rest, "<u2", count * BAGS * (BAG_WORDS + 1)).reshape(
+            count, BAGS * (BAG_WORDS + 1)
+        )
+        numbers = raw[:, :-BAGS].reshape(count, BAGS, BAG_WORDS) + np.arange(BAGS)[:, None] * BUCKETS
+        pages.append(
+            Page(
+                path,
+                ".".join((urlsplit(truth["url"] or "").hostname or name).removesuffix(".uk").split(".")[-2:]),
+                truth["page_type"],
+                words_of(reference),
+                blocks,
+                np.array([entry["words"] for entry in entries]),
+                np.where(np.arange(BAG_WORDS) < raw[:, -BAGS:, None], numbers, BAGS * BUCKETS),
+                np.frombuffer(rest[raw.nbytes :], "<f4").reshape(count, -1 if count else 0),
+                label(blocks, reference),
+            )
+        )
+    return pages
+
+
+def joined(pages: list[Page], member: str) -> Array:
+    return np.concatenate([getattr(page, member) for page in pages])
+
+
+def bag_sizes(bags: Array) -> Array:
+    return np.sqrt(np.maximum((bags < BAGS * BUCKETS).sum(2), 1))
+
+
+def fit_words(pages: list[Page]) -> Array:
+    """For each word, how much likelier content is where it occurs. A host counts once, however large."""
+    size = BAGS * BUCKETS + 1
+    by_host = defaultdict(list)
+    for page in pages:
+        by_host[page.host].append(page)
+    hosts, content = np.zeros(size), np.zeros(size)
+    for own in by_host.values():
+        numbers, labels = joined(own, "bags").ravel(), joined(own, "labels")
+        counts = np.bincount(numbers, minlength=size)
+        hosts += counts > 0
+        content += np.bincount(numbers, labels.repeat(BAGS * BAG_WORDS), size) / np.maximum(counts, 1)
+    weights = np.zeros(size)
+    for bag in range(BAGS):
+        part = slice(bag * BUCKETS, (bag + 1) * BUCKETS)
+        usual = content[part].sum() / hosts[part].sum()
+        share = (content[part] + 4 * usual) / (hosts[part] + 4)
+        weights[part] = np.log(share / (1 - share)) - np.log(usual / (1 - usual))
+    return np.clip(np.round(weights * WEIGHT_UNIT), -127, 127) * (hosts >= MIN_HOSTS)
+
+
+def first_rows(page: Page, weights: Array) -> Array:
+    sums = weights[page.bags].sum(2) / WEIGHT_UNIT / bag_sizes(page.bags)
+    return np.hstack([sums.astype("f4"), page.features])
+
+
+def second_rows(page: Page, rows: Array, first: Any) -> Array:
+    chances = first.predict(rows, num_threads=1).astype("<f4").tobytes()
+    context = subprocess.check_output([program("blocks"), page.path, "-"], input=chances)
+    return np.hstack([rows, np.frombuffer(context, "<f4").reshape(len(rows), -1)])
+
+
+def fit_trees(pages: list[Page], rows: dict[Path, Array], count: int) -> Any:
+    table = np.vstack([rows[page.path] for page in pages])
+    return lightgbm.train(
+        SETTINGS, lightgbm.Dataset(table, joined(pages, "labels"), weight=joined(pages, "weights")), count
+    )
+
+
+def train(pages: list[Page]) -> tuple[Array, Any, Any]:
+    """Each stage learns from what the stage before says of hosts that it did not see."""
+    pages = [page for page in pages if page.blocks and page.labels @ page.words > 0.4 * len(page.wanted) > 0]
+    rows, more_rows = {}, {}
+    for fold in range(10):
+        weights = fit_words([page for page in pages if page.fold(10, "words") != fold])
+        rows |= {page.path: first_rows(page, weights) for page in pages if page.fold(10, "words") == fold}
+    for fold in range(INNER_FOLDS):
+        held = [page for page in pages if page.fold(INNER_FOLDS, "trees") == fold]
+        first = fit_trees([page for page in pages if page.fold(INNER_FOLDS, "trees") != fold], rows, TREES[0])
+        more_rows |= {page.path: second_rows(page, rows[page.path], first) for page in held}
+    return fit_words(pages), fit_trees(pages, rows, TREES[0]), fit_trees(pages, more_rows, TREES[1])
+
+
+def score(page: Page, chances: Array) -> float:
+    """Word F1 of the blocks that select.c would keep."""
+    threshold, likely = 0.0, chances * page.words
+    for _ in range(8 if page.blocks else 0):
+        threshold = likely[chances > threshold].sum() / (page.words[chances > threshold].sum() + likely.sum())
+    found = Counter(
+        word for block, p in zip(page.blocks, chances, strict=True) if p > threshold for word in block
+    )
+    total = found.total() + len(page.wanted)
+    return 2 * (found & Counter(page.wanted)).total() / total if total else 1.0
+
+
+def evaluate(pages: list[Page]) -> None:
+    scores = defaultdict(list)
+    for fold in range(OUTER_FOLDS):
+        weights, first, second = train([page for page in pages if page.fold(OUTER_FOLDS) != fold])
+        for page in (page for page in pages if page.fold(OUTER_FOLDS) == fold):
+            chances = page.labels
+            if page.blocks:
+                chances = second.predict(second_rows(page, first_rows(page, weights), first), num_threads=1)
+            for name in ("all", page.kind):
+                scores[name].append(score(page, chances))
+    print(json.dumps({name: round(mean(values), 3) for name, values in scores.items()}))
+
+
+def packed_tree(root: dict[str, Any]) -> bytes:
+    """A complete tree: a leaf above the last level is repeated below itself."""
+    leaves = 2**DEPTH
+    features, values = [0] * leaves, [0.0] * 2 * leaves
+    stack = [(1, root)]
+    while stack:
+        at, node = stack.pop()
+        if at >= leaves:
+            values[at] = node["leaf_value"]
+            continue
+        features[at], values[at] = node.get("split_feature", 0), node.get("threshold", 0.0)
+        stack += [(2 * at, node.get("left_child", node)), (2 * at + 1, node.get("right_child", node))]
+    return struct.pack(f"<{leaves}B{2 * leaves}f", *features, *values)
+
+
+def save(weights: Array, *forests: Any) -> None:
+    trees = [forest.dump_model()["tree_info"] for forest in forests]
+    header = struct.pack("<4I", *(forest.num_feature() for forest in forests), *map(len, trees))
+    packed = b"".join(packed_tree(tree["tree_structure"]) for forest in trees for tree in forest)
+    (ROOT / "src/html/content/model.bin").write_bytes(header + weights[:-1].astype("i1").tobytes() + packed)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--evaluate", action="store_true")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        pages = load(args.data, Path(folder))
+        if args.evaluate:
+            evaluate(pages)
+        else:
+            save(*train(pages))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+telos_embed(content_model src/html/content "model.bin")

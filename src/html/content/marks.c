@@ -1,0 +1,165 @@
+#include "html/content/marks.h"
+
+#include "base/map.h"
+
+#define MAX_NAME_BYTES 24
+
+/* "<" starts a tag's name. The first rows are in the order of enum mark. */
+static const char *const vocabulary[MARK_COUNT] = {
+    "<main main",
+    "<article article entry story blog",
+    "content body text prose markdown rich richtext rte wysiwyg copy docs doc documentation",
+    "post posts message messages thread topic answer answers question discussion forum",
+    "comment comments reply replies respond disqus commtext",
+    "product products pdp",
+    "card cards tile teaser result results listing item items",
+    "<template",
+    "<nav navigation",
+    "<header banner",
+    "<footer contentinfo",
+    "<aside complementary",
+    "<form <fieldset <label form input field",
+    "<button button btn cta",
+    "<li",
+    "<table <dl",
+    "<figure <figcaption caption credit image img gallery photo video",
+    "<blockquote quote testimonial testimonials",
+    "<noscript",
+    "<section section",
+    "<details accordion faq faqs collapse collapsible tab tabs tabpanel",
+    "nav navbar menu menuitem submenu megamenu mega dropdown drawer flyout",
+    "header masthead topbar announcement toolbar",
+    "footer copyright legal colophon disclaimer disclosure",
+    "sidebar side aside widget widgets rail",
+    ("related recommended recommendations recommendation similar popular trending recent latest "
+     "more also upsell"),
+    "share sharing social follow",
+    "cookie cookies consent gdpr privacy onetrust",
+    "<dialog dialog modal popup overlay popover tooltip lightbox",
+    "newsletter subscribe subscription signup login signin register account",
+    "ad ads advert advertisement sponsor sponsored promo promotion",
+    "breadcrumb breadcrumbs crumbs",
+    "author byline bio profile user username avatar",
+    "<time meta date time timestamp published tags tag category categories",
+    "toc contents",
+    "filter filters facet facets sort refinement search",
+    "pagination pager paging next prev previous",
+    "review reviews rating ratings stars",
+    "price prices pricing cart buy checkout shipping",
+    "description desc summary excerpt intro overview details features specs specifications",
+    "title heading headline hero subtitle",
+    "carousel slider slide swiper slick",
+    "hidden hide sr visually invisible skip mobile",
+    "signature actions controls reactions vote stats badge",
+};
+
+struct marker {
+    struct map marks_by_word;
+    uint64_t found;
+    struct marks *marks;
+};
+
+static void look_up(struct marker *marker, struct str word)
+{
+    const char *const *row = map_get(&marker->marks_by_word, word);
+    if (row)
+        marker->found |= (uint64_t)1 << (row - vocabulary);
+}
+
+/* The next run of letters; a capital after a small letter starts a new one. */
+static bool next_name(struct str *rest, char *lower, struct str *name)
+{
+    size_t start = 0, len = 0;
+    while (start < rest->len && !is_alpha(rest->ptr[start]))
+        start++;
+    const char *at = rest->ptr + start;
+    for (; start + len < rest->len && len < MAX_NAME_BYTES && is_alpha(at[len]); len++) {
+        if (len && is_upper(at[len]) && is_lower(at[len - 1]))
+            break;
+        lower[len] = to_lower(at[len]);
+    }
+    *rest = str_from(*rest, start + len);
+    *name = (struct str){ lower, len };
+    return len;
+}
+
+static void read_names(struct marker *marker, const char *value)
+{
+    struct marks *marks = marker->marks;
+    char lower[MAX_NAME_BYTES];
+    for (struct str rest = str_of(value), name; next_name(&rest, lower, &name);) {
+        look_up(marker, name);
+        if (name.len > 2 && marks->name_count < NAME_WORDS)
+            marks->names[marks->name_count++] = word_hash(name);
+    }
+}
+
+static bool hides(const struct node *node, const struct attribute *attribute)
+{
+    /* React streams finished parts of a page in hidden elements, which a script then moves into place. */
+    if (equal(attribute->name, "hidden"))
+        return !starts_with(node_attribute(node, "id"), "S:");
+    if (equal(attribute->name, "style"))
+        return strstr(attribute->value, "display:none") || strstr(attribute->value, "display: none");
+    return equal(attribute->name, "aria-hidden") && equal(attribute->value, "true");
+}
+
+static void read_element(struct marker *marker, const struct node *node)
+{
+    char tag[MAX_NAME_BYTES] = "<";
+    size_t len = strlen(tag_name(node->tag));
+    memcpy(tag + 1, tag_name(node->tag), len + 1);
+    marker->found = 0;
+    look_up(marker, (struct str){ tag, len + 1 });
+    if (node->tag == TAG_BODY || node->tag == TAG_HTML)
+        return;
+    if (node->tag == TAG_OTHER)
+        read_names(marker, node->name);
+    for (uint32_t i = 0; i < node->attribute_count; i++) {
+        const struct attribute *attribute = &node->attributes[i];
+        if (hides(node, attribute))
+            marker->found |= 1 << MARK_HIDDEN;
+        else if (among(attribute->name, "class id role itemprop data-testid"))
+            read_names(marker, attribute->value);
+    }
+}
+
+static const float *with_marks(struct arena *arena, const float *inherited, uint64_t found, float share)
+{
+    if (!found)
+        return inherited;
+    float *shares =
+        memcpy(arena_bytes(arena, MARK_COUNT * sizeof *shares), inherited, MARK_COUNT * sizeof *shares);
+    for (; found; found &= found - 1)
+        shares[__builtin_ctzll(found)] = share;
+    return shares;
+}
+
+struct marks *marks_of(const struct layout *layout, const struct totals *words)
+{
+    static const float no_shares[MARK_COUNT];
+    static const struct marks outside = { no_shares };
+    struct marker marker = { { layout->arena } };
+    for (size_t i = 0; i < MARK_COUNT; i++)
+        for (struct str rest = str_of(vocabulary[i]), word; str_next_word(&rest, &word);)
+            map_entry(&marker.marks_by_word, word)->value = (void *)&vocabulary[i];
+
+    struct marks *all = ARENA_ARRAY(layout->arena, struct marks, layout->document->nodes.count);
+    VEC_EACH (entry, &layout->document->nodes) {
+        const struct node *node = *entry;
+        struct region region = layout->regions[node->index];
+        if (region.first == region.end)
+            continue;
+        const struct marks *parent = node->parent ? &all[node->parent->index] : &outside;
+        struct marks *marks = marker.marks = &all[node->index];
+        read_element(&marker, node);
+        struct str classes = str_of(node_attribute(node, "class")), first_class = { 0 };
+        str_next_word(&classes, &first_class);
+        marks->kind = word_hash(first_class) + node->tag;
+        marks->path = parent->path * 31 + node->tag + (node->parent ? parent->kind * 7 : 0);
+        marks->depth = parent->depth + 1;
+        marks->shares = with_marks(layout->arena, parent->shares, marker.found,
+                                   (float)(totals_over(words, region) / (double)layout->words));
+    }
+    return all;
+}

@@ -1,0 +1,11 @@
+/* Which nodes of a page are its main content. */
+#pragma once
+
+#include "html/content/layout.h"
+
+struct selection {
+    const bool *kept; /* by a node's index; NULL keeps all */
+    size_t words;
+};
+
+struct selection select_content(const struct layout *layout);
