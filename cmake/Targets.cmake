@@ -19,8 +19,10 @@ endfunction()
 
 # Builds libexec/telos/telos-AREA from src/AREA/main.c, linked with the libraries that follow. The
 # area's commands.c is compiled again here, so that only this program refers to its heavy handlers.
-function(telos_worker area)
-  add_executable(telos-${area} src/${area}/main.c src/${area}/commands.c)
+# A subfolder such as reach/extract makes a worker of its last name.
+function(telos_worker folder)
+  get_filename_component(area "${folder}" NAME)
+  add_executable(telos-${area} src/${folder}/main.c src/${folder}/commands.c)
   telos_program(telos-${area} libexec/telos)
   target_compile_definitions(telos-${area} PRIVATE TELOS_WORKER)
   target_link_libraries(telos-${area} PRIVATE ${ARGN})

@@ -8,6 +8,7 @@
 #include "host/hook_commands.h"
 #include "ledger/commands.h"
 #include "reach/commands.h"
+#include "reach/extract/commands.h"
 #include "run/commands.h"
 #include "run/forget.h"
 #include "run/prompts.h"
@@ -24,6 +25,7 @@ const struct command *const command_table[] = {
     forget_commands,
     run_commands,
     reach_commands,
+    extract_commands,
     NULL,
     /* clang-format on */
 };

@@ -36,7 +36,7 @@ static const struct setting {
     { "reach.contact", SETTING_TEXT },
     { "reach.max_size", SETTING_SIZE },
     { "reach.timeout", SETTING_DURATION },
-    { "reach.delay", SETTING_DURATION },
+    { "reach.delay_ms", SETTING_NUMBER },
     { "reach.bases", SETTING_MAP },
 };
 

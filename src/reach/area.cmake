@@ -1,1 +1,2 @@
 telos_worker(reach CURL::libcurl)
+telos_worker(reach/extract)

@@ -14,18 +14,19 @@ static bool has_url_rules(const struct policy *policy)
 }
 
 /* Only a request that a rule stops goes through the gate, which then offers the owner's approval. */
-static bool policy_admits(const struct transfer *transfer, struct err *err)
+bool http_policy_admits(const struct http *http, struct arena *arena, const char *url, struct err *err)
 {
-    struct call *call = transfer->http->call;
-    struct arena *arena = transfer->job->arena;
-    if (!has_url_rules(&transfer->http->policy))
+    struct call *call = http->call;
+    if (!has_url_rules(&http->policy))
         return true;
     struct json *input = json_new_object(arena);
-    struct action action = {
-        ACTION_FETCH,   .tool = transfer->http->verb,       .session = call->session,
-        .input = input, .project = call_project_root(call), .cwd = call_project_root(call)
-    };
-    json_set_cstr(input, "url", url_redact(arena, transfer->target.url));
+    struct action action = { ACTION_FETCH,
+                             .tool = http->verb,
+                             .session = call->session,
+                             .input = input,
+                             .project = call_project_root(call),
+                             .cwd = call_project_root(call) };
+    json_set_cstr(input, "url", url_redact(arena, url));
     strings_add(arena, &action.urls, json_get_cstr(input, "url"));
     struct judgement judgement;
     struct admission admission;
@@ -33,6 +34,11 @@ static bool policy_admits(const struct transfer *transfer, struct err *err)
         return false;
     return judgement.ruling.decision == DECISION_ALLOW ||
            (gate_admit(arena, call->table, &action, 0, &admission, err) && admission_check(&admission, err));
+}
+
+bool http_allows_private(const struct http *http, struct arena *arena, const struct target *target)
+{
+    return http->allow_private || host_named(arena, http->private_hosts.items, target->host, target->port);
 }
 
 static struct addrinfo *resolve(struct arena *arena, const char *host, const char *port)
@@ -113,10 +119,9 @@ bool guard_hop(struct transfer *transfer, struct err *err)
     const struct http *http = transfer->http;
     const struct target *target = &transfer->target;
     struct arena *arena = transfer->job->arena;
-    if (!policy_admits(transfer, err))
+    if (!http_policy_admits(http, arena, target->url, err))
         return false;
-    bool always_allowed =
-        http->allow_private || host_named(arena, http->private_hosts.items, target->host, target->port);
+    bool always_allowed = http_allows_private(http, arena, target);
     transfer->private_allowed =
         always_allowed || (transfer->job->request.owner_named && !transfer->left_origin);
     /* Otherwise a later request that has no such leave could find this connection open. */

@@ -312,6 +312,12 @@ int64_t http_retry_after_ms(const struct http_response *response)
     int64_t seconds = 0;
     if (str_to_int(str_of(value), &seconds))
         return MIN(MAX(seconds, 0), 365 * DAY_MS / SECOND_MS) * SECOND_MS;
-    time_t at = value ? curl_getdate(value, NULL) : -1;
-    return at < 0 ? -1 : MAX(at * SECOND_MS - clock_now_ms(), 0);
+    int64_t at_ms = http_date_ms(value);
+    return at_ms < 0 ? -1 : MAX(at_ms - clock_now_ms(), 0);
+}
+
+int64_t http_date_ms(const char *text)
+{
+    time_t at = text ? curl_getdate(text, NULL) : -1;
+    return at < 0 ? -1 : at * SECOND_MS;
 }

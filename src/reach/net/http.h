@@ -17,6 +17,7 @@
 #include "base/clock.h"
 #include "base/sha256.h"
 #include "gate/policy.h"
+#include "reach/net/target.h"
 
 #define HTTP_DEFAULT_MAX_BYTES (20 * MIB)
 #define HTTP_DEFAULT_TIMEOUT_MS (20 * SECOND_MS)
@@ -73,6 +74,13 @@ MUST_USE bool http_fetch(struct http *http, struct arena *arena, const struct ht
 MUST_USE bool http_expect_success(const struct http_response *response, struct err *err);
 /* How long Retry-After asks us to wait, or -1. */
 int64_t http_retry_after_ms(const struct http_response *response);
+/* A date in a header, or -1. */
+int64_t http_date_ms(const char *text);
+
+/* For a cache, which must not serve what a request would be refused. */
+MUST_USE bool http_policy_admits(const struct http *http, struct arena *arena, const char *url,
+                                 struct err *err);
+bool http_allows_private(const struct http *http, struct arena *arena, const struct target *target);
 
 /* Several requests at once. The caller fills the first three members and keeps it until it has ended. */
 struct http_job {
