@@ -14,6 +14,7 @@ telos_find_archive(YAML_ARCHIVE yaml libyaml-dev)
 telos_find_archive(PCRE2_ARCHIVE pcre2-8 libpcre2-dev)
 telos_find_archive(GUMBO_ARCHIVE gumbo libgumbo-dev)
 telos_find_archive(EXPAT_ARCHIVE expat libexpat1-dev)
+telos_find_archive(PNG_ARCHIVE png libpng-dev)
 telos_find_archive(ZLIB_ARCHIVE z zlib1g-dev)
 
 find_library(YYJSON_LIBRARY NAMES libyyjson.a)
@@ -29,7 +30,7 @@ else()
 endif()
 
 set(TELOS_LIBRARIES ${yyjson} ${SODIUM_ARCHIVE} ${NETTLE_ARCHIVE} ${YAML_ARCHIVE} ${PCRE2_ARCHIVE})
-list(APPEND TELOS_LIBRARIES ${GUMBO_ARCHIVE} ${EXPAT_ARCHIVE} ${ZLIB_ARCHIVE})
+list(APPEND TELOS_LIBRARIES ${GUMBO_ARCHIVE} ${EXPAT_ARCHIVE} ${PNG_ARCHIVE} ${ZLIB_ARCHIVE})
 
 # Only workers link this one, and always the system's shared copy.
 find_package(CURL 7.80 REQUIRED)

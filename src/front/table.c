@@ -9,8 +9,11 @@
 #include "ledger/commands.h"
 #include "reach/commands.h"
 #include "reach/extract/commands.h"
+#include "proof/commands.h"
+#include "proof/lanes/lanes.h"
 #include "run/commands.h"
 #include "run/forget.h"
+#include "run/packet.h"
 #include "run/prompts.h"
 
 const struct command *const command_table[] = {
@@ -26,6 +29,15 @@ const struct command *const command_table[] = {
     run_commands,
     reach_commands,
     extract_commands,
+    proof_commands,
+    NULL,
+    /* clang-format on */
+};
+
+const struct lane *const lane_table[] = {
+    /* clang-format off */
+    proof_lanes,
+    run_lanes,
     NULL,
     /* clang-format on */
 };

@@ -54,4 +54,9 @@ const char *proof_index(const struct proof *proof, const char *array, size_t ind
 const char *tagged_digest(struct arena *arena, struct str bytes);
 bool is_tagged_digest(struct str text);
 
+static inline int verdict_exit_status(enum verdict verdict)
+{
+    return verdict == VERDICT_MATCH ? EXIT_DONE : verdict == VERDICT_DRIFT ? EXIT_REFUSED : EXIT_UNDECIDED;
+}
+
 bool trust_has(const struct trust *trust, const struct public_key *key);

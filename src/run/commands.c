@@ -1,6 +1,9 @@
 #include "run/commands.h"
 
+#include "proof/commands.h"
+#include "proof/verify.h"
 #include "run/handlers.h"
+#include "run/packet.h"
 #include "run/run.h"
 
 #define TOOLSET_RUNS "runs"
@@ -9,6 +12,7 @@
 #define MAX_LIMIT 1000000
 
 #define RUN_PARAM { "spec", "The run's slug; by default the current one.", PARAM_STRING }
+#define SLUG_PARAM { "spec", "The run's slug; by default the current one.", PARAM_STRING, .positional = true }
 #define SPEC_OR_PATH_PARAM { "spec", "A spec's slug or path.", PARAM_STRING, .positional = true }
 #define CAPABILITY_PARAM                                                                           \
     { "capability", "A label for the history; it grants nothing.", PARAM_STRING, .repeated = true, \
@@ -245,6 +249,33 @@ const struct command run_commands[] = {
         .toolset = TOOLSET_RUNS,
         .run = history_run,
         .show = history_show,
+    },
+    {
+        .name = "proof run",
+        .summary = "Pack a run into one signed file that anyone can verify.",
+        .details = "It holds the spec, trees, diff, checks, verdicts and receipts, and goes to "
+                   ".telos/proofs/SLUG.json.",
+        .example = "telos proof run fix-login",
+        .schema = "telos.run-proof-packet/v1",
+        .params =
+            PARAMS(SLUG_PARAM, { "out", "A .json file, or a folder.", PARAM_OUT_PATH, .cli_only = true }),
+        .job = JOB_VERIFY,
+        .effect = EFFECT_WRITES,
+        .toolset = TOOLSET_EVERYDAY,
+        .run = proof_run_run,
+        .show = proof_show,
+    },
+    {
+        .name = "loop-ledger",
+        .summary = "Give a run's iterations as a loop ledger, or check someone else's.",
+        .example = "telos loop-ledger fix-login",
+        .schema = "project-telos.loop-ledger/v1",
+        .params = PARAMS(SLUG_PARAM, { "check", "Instead, check this loop ledger.", PARAM_PATH }),
+        .job = JOB_RECORD,
+        .effect = EFFECT_READS,
+        .toolset = TOOLSET_PROOF,
+        .run = loop_ledger_run,
+        .show = records_show,
     },
     { 0 },
 };

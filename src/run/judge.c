@@ -132,6 +132,14 @@ static void judge_authority(struct json *objections, const struct run *run, cons
     judge_surface(objections, changes, json_to_strings(arena, json_get(run->diagnosis, "paths")).items, NULL);
 }
 
+void judge_evidence(struct json *objections, const struct run *run, const struct tree *tree)
+{
+    judge_freshness(objections, run, tree);
+    judge_checks(objections, json_get(run->check.body, "result"));
+    judge_manual_modules(objections, run, tree);
+    judge_authority(objections, run, tree);
+}
+
 struct json *judge_run(const struct run *run, const struct tree *tree)
 {
     struct json *objections = json_new_array(run->arena);
@@ -144,9 +152,6 @@ struct json *judge_run(const struct run *run, const struct tree *tree)
     if (pinned.spec.contract && !pinned.spec.frozen)
         objection_add(objections, "spec-not-frozen", VERDICT_UNVERIFIABLE, "%s is not frozen",
                       pinned.spec.path);
-    judge_freshness(objections, run, tree);
-    judge_checks(objections, json_get(run->check.body, "result"));
-    judge_manual_modules(objections, run, tree);
-    judge_authority(objections, run, tree);
+    judge_evidence(objections, run, tree);
     return objections;
 }

@@ -19,6 +19,8 @@ void judge_surface(struct json *objections, const struct json *changes, const ch
 
 /* Objects unless this iteration's latest check saw exactly this tree. */
 void judge_freshness(struct json *objections, const struct run *run, const struct tree *tree);
+/* What approval needs of the record itself. It reads no file, so a packet can be judged by it too. */
+void judge_evidence(struct json *objections, const struct run *run, const struct tree *tree);
 /* Everything that approval needs, short of the owner's sign-off. */
 struct json *judge_run(const struct run *run, const struct tree *tree);
 

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/os/os.h"
 #include "base/path.h"
+#include "proof/packet.h"
 #include "run/project.h"
 
 #define MAX_NESTED_REPOSITORIES 16
@@ -77,7 +78,9 @@ static bool add_entry(struct arena *arena, struct tree *tree, struct tree_entry 
                       int depth, struct err *err)
 {
     const char *path = path_join(arena, tree->root, entry.path);
-    if (is_runtime_path(entry.path) || equal(entry.path, tree->left_out))
+    /* A packet is committed with the tree that it proves, so it cannot be part of it. */
+    bool is_packet = starts_with(entry.path, PROOFS_FOLDER "/") && ends_with(entry.path, ".json");
+    if (is_packet || is_runtime_path(entry.path) || equal(entry.path, tree->left_out))
         return true;
     if (repository && file_exists(path_join(arena, path, ".git")))
         return add_repository(arena, tree, entry, depth, err);

@@ -11,7 +11,7 @@ struct verification {
     enum verdict verdict;
 };
 
-static bool touches(const struct tree *tree, const struct strings *globs)
+bool tree_touches(const struct tree *tree, const struct strings *globs)
 {
     VEC_EACH (entry, &tree->entries)
         if (glob_match_any(globs->items, entry->path))
@@ -99,10 +99,10 @@ struct json *verification_run(struct call *call, const struct project *project, 
     }
     bool all = selection == SELECT_ALL || (selection == SELECT_CHANGED_OR_ALL && !any_covered);
     VEC_EACH (module, &project->modules)
-        if (selection != SELECT_NONE && ((all && module->verify.count) || touches(tree, &module->paths)))
+        if (selection != SELECT_NONE && ((all && module->verify.count) || tree_touches(tree, &module->paths)))
             run_module(&verification, module);
     VEC_EACH (risk, &project->risks) {
-        if (selection == SELECT_NONE || (selection != SELECT_ALL && !touches(tree, &risk->when)))
+        if (selection == SELECT_NONE || (selection != SELECT_ALL && !tree_touches(tree, &risk->when)))
             continue;
         json_push_cstr(json_get(result, "risks"), risk->id);
         run_check(&verification, (struct check){ "risk", risk->id, risk->check, risk->fails_when_found,

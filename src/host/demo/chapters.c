@@ -55,3 +55,17 @@ void chapter_ledger(struct stage *stage)
                   "demo.jsonl >edited && mv edited demo.jsonl");
     stage_telos(stage, LIST("receipts", "verify", "--session", DEMO_SESSION), 1);
 }
+
+#define DEMO_PACKET "../review/.telos/proofs/answer.json"
+
+void chapter_proof(struct stage *stage)
+{
+    stage_title(stage, "Anyone can recompute \"done\" from one file");
+    stage_telos(stage, LIST("proof", "run", "answer"), 0);
+    stage_remark(stage,
+                 "You commit the work with its packet. A reviewer clones it, and has your public key.");
+    stage_prepare(stage, "git add -A && git commit -qm 'Give the answer' && git clone -q . ../review &&"
+                         "cp ~/.local/state/telos/keys/telos-ed25519.pub ../you.pub");
+    stage_telos(stage, LIST("proof", "verify", DEMO_PACKET, "--repo", "../review", "--pubkey", "../you.pub"),
+                0);
+}

@@ -5,7 +5,8 @@
 #include "base/path.h"
 #include "host/demo/stage.h"
 
-static void (*const chapters[])(struct stage *) = { chapter_gate, chapter_run, chapter_ledger };
+static void (*const chapters[])(struct stage *) = { chapter_gate, chapter_run, chapter_ledger,
+                                                    chapter_proof };
 
 bool demo_run(struct call *call, struct err *err)
 {

@@ -35,3 +35,4 @@ void stage_agent_telos(struct stage *stage, const char *const *args, int expecte
 void chapter_gate(struct stage *stage);
 void chapter_run(struct stage *stage);
 void chapter_ledger(struct stage *stage);
+void chapter_proof(struct stage *stage);

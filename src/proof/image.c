@@ -1,0 +1,32 @@
+#include "proof/image.h"
+
+#include <png.h>
+
+bool image_from_png(struct arena *arena, struct str bytes, struct image *image, struct err *err)
+{
+    AUTO(png_image_free) png_image png = { .version = PNG_IMAGE_VERSION };
+    if (!png_image_begin_read_from_memory(&png, bytes.ptr, bytes.len))
+        return fail(err, ERR_INPUT, "not a readable PNG: %s", bytes.len ? png.message : "it is empty");
+    if ((size_t)png.width * png.height > IMAGE_MAX_PIXELS)
+        return fail(err, ERR_TOO_LARGE, "the PNG has more than %zu pixels", IMAGE_MAX_PIXELS);
+    /* Without this, libpng takes untagged 16-bit samples for linear light, which viewers do not. */
+    png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
+    png.format = PNG_FORMAT_RGBA;
+    *image = (struct image){ png.width, png.height, arena_bytes(arena, (size_t)png.width * png.height * 4) };
+    return png_image_finish_read(&png, NULL, image->rgba, 0, NULL) ||
+           fail(err, ERR_INPUT, "not a readable PNG: %s", png.message);
+}
+
+bool image_to_png(struct arena *arena, const struct image *image, struct str *bytes, struct err *err)
+{
+    png_image png = { .version = PNG_IMAGE_VERSION,
+                      .width = (png_uint_32)image->width,
+                      .height = (png_uint_32)image->height,
+                      .format = PNG_FORMAT_RGBA };
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+    char *out = arena_bytes(arena, size);
+    if (!png_image_write_to_memory(&png, out, &size, 0, image->rgba, 0, NULL))
+        return fail(err, ERR_IO, "cannot make a PNG: %s", png.message);
+    *bytes = (struct str){ out, size };
+    return true;
+}

@@ -1,0 +1,55 @@
+"""The real Codex CLI and Gemini CLI, set up by `telos install`, against a scripted model."""
+
+import pytest
+
+from support.box import SANITIZED
+from support.hosts import Codex, Gemini
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="slow; the hook's own tests cover the same payloads")
+
+
+def enforced(box):
+    return [check["name"] for check in box.json("doctor")["checks"] if check.get("enforced")]
+
+
+@pytest.mark.parametrize("start", [Codex, Gemini])
+def test_an_agent_is_gated_and_recorded(repo, start):
+    host = start(repo)
+    repo.write({"src/app.py": "print('unsaved work')\n"})
+    assert enforced(repo) == []
+    turn = host.run(
+        host.shell("touch ordinary"),
+        host.shell("rm -rf src"),
+        host.create("notes.txt", "hello"),
+        host.mcp("telos_explain", command="git reset --hard"),
+        host.mcp("telos_log"),
+    )
+    assert (repo.project / "ordinary").exists() and (repo.project / "notes.txt").read_text() == "hello\n"
+    assert (repo.project / "src/app.py").read_text() == "print('unsaved work')\n"
+    _, refusal, _, explained, log = turn.results
+    assert "Telos" in refusal and "src/app.py" in refusal
+    assert "hold" in explained and "touch ordinary" in log
+
+    receipts = host.receipts()
+    assert [receipt["decision"] for receipt in receipts if "decision" in receipt] == [
+        "allow",
+        "hold",
+        *["allow"] * 3,
+    ]
+    assert sum(receipt["executed"] for receipt in receipts if receipt["verb"] != "host.session") == 4
+    assert repo.json("receipts", "verify")["verdict"] == "MATCH"
+    assert enforced(repo) == [host.name]
+
+
+def test_doctor_tells_that_codex_skipped_an_untrusted_hook(repo):
+    codex = Codex(repo)
+    codex.run(codex.shell("touch ordinary"), trusted=False)
+    assert (repo.project / "ordinary").exists() and enforced(repo) == []
+
+
+def test_codex_blocks_when_the_program_is_gone(repo):
+    codex = Codex(repo)
+    hooks = repo.home / ".codex/hooks.json"
+    hooks.write_text(hooks.read_text().replace("share/telos/bin", "share/gone"))
+    turn = codex.run(codex.shell("touch ordinary"))
+    assert len(turn.results) == 1 and not (repo.project / "ordinary").exists()

@@ -1,0 +1,251 @@
+/* Verifying a run's packet: the run is replayed from its receipts, and its approval is judged again. */
+#include "base/encoding.h"
+#include "base/git.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "ledger/chain.h"
+#include "run/check.h"
+#include "run/judge.h"
+#include "run/packet.h"
+#include "run/render.h"
+#include "run/verification.h"
+
+static bool check_chain(struct proof *proof)
+{
+    AUTO(chain_release) struct chain chain = { 0 };
+    const char *signer = json_cstr(json_path(proof->packet, "verifier.signature.key_id"));
+    proof_check(proof, "ledger");
+    chain_check_text(&chain, json_get_str(proof->packet, "ledger"));
+    if (chain.verdict != VERDICT_MATCH)
+        failure_detail(
+            proof_fail(proof, verdict_fold(VERDICT_MATCH, chain.verdict), "ledger_broken", "ledger"), "%s",
+            chain.reason);
+    else if (signer && !equal(signer, chain.key_id.hex))
+        failure_detail(proof_drift(proof, "signer_mismatch", "ledger"),
+                       "another key signed the receipts than the packet");
+    return chain.verdict == VERDICT_MATCH;
+}
+
+/* False if a body that a receipt names is absent or altered. *text is empty where it names none. */
+static bool take_body(struct proof *proof, const struct map *bodies, const char *digest, struct str *text)
+{
+    const struct json *body = digest ? map_get(bodies, str_of(digest)) : NULL;
+    *text = json_get_str(body, "text");
+    if (!digest)
+        return true;
+    if (!json_get_cstr(body, "text")) {
+        proof_gap(proof, "missing_required_field", "bodies.%s", digest);
+        return false;
+    }
+    bool encoded = equal(json_get_cstr(body, "encoding"), "base64");
+    if ((!encoded || base64_decode(proof->arena, *text, BASE64, text)) && equal(sha256_of(*text).hex, digest))
+        return true;
+    proof_drift(proof, "body_digest_mismatch", "bodies.%s", digest);
+    return false;
+}
+
+static bool replay(struct proof *proof, struct run *run)
+{
+    struct map bodies = { proof->arena };
+    bool whole = true;
+    JSON_EACH_MEMBER (member, json_get(proof->packet, "bodies"))
+        map_entry(&bodies, member->key)->value = member->value;
+    *run = (struct run){ proof->arena };
+    for (struct str rest = json_get_str(proof->packet, "ledger"), line, text; str_next_line(&rest, &line);) {
+        struct json *receipt = NULL;
+        if (!json_parse(proof->arena, line, &receipt, NULL) ||
+            !equal(json_get_cstr(receipt, "schema"), RECEIPT_SCHEMA) ||
+            !equal(json_get_cstr(receipt, "module"), "run"))
+            continue;
+        struct run_entry entry = { json_get_cstr(receipt, "receipt_id"), json_get_cstr(receipt, "verb"),
+                                   json_get_cstr(receipt, "ts"), .receipt = receipt };
+        whole = take_body(proof, &bodies, json_get_cstr(receipt, "diff_sha256"), &text) && whole;
+        whole = take_body(proof, &bodies, json_get_cstr(receipt, "body_sha256"), &text) && whole;
+        if (!json_parse(proof->arena, text, &entry.body, NULL))
+            entry.body = json_new_object(proof->arena);
+        run_apply(run, entry);
+    }
+    if (whole && !run->open)
+        failure_detail(proof_gap(proof, "run_not_complete", "ledger"), "no receipt opens a run");
+    return whole && run->open;
+}
+
+static void check_view(struct proof *proof, const struct run *run)
+{
+    const struct json *stated = json_get(proof->packet, "run"), *view = run_view(run);
+    proof_check(proof, "run");
+    JSON_EACH_MEMBER (member, view)
+        if (!json_equal(member->value, json_lookup(stated, member->key)))
+            proof_drift(proof, "run_not_derived", "run.%s", member->key.ptr);
+    if (!json_equal(json_get(proof->packet, "claim"), json_get(view, "goal")))
+        proof_drift(proof, "run_not_derived", "claim");
+    if (!equal(run->status, "complete"))
+        failure_detail(proof_fail(proof,
+                                  equal(run->status, "rejected") ? VERDICT_DRIFT : VERDICT_UNVERIFIABLE,
+                                  "run_not_complete", "run.status"),
+                       "it is %s", run->status);
+}
+
+static void report_objections(struct proof *proof, const struct json *objections, const char *path)
+{
+    JSON_EACH (objection, objections) {
+        const char *code = str_replace(proof->arena, json_get_str(objection, "rule"), STR("-"), STR("_"));
+        failure_detail(
+            proof_fail(proof, verdict_from_name(json_get_cstr(objection, "verdict")), code, "%s", path), "%s",
+            json_get_cstr(objection, "message"));
+    }
+}
+
+static struct tree proven_tree(const struct run *run)
+{
+    struct tree tree = { .base = json_get_or(run->open, "base", "") };
+    JSON_EACH (entry, json_get(run->verdict, "tree"))
+        VEC_PUSH(run->arena, &tree.entries,
+                 (struct tree_entry){ json_get_or(entry, "path", ""), json_get_or(entry, "content", "") });
+    return tree;
+}
+
+static void require_pass(struct proof *proof, const struct run *run, struct check wanted)
+{
+    const struct json *expected = check_skipped(run->arena, &wanted);
+    JSON_EACH (check, json_path(run->check.body, "result.checks")) {
+        bool same = true;
+        LIST_EACH (name, LIST("kind", "name", "command"))
+            same = same && json_equal(json_get(check, name), json_get(expected, name));
+        if (!same)
+            continue;
+        if (check_verdict(check) != VERDICT_MATCH ||
+            json_get_int(check, "exitCode", -1) != wanted.fails_when_found)
+            failure_detail(proof_drift(proof, "check_failed", "run.checks"), "%s: %s", wanted.name,
+                           wanted.command);
+        return;
+    }
+    failure_detail(proof_gap(proof, "check_missing", "run.checks"), "%s: %s", wanted.name, wanted.command);
+}
+
+/* Which checks were due is worked out again, from the pinned spec and configuration. */
+static void check_due(struct proof *proof, const struct run *run, const struct tree *tree)
+{
+    struct pinned pinned = { 0 };
+    struct str config = json_str(json_path(run->open, "config.text"));
+    struct err err;
+    if (!spec_parse(run->arena, "spec", json_str(json_path(run->open, "spec.text")), &pinned.spec, &err) ||
+        (config.len && !project_parse(run->arena, PROJECT_FILE, config, &pinned.project, &err))) {
+        failure_detail(proof_gap(proof, "contract_unreadable", "run.spec"), "%s", err.message);
+        return;
+    }
+    VEC_EACH (criterion, &pinned.spec.criteria)
+        if (criterion->check)
+            require_pass(proof, run, (struct check){ "criterion", criterion->id, criterion->check });
+    if (run->mode < MODE_ANALYZE_AND_FIX)
+        return;
+    VEC_EACH (module, &pinned.project.modules)
+        LIST_EACH (command, tree_touches(tree, &module->paths) ? module->verify.items : NULL)
+            require_pass(proof, run, (struct check){ "module", module->name, command });
+    VEC_EACH (risk, &pinned.project.risks)
+        if (tree_touches(tree, &risk->when))
+            require_pass(proof, run, (struct check){ "risk", risk->id, risk->check, risk->fails_when_found });
+}
+
+static void check_approval(struct proof *proof, const struct run *run)
+{
+    struct tree tree = proven_tree(run);
+    struct json *objections = json_new_array(run->arena);
+    proof_check(proof, "approval");
+    if (!equal(json_get_cstr(run->verdict, "fingerprint"), tree_fingerprint(run->arena, &tree)))
+        proof_drift(proof, "tree_fingerprint_mismatch", "run.fingerprint");
+    judge_evidence(objections, run, &tree);
+    report_objections(proof, objections, "run");
+    check_due(proof, run, &tree);
+    if (!json_count(json_path(run->check.body, "result.checks")))
+        failure_detail(proof_gap(proof, "no_checks", "run.checks"),
+                       "no command checked this run, so it is only a claim");
+    JSON_EACH (criterion, json_get(run->verdict, "criteria"))
+        if (!equal(json_get_cstr(criterion, "status"), "approved"))
+            failure_detail(proof_drift(proof, "criterion_unmet", "run.criteria"), "%s",
+                           json_get_or(criterion, "id", ""));
+}
+
+void run_packet_check(struct proof *proof)
+{
+    struct run run;
+    if (!check_chain(proof))
+        return;
+    proof_check(proof, "bodies");
+    if (!replay(proof, &run))
+        return;
+    check_view(proof, &run);
+    if (equal(run.status, "complete"))
+        check_approval(proof, &run);
+}
+
+static bool has_base(const struct run *run)
+{
+    const char *base = json_get_or(run->open, "base", "");
+    return *base && !base[strspn(base, "0123456789abcdef")] &&
+           git_value(run->arena, run->root,
+                     LIST("rev-parse", "--quiet", "--verify", format(run->arena, "%s^{tree}", base)));
+}
+
+static void compare_trees(struct proof *proof, const struct run *run, const struct tree *tree)
+{
+    const char *own = path_below(path_resolve(run->arena, NULL, proof->file), run->root);
+    JSON_EACH (change, tree_changes(run->arena, json_get(run->verdict, "tree"), tree))
+        if (!equal(json_get_cstr(change, "path"), own) || !equal(json_get_cstr(change, "change"), "added"))
+            failure_detail(proof_drift(proof, "tree_differs", "%s", json_get_cstr(change, "path")), "%s",
+                           json_get_cstr(change, "after") ? "the checkout has other content"
+                                                          : "the checkout lacks this change");
+}
+
+static void rerun_checks(struct proof *proof, const struct run *run, const struct pinned *pinned,
+                         const struct tree *tree)
+{
+    /* The commands are a stranger's, so they run as an agent's would: through the gate, in the sandbox. */
+    struct call call = *proof->call;
+    call.from_agent = true;
+    call.project_root = run->root;
+    struct json *objections = json_new_array(run->arena);
+    proof_check(proof, "rerun");
+    const struct json *verification =
+        verification_run(&call, &pinned->project, &pinned->spec, tree,
+                         run->mode >= MODE_ANALYZE_AND_FIX ? SELECT_CHANGED_OR_ALL : SELECT_NONE);
+    judge_checks(objections, verification);
+    report_objections(proof, objections, "rerun");
+    size_t count = json_count(json_get(verification, "checks"));
+    if (!count)
+        proof_gap(proof, "no_checks", "rerun");
+    json_set(proof->report, "rerun", json_get(verification_brief(run->arena, verification), "checks"));
+    json_set_cstr(
+        proof->report, "checkout",
+        format(run->arena, "the proven tree; ran %s again", text_count(run->arena, (int64_t)count, "check")));
+}
+
+void run_packet_compare(struct proof *proof, const char *root, bool rerun)
+{
+    struct run run;
+    struct tree tree;
+    struct pinned pinned;
+    struct err err;
+    proof_check(proof, "checkout");
+    if (!replay(proof, &run))
+        return;
+    run.root = root;
+    const char *spec = json_cstr(json_path(run.open, "spec.path"));
+    if (spec && !path_within(path_resolve(run.arena, root, spec), root)) {
+        failure_detail(proof_gap(proof, "contract_unreadable", "run.spec"), "it lies outside the checkout");
+    } else if (!has_base(&run)) {
+        failure_detail(proof_gap(proof, "base_missing", "run.base"),
+                       "%s does not have this commit; in a shallow clone, run 'git fetch --unshallow'", root);
+    } else if (!run_scan(&run, &tree, &err)) {
+        failure_detail(proof_gap(proof, "checkout_unreadable", "run.tree"), "%s", err.message);
+    } else if (!run_read_pinned(&run, &pinned, &err)) {
+        failure_detail(proof_drift(proof, "contract_changed", "run.spec"), "%s", err.message);
+    } else {
+        compare_trees(proof, &run, &tree);
+        json_set_cstr(proof->report, "checkout",
+                      proof->verdict == VERDICT_MATCH ? "the proven tree" : "another tree");
+        if (rerun && proof->verdict == VERDICT_MATCH)
+            rerun_checks(proof, &run, &pinned, &tree);
+    }
+}
