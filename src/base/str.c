@@ -101,12 +101,35 @@ bool str_to_int(struct str s, int64_t *out)
     return s.len > 0;
 }
 
+/* Up to 15 digits and their power of ten are both exact doubles, so one division rounds as strtod does. */
+static bool short_decimal(struct str s, double *out)
+{
+    bool negative = str_skip(&s, STR("-")), fraction = false;
+    int64_t digits = 0, scale = 1, count = 0;
+    for (size_t i = 0; i < s.len; i++) {
+        if (s.ptr[i] == '.' && !fraction) {
+            fraction = true;
+            continue;
+        }
+        if (!is_digit(s.ptr[i]) || ++count > 15)
+            return false;
+        digits = digits * 10 + (s.ptr[i] - '0');
+        scale *= fraction ? 10 : 1;
+    }
+    if (count)
+        *out = (negative ? -(double)digits : (double)digits) / (double)scale;
+    return count;
+}
+
 bool str_to_real(struct str s, double *out)
 {
     char text[128], *end = NULL;
+    if (short_decimal(s, out))
+        return true;
     if (!s.len || s.len >= sizeof text)
         return false;
-    snprintf(text, sizeof text, "%.*s", STR_ARG(s));
+    memcpy(text, s.ptr, s.len);
+    text[s.len] = '\0';
     double value = strtod(text, &end);
     if (strspn(text, "0123456789+-.eE") != s.len || end != text + s.len || !isfinite(value))
         return false;
