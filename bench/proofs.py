@@ -11,6 +11,14 @@ LARGE_BYTES = 100_000_000
 def main() -> None:
     chance = random.Random(1)
     with scratch() as bench:
+        (bench.project / ".telos").mkdir()
+        (bench.project / ".telos/project.yml").write_text(
+            "modules: [{name: a, paths: ['**'], verify: ['true']}]"
+        )
+        bench.run([TELOS, "run", "start", "--goal", "Fast", "--criteria", "It is fast"])
+        bench.run([TELOS, "verify", "--changed"])
+        bench.run([TELOS, "run", "record", "--status", "approved", "--summary", "Done"])
+        bench.run([TELOS, "proof", "run", "--out", "run.json"])
         block = "".join(f'{n} INFO request "/a/{chance.random()}" took {n % 97} ms\n' for n in range(20_000))
         (bench.project / "log.txt").write_text(block * math.ceil(LARGE_BYTES / len(block)))
         rows = "".join(f"{math.cos(n / 50):.9f},{math.sin(n / 50):.9f}\n" for n in range(40_000))
@@ -21,7 +29,10 @@ def main() -> None:
             "100 MB of text": ["agent-action", "--input", "log.txt", "true"],
             "100 MB of numbers": ["build", "run.csv", "--invariant=x^2+v^2", "--control=control.csv"],
         }
-        cases = [Case("empty process", [program("empty")])]
+        cases = [
+            Case("empty process", [program("empty")]),
+            Case("run", [TELOS, "proof", "verify", "run.json"], expect="MATCH"),
+        ]
         for name, args in (makers | large).items():
             bench.run([TELOS, "proof", *args, "--out", f"{name}.json"])
             argv = [str(TELOS), "proof", "verify", f"{name}.json"]

@@ -135,6 +135,11 @@ static bool is_grouped(const char *number, char mark)
     return !strchr(number, mark) && !is_one_of(*number, "eE");
 }
 
+static char other_mark(char mark)
+{
+    return (char)(mark == ',' ? '.' : ',');
+}
+
 /* The decimal mark that a number shows; 0 if it has none, or if it could be either, as 1,234 can. */
 static char shown_decimal(const char *number)
 {
@@ -142,11 +147,12 @@ static char shown_decimal(const char *number)
     const char *last = dot && (!comma || dot > comma) ? dot : comma;
     if (!last || number[strspn(number, "0123456789+-.,eE")])
         return 0;
-    if (dot && comma)
-        return is_grouped(number, *last == '.' ? ',' : '.') ? *last : 0;
-    if (is_grouped(number, *last))
-        return strchr(number, *last) == last ? 0 : *last == '.' ? ',' : '.';
-    return strchr(number, *last) == last ? *last : 0;
+    bool alone = strchr(number, *last) == last;
+    if (dot && comma ? is_grouped(number, other_mark(*last)) : alone && !is_grouped(number, *last))
+        return *last;
+    if (!alone && is_grouped(number, *last) && !(dot && comma))
+        return other_mark(*last);
+    return 0;
 }
 
 /* Looks down the column for a number that settles the question. */
@@ -155,8 +161,8 @@ static char find_decimal(const struct csv *csv, size_t column)
     struct csv ahead = { csv->arena, csv->name, csv->separator, .rest = csv->rest, .number = { csv->arena } };
     char found = 0;
     while (!found && ahead.rest.len && take_row(&ahead, NULL))
-        found = column < ahead.cells.count ? shown_decimal(tidy_number(&ahead, ahead.cells.items[column]).ptr)
-                                           : 0;
+        if (column < ahead.cells.count)
+            found = shown_decimal(tidy_number(&ahead, ahead.cells.items[column]).ptr);
     return found;
 }
 
@@ -214,7 +220,7 @@ bool csv_number(struct csv *csv, size_t column, double *value, struct str *plain
         return fail(err, ERR_INPUT,
                     "%s:%zu: the mark in %.*s could be for decimals or thousands; say which with --decimal",
                     csv->name, csv->line, STR_ARG(cell));
-    char thousands = csv->decimal == ',' ? '.' : ',';
+    char thousands = (char)(csv->decimal == ',' ? '.' : ',');
     bool sound = !strchr(number.ptr, thousands) || is_grouped(number.ptr, thousands);
     size_t length = 0;
     for (size_t i = 0; i < number.len; i++)

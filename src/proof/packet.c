@@ -88,7 +88,11 @@ bool packet_seal(struct call *call, const struct lane *lane, struct json *packet
     struct arena *arena = call->arena;
     struct json *signature = NULL;
     const char *hash = tagged_digest(arena, packet_hashed_bytes(arena, packet));
-    if (!signature_make(arena, hash, &signature, err))
+    /* Anyone who can call Telos can have a fixture signed, so the signature says that it was one. */
+    const char *origin = arg_given(call, "fixture") ? "fixture"
+                         : arg_flag(call, "demo")   ? "demo"
+                                                    : "observed";
+    if (!signature_make(arena, hash, origin, &signature, err))
         return false;
     json_set_cstr(packet, "packet_hash", hash);
     json_set_cstr(json_set_object(packet, "wall_clock"), "assembled_at", time_to_iso(arena, clock_now_ms()));

@@ -8,6 +8,9 @@ static void show_signer(const struct json *signer, struct screen *screen)
     const char *trust = json_get_or(signer, "trust", "absent"), *id = json_get_cstr(signer, "key_id");
     screen_field(screen, "signer", "%s%s%.16s%s", trust, id ? ", key " : "", id ? id : "",
                  equal(trust, "stated") ? " (the file's own word; --pubkey checks it)" : "");
+    if (equal(json_get_cstr(signer, "origin"), "fixture"))
+        screen_field(screen, "origin",
+                     "a fixture: the signer's Telos was handed this, and observed none of it");
 }
 
 static void show_witness(const struct json *witness, struct screen *screen)

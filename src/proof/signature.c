@@ -5,22 +5,25 @@
 
 #define SIGNATURE_FORM "telos.packet-signature/v1"
 
-static struct json *statement_of(struct arena *arena, const struct public_key *key, const char *packet_hash)
+static struct json *statement_of(struct arena *arena, const struct public_key *key, const char *packet_hash,
+                                 const char *origin)
 {
     struct json *statement = json_new_object(arena);
     json_set_cstr(statement, "schema", SIGNATURE_FORM);
     json_set_cstr(statement, "packet_hash", packet_hash);
+    json_set_cstr(statement, "origin", origin);
     json_set_cstr(statement, "key_id", public_key_id(arena, key));
     json_set_cstr(statement, "public_key", public_key_base64url(arena, key));
     return statement;
 }
 
-bool signature_make(struct arena *arena, const char *packet_hash, struct json **block, struct err *err)
+bool signature_make(struct arena *arena, const char *packet_hash, const char *origin, struct json **block,
+                    struct err *err)
 {
     AUTO(keypair_wipe) struct keypair keypair = { 0 };
     if (!recorder_key(arena, &keypair, err))
         return false;
-    *block = statement_of(arena, &keypair.public_key, packet_hash);
+    *block = statement_of(arena, &keypair.public_key, packet_hash, origin);
     struct str signature = keypair_sign(arena, &keypair, json_dump(arena, *block, JSON_CANONICAL));
     json_set_cstr(*block, "sig", base64_encode(arena, signature, BASE64_URL));
     return true;
@@ -40,7 +43,8 @@ static bool block_valid(const struct proof *proof, const struct json *block, str
     if (!stated_key(proof, key) ||
         !base64_decode(proof->arena, json_get_str(block, "sig"), BASE64_URL, &signature))
         return false;
-    struct json *statement = statement_of(proof->arena, key, json_get_cstr(proof->packet, "packet_hash"));
+    struct json *statement = statement_of(proof->arena, key, json_get_cstr(proof->packet, "packet_hash"),
+                                          json_get_cstr(block, "origin"));
     JSON_EACH_MEMBER (member, statement)
         if (!json_equal(member->value, json_lookup(block, member->key)))
             return false;
@@ -62,6 +66,7 @@ void signature_check(struct proof *proof)
         return;
     }
     json_set_cstr(signer, "trust", "stated");
+    json_set(signer, "origin", json_get(block, "origin"));
     json_set_cstr(signer, "key_id", public_key_id(proof->arena, &key));
 }
 

@@ -5,6 +5,7 @@ import zlib
 import pytest
 
 from support.box import Box
+from support.mcp import Mcp
 from support.packets import approved_run, codes, verify
 from support.runs import Project
 
@@ -35,6 +36,16 @@ def test_an_unfinished_run_proves_nothing(repo):
     assert codes(repo.json("proof", "run", "answer", status=2)) == {"run_not_complete"}
     project.fail_attempt()
     assert codes(repo.json("proof", "run", status=1)) == {"run_not_complete"}
+
+
+def test_an_agent_proves_and_verifies(repo):
+    approved_run(Project(repo))
+    with Mcp(repo, "--toolsets", "proof") as mcp:
+        saved = mcp.call("telos_proof_run", spec="answer")["structuredContent"]
+        report = mcp.call("telos_proof_verify", file=saved["path"], repo=".")["structuredContent"]
+        assert (report["verdict"], report["checkout"]) == ("MATCH", "the proven tree")
+        action = mcp.call("telos_proof", command=["cat", "README.md"], input=["README.md"])
+        assert action["structuredContent"]["verdict"] == "MATCH"
 
 
 def test_loop_ledger(repo):

@@ -119,6 +119,13 @@ def test_signer(box, tmp_path):
     assert codes(verify(box, rehashed(packet), "--pubkey", box.state / KEY)) == {"signature_required"}
 
 
+def test_a_fixture_cannot_pass_for_observed(box):
+    packet = oscillator(box)
+    assert verify(box, packet)["signer"]["origin"] == "fixture"
+    forged = edited(packet, ("verifier", "signature", "origin"), "observed")
+    assert "signature_invalid" in codes(verify(box, forged))
+
+
 def test_a_witness_only_lowers(box):
     packet = make(box, "visual")
     box.write({f"{word}.js": f'console.log(\'{{"verdict":"{word}"}}\')' for word in ("MATCH", "DRIFT")})
