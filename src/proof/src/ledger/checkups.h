@@ -1,6 +1,0 @@
-/* The ledger's part of `telos doctor`. */
-#pragma once
-
-#include "base/checkup.h"
-
-checkup state_checkup, recorder_key_checkup, ledger_checkup;
