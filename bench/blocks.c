@@ -1,10 +1,11 @@
 /*
- * For train_extractor.py: bench-blocks PAGE [CHANCES]. Prints a JSON line with the page's blocks, then
- * their bags, and then their features as floats. With the first stage's chances, only the context features.
+ * For train_extractor.py: bench-blocks PAGE URL [CHANCES]. Prints a JSON line with the page's blocks, then
+ * their bags, and then their features as floats. Given a chance for each block, it prints the chosen text.
  */
 #include "base/file.h"
-#include "html/content/features.h"
+#include "html/content/select.h"
 #include "html/decode.h"
+#include "html/markdown.h"
 
 static void print_blocks(const struct survey *survey)
 {
@@ -21,6 +22,11 @@ static void print_blocks(const struct survey *survey)
         struct bags bags = bags_of(survey, i);
         fwrite(&bags, sizeof bags, 1, stdout);
     }
+    for (size_t i = 0; i < layout->blocks.count; i++) {
+        struct row row = { 0 };
+        add_block_features(&row, survey, i);
+        fwrite(row.values, sizeof *row.values, row.count, stdout);
+    }
 }
 
 int main(int argc, char **argv)
@@ -28,24 +34,22 @@ int main(int argc, char **argv)
     AUTO(arena_release) struct arena arena = { 0 };
     struct str page, chances = { 0 };
     struct document document;
-    struct err err = { .message = "usage: bench-blocks PAGE [CHANCES]" };
-    if (argc < 2 || !input_read(&arena, argv[1], HTML_MAX_BYTES, &page, &err) ||
-        (argc > 2 && !input_read(&arena, argv[2], HTML_MAX_BYTES, &chances, &err)) ||
+    struct err err = { .message = "usage: bench-blocks PAGE URL [CHANCES]" };
+    if (argc < 3 || !input_read(&arena, argv[1], HTML_MAX_BYTES, &page, &err) ||
+        (argc > 3 && !input_read(&arena, argv[3], HTML_MAX_BYTES, &chances, &err)) ||
         !html_parse(&arena, html_decode(&arena, page, NULL), HTML_FOR_READING, &document, &err)) {
         fprintf(stderr, "%s\n", err.message);
         return 2;
     }
-    struct metadata metadata = html_metadata(&arena, &document, NULL);
+    struct metadata metadata = html_metadata(&arena, &document, *argv[2] ? argv[2] : NULL);
     struct layout layout = layout_of(&arena, &document, &metadata);
     struct survey survey = survey_of(&layout);
-    if (chances.ptr)
-        survey_take_chances(&survey, (const float *)chances.ptr);
-    else
+    if (chances.ptr) {
+        struct rendering rendering = { .plain = true,
+                                       .kept = select_by_chances(&survey, (float *)chances.ptr).kept };
+        puts(html_render(&arena, document.body, &rendering).ptr);
+    } else {
         print_blocks(&survey);
-    for (size_t i = 0; i < layout.blocks.count; i++) {
-        struct row row = { 0 };
-        (chances.ptr ? add_context_features : add_block_features)(&row, &survey, i);
-        fwrite(row.values, sizeof *row.values, row.count, stdout);
     }
     return 0;
 }

@@ -27,15 +27,15 @@ lightgbm: Any = importlib.import_module("lightgbm")
 Array = Any
 
 # These agree with features.h and model.c.
-BAGS, BAG_WORDS, BUCKETS, WEIGHT_UNIT, DEPTH = 3, 24, 8192, 32, 5
-TREES = (150, 120)
-INNER_FOLDS, OUTER_FOLDS = 4, 5
+BAGS, BAG_WORDS, BUCKETS, WEIGHT_UNIT, DEPTH = 4, 24, 8192, 32, 5
+TREES, WORD_FOLDS, TEST_FOLDS = 400, 10, 5
 MIN_HOSTS = 6  # a word that fewer hosts use gets no weight, so nothing is learned about one site
 SETTINGS = {
     "objective": "cross_entropy",
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
-    "learning_rate": 0.08,
+    "learning_rate": 0.13,
+    "extra_trees": True,
     "feature_fraction": 0.25,
     "min_sum_hessian_in_leaf": 20,
     "lambda_l2": 100,
@@ -63,7 +63,7 @@ class Page:
     @property
     def weights(self) -> Array:
         """About how far each block can move the page's score."""
-        return 300 * (self.words + 1) / (len(self.wanted) + 100) ** 0.8 / 4
+        return 75 * (self.words + 1) / (len(self.wanted) + 100) ** 0.8
 
     def fold(self, count: int, salt: str = "") -> int:
         return zlib.adler32(str(zlib.crc32((salt + self.host).encode())).encode()) % count
@@ -87,7 +87,8 @@ def label(blocks: list[list[str]], reference: str) -> Array:
     for index in sorted(
         (i for i, block in enumerate(blocks) if len(block) > 5), key=lambda i: -len(blocks[i])
     ):
-        block, claimed, last = blocks[index], {}, -1
+        block, last = blocks[index], -1
+        claimed: dict[int, int] = {}
         for start in range(len(block) - 2):
             free = [at for at in places.get(tuple(block[start : start + 3]), []) if owners[at + 1] < 0]
             if free:
@@ -126,7 +127,9 @@ def load(data: Path, folder: Path) -> list[Page]:
     for name, truth in json.loads(gzip.decompress((data / "ground-truth.json.gz").read_bytes())).items():
         path = folder / name
         path.write_bytes(gzip.decompress((data / f"pages/{name}.html.gz").read_bytes()))
-        line, _, rest = subprocess.check_output([program("blocks"), path]).partition(b"\n")
+        line, _, rest = subprocess.check_output([program("blocks"), path, truth["url"] or ""]).partition(
+            b"\n"
+        )
         entries, reference = json.loads(line), truth["main_content"] or ""
         count, blocks = len(entries), [words_of(entry["text"]) for entry in entries]
         raw = np.frombuffer(rest, "<u2", count * BAGS * (BAG_WORDS + 1)).reshape(
@@ -178,60 +181,41 @@ def fit_words(pages: list[Page]) -> Array:
     return np.clip(np.round(weights * WEIGHT_UNIT), -127, 127) * (hosts >= MIN_HOSTS)
 
 
-def first_rows(page: Page, weights: Array) -> Array:
+def rows_of(page: Page, weights: Array) -> Array:
     sums = weights[page.bags].sum(2) / WEIGHT_UNIT / bag_sizes(page.bags)
     return np.hstack([sums.astype("f4"), page.features])
 
 
-def second_rows(page: Page, rows: Array, first: Any) -> Array:
-    chances = first.predict(rows, num_threads=1).astype("<f4").tobytes()
-    context = subprocess.check_output([program("blocks"), page.path, "-"], input=chances)
-    return np.hstack([rows, np.frombuffer(context, "<f4").reshape(len(rows), -1)])
-
-
-def fit_trees(pages: list[Page], rows: dict[Path, Array], count: int) -> Any:
-    table = np.vstack([rows[page.path] for page in pages])
-    return lightgbm.train(
-        SETTINGS, lightgbm.Dataset(table, joined(pages, "labels"), weight=joined(pages, "weights")), count
-    )
-
-
-def train(pages: list[Page]) -> tuple[Array, Any, Any]:
-    """Each stage learns from what the stage before says of hosts that it did not see."""
+def train(pages: list[Page]) -> tuple[Array, Any]:
+    """The trees learn from word weights that were fitted on other hosts, as they will be in use."""
     pages = [page for page in pages if page.blocks and page.labels @ page.words > 0.4 * len(page.wanted) > 0]
-    rows, more_rows = {}, {}
-    for fold in range(10):
-        weights = fit_words([page for page in pages if page.fold(10, "words") != fold])
-        rows |= {page.path: first_rows(page, weights) for page in pages if page.fold(10, "words") == fold}
-    for fold in range(INNER_FOLDS):
-        held = [page for page in pages if page.fold(INNER_FOLDS, "trees") == fold]
-        first = fit_trees([page for page in pages if page.fold(INNER_FOLDS, "trees") != fold], rows, TREES[0])
-        more_rows |= {page.path: second_rows(page, rows[page.path], first) for page in held}
-    return fit_words(pages), fit_trees(pages, rows, TREES[0]), fit_trees(pages, more_rows, TREES[1])
+    weights = [
+        fit_words([page for page in pages if page.fold(WORD_FOLDS, "words") != fold])
+        for fold in range(WORD_FOLDS)
+    ]
+    rows = np.vstack([rows_of(page, weights[page.fold(WORD_FOLDS, "words")]) for page in pages])
+    table = lightgbm.Dataset(rows, joined(pages, "labels"), weight=joined(pages, "weights"))
+    return fit_words(pages), lightgbm.train(SETTINGS, table, TREES)
 
 
-def score(page: Page, chances: Array) -> float:
-    """Word F1 of the blocks that select.c would keep."""
-    threshold, likely = 0.0, chances * page.words
-    for _ in range(8 if page.blocks else 0):
-        threshold = likely[chances > threshold].sum() / (page.words[chances > threshold].sum() + likely.sum())
-    found = Counter(
-        word for block, p in zip(page.blocks, chances, strict=True) if p > threshold for word in block
+def score(page: Page, weights: Array, forest: Any) -> float:
+    """The word F1 of the text that Telos would print with this model."""
+    chances = forest.predict(rows_of(page, weights), num_threads=1) if page.blocks else np.zeros(0)
+    text = subprocess.check_output(
+        [program("blocks"), page.path, "", "-"], input=chances.astype("<f4").tobytes()
     )
+    found = Counter(words_of(text.decode(errors="replace")))
     total = found.total() + len(page.wanted)
     return 2 * (found & Counter(page.wanted)).total() / total if total else 1.0
 
 
 def evaluate(pages: list[Page]) -> None:
     scores = defaultdict(list)
-    for fold in range(OUTER_FOLDS):
-        weights, first, second = train([page for page in pages if page.fold(OUTER_FOLDS) != fold])
-        for page in (page for page in pages if page.fold(OUTER_FOLDS) == fold):
-            chances = page.labels
-            if page.blocks:
-                chances = second.predict(second_rows(page, first_rows(page, weights), first), num_threads=1)
-            for name in ("all", page.kind):
-                scores[name].append(score(page, chances))
+    for fold in range(TEST_FOLDS):
+        model = train([page for page in pages if page.fold(TEST_FOLDS) != fold])
+        for page in (page for page in pages if page.fold(TEST_FOLDS) == fold):
+            scores[page.kind].append(score(page, *model))
+            scores["all"].append(scores[page.kind][-1])
     print(json.dumps({name: round(mean(values), 3) for name, values in scores.items()}))
 
 
@@ -250,11 +234,10 @@ def packed_tree(root: dict[str, Any]) -> bytes:
     return struct.pack(f"<{leaves}B{2 * leaves}f", *features, *values)
 
 
-def save(weights: Array, *forests: Any) -> None:
-    trees = [forest.dump_model()["tree_info"] for forest in forests]
-    header = struct.pack("<4I", *(forest.num_feature() for forest in forests), *map(len, trees))
-    packed = b"".join(packed_tree(tree["tree_structure"]) for forest in trees for tree in forest)
-    (ROOT / "src/html/content/model.bin").write_bytes(header + weights[:-1].astype("i1").tobytes() + packed)
+def save(weights: Array, forest: Any) -> None:
+    trees = [packed_tree(tree["tree_structure"]) for tree in forest.dump_model()["tree_info"]]
+    head = struct.pack("<2I", forest.num_feature(), len(trees)) + weights[:-1].astype("i1").tobytes()
+    (ROOT / "src/html/content/model.bin").write_bytes(head + b"".join(trees))
 
 
 def main() -> None:

@@ -84,6 +84,8 @@ static const char *raw_end(const char *at, const char *end, const struct scanned
             if (!nested)
                 break;
             nested = false;
+        } else if (start->tag == TAG_IFRAME && str_starts_nocase(rest, STR("</noscript"))) {
+            break; /* a browser with scripts never sees a frame that was left open in there */
         } else if (!in_comment) {
             in_comment = start->tag == TAG_SCRIPT && str_starts(rest, STR("<!--"));
         } else if (str_starts(rest, STR("-->"))) {
@@ -211,7 +213,7 @@ static bool is_unread(const struct scanned *scanned)
         return !str_contains(scanned->attributes, STR("canonical")) &&
                !str_contains(scanned->attributes, STR("xml")) &&
                !str_contains(scanned->attributes, STR("feed"));
-    return scanned->tag == TAG_STYLE || scanned->tag == TAG_SOURCE ||
+    return scanned->tag == TAG_STYLE || scanned->tag == TAG_IFRAME || scanned->tag == TAG_SOURCE ||
            (!scanned->name.len && !str_starts_nocase(scanned->whole, STR("<!doctype")));
 }
 
@@ -230,8 +232,8 @@ struct str scan_prune(struct arena *arena, struct str html)
             continue;
         if (!scanned.name.len)
             buf_add(&out, scanned.whole);
-        else if (scanned.tag == TAG_SCRIPT && scanned.self_closing)
-            buf_add(&out, STR("<script></script>"));
+        else if (tag_has(scanned.tag, TRAIT_RAW) && scanned.self_closing)
+            buf_printf(&out, "<%s></%s>", tag_name(scanned.tag), tag_name(scanned.tag));
         else
             add_pruned_tag(&out, &scanned);
         if (scanned.tag != TAG_SCRIPT || str_contains(scanned.attributes, STR("ld+json")))

@@ -1,5 +1,7 @@
 #include "html/content/features.h"
 
+#define PANEL_TITLE_BYTES 40
+
 static void add_to_bag(struct bags *bags, enum bag bag, uint32_t hash)
 {
     uint16_t bucket = (uint16_t)(hash % BAG_BUCKETS);
@@ -25,6 +27,8 @@ struct bags bags_of(const struct survey *survey, size_t index)
     add_words(&bags, BAG_TEXT, blocks[index].text);
     if (tag_heading_level(heading->container->tag))
         add_words(&bags, BAG_HEADING, heading->text);
+    add_words(&bags, BAG_PANEL,
+              str_slice(blocks[survey->facts[index].panel.first].text, 0, PANEL_TITLE_BYTES));
     for (const struct node *node = blocks[index].owner; node && bags.counts[BAG_NAMES] < BAG_WORDS;
          node = node->parent)
         for (size_t i = 0; i < survey->marks[node->index].name_count; i++)
@@ -65,8 +69,9 @@ static void add_own(struct row *row, const struct block *block, const struct blo
     row_add(row, facts->digit_share);
     row_add(row, facts->title_share);
     row_add(row, facts->description_share);
+    row_add(row, facts->data_share);
     row_add(row, facts->has_price);
-    row_add(row, facts->repeats);
+    row_add(row, facts->repeated_words);
     row_add(row, facts->same_text->blocks);
 }
 
@@ -116,6 +121,8 @@ static void add_place(struct row *row, const struct survey *survey, size_t index
     row_add(row, (double)survey->marks[container->index].depth - survey->marks[survey->densest->index].depth);
     row_add(row, survey->like_siblings[container->index]);
     row_add(row, place - survey->facts[index].section.first);
+    row_add(row, survey->prices.before[index] - survey->prices.before[survey->title_block]);
+    row_add(row, survey->headings.before[index] - survey->headings.before[survey->title_block]);
 }
 
 void add_block_features(struct row *row, const struct survey *survey, size_t index)
@@ -126,10 +133,15 @@ void add_block_features(struct row *row, const struct survey *survey, size_t ind
     add_own(row, block, facts);
     add_place(row, survey, index);
     for (size_t i = 0; i < MARK_COUNT; i++)
-        row_add(row, survey->marks[block->owner->index].shares[i]);
-    for (size_t i = 0; i < ANCESTOR_LEVELS - 1; i++)
+        row_add(row, survey->marks[block->owner->index].reach[i]);
+    for (size_t i = 0; i < ANCESTOR_LEVELS; i++)
         add_ancestor(row, survey, facts->ancestors[i]);
     add_region(row, survey, facts->section);
+    add_region(row, survey, facts->panel);
+    row_add(row, ratio(totals_over(&survey->words, facts->panel), (double)layout->words));
+    row_add(row, ratio(totals_over(&survey->prices, facts->panel), blocks_of(facts->panel)));
+    row_add(row, tag_heading_level(layout->blocks.items[facts->section.first].container->tag));
+    row_add(row, survey->facts[facts->section.first].title_share);
     add_region(row, survey, window_of(layout, index, -1, -1));
     add_region(row, survey, window_of(layout, index, 1, 1));
     add_region(row, survey, window_of(layout, index, -6, -1));
@@ -142,34 +154,4 @@ void add_block_features(struct row *row, const struct survey *survey, size_t ind
     row_add(row, ratio(facts->same_path->link_words, facts->same_path->words));
     for (size_t i = 0; i < survey->page.count; i++)
         row_add(row, survey->page.values[i]);
-}
-
-static void add_likelihood(struct row *row, const struct survey *survey, struct region region)
-{
-    row_add(row, ratio(totals_over(&survey->chance, region), blocks_of(region)));
-    row_add(row, ratio(totals_over(&survey->likely_words, region), totals_over(&survey->words, region)));
-}
-
-void add_context_features(struct row *row, const struct survey *survey, size_t index)
-{
-    const struct layout *layout = survey->layout;
-    const struct block_facts *facts = &survey->facts[index];
-    double likely_words = survey->likely_words.before[layout->blocks.count];
-    for (int offset = -2; offset <= 2; offset++)
-        row_add(row, totals_over(&survey->chance, window_of(layout, index, offset, offset)));
-    for (int reach = 4; reach <= 16; reach *= 4) {
-        add_likelihood(row, survey, window_of(layout, index, -reach, -1));
-        add_likelihood(row, survey, window_of(layout, index, 1, reach));
-    }
-    add_likelihood(row, survey, facts->section);
-    for (size_t i = 0; i < ANCESTOR_LEVELS; i++) {
-        struct region region = layout->regions[facts->ancestors[i]->index];
-        add_likelihood(row, survey, region);
-        row_add(row, ratio(totals_over(&survey->likely_words, region), likely_words));
-    }
-    row_add(row, facts->same_path->chance / facts->same_path->blocks);
-    row_add(row, ratio(facts->same_path->likely_words, likely_words));
-    row_add(row, facts->same_text->chance - totals_over(&survey->chance, window_of(layout, index, 0, 0)));
-    row_add(row, ratio(survey->likely_words.before[index], likely_words));
-    row_add(row, likely_words);
 }

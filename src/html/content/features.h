@@ -4,10 +4,10 @@
 #include "html/content/marks.h"
 
 #define MAX_FEATURES 256
-#define ANCESTOR_LEVELS 5
+#define ANCESTOR_LEVELS 4
 
-/* Bags of hashed words: a block's own, its elements' class words, and those of the heading above it. */
-enum bag { BAG_TEXT, BAG_NAMES, BAG_HEADING, BAG_COUNT };
+/* Bags of hashed words: a block's own, its elements' class words, its heading's, and its panel's first. */
+enum bag { BAG_TEXT, BAG_NAMES, BAG_HEADING, BAG_PANEL, BAG_COUNT };
 #define BAG_WORDS 24
 #define BAG_BUCKETS 8192
 
@@ -34,7 +34,7 @@ static inline double ratio(double part, double whole)
 /* Blocks that have something in common. */
 struct group {
     double blocks, words, link_words;
-    double chance, likely_words; /* sums of the first judgement, and of it times the words */
+    bool kept; /* one of them has been chosen */
 };
 
 struct block_facts {
@@ -42,7 +42,10 @@ struct block_facts {
     bool repeats;                                  /* an earlier block has the same text */
     const struct node *ancestors[ANCESTOR_LEVELS]; /* each with more blocks than the one before */
     struct region section;                         /* from the heading above it to the next */
-    float title_share, description_share;          /* of its words that are in these */
+    struct region panel;                  /* the largest element around it that does not hold the title */
+    uint32_t repeated_words;              /* of the run of repeating blocks that it is in */
+    float title_share, description_share; /* of its words that are in these */
+    float data_share;                     /* of its pairs of words that are in the text of the JSON-LD */
     float common_share, capital_share, digit_share, commas, stops;
     bool has_price;
 };
@@ -53,7 +56,6 @@ struct survey {
     struct block_facts *facts;
     uint32_t *like_siblings; /* by a node's index */
     struct totals words, link_words, prose_words, prices, headings;
-    struct totals chance, likely_words; /* from survey_take_chances */
     size_t title_block;
     const struct node *densest; /* the element whose own paragraphs hold the most prose */
     struct row page;            /* what all blocks share */
@@ -62,7 +64,3 @@ struct survey {
 struct survey survey_of(const struct layout *layout);
 struct bags bags_of(const struct survey *survey, size_t index);
 void add_block_features(struct row *row, const struct survey *survey, size_t index);
-
-/* The second judgement also sees how the first judged the blocks around. */
-void survey_take_chances(struct survey *survey, const float *chances);
-void add_context_features(struct row *row, const struct survey *survey, size_t index);

@@ -4,8 +4,17 @@
 
 #define MAX_NAME_BYTES 24
 
-/* "<" starts a tag's name. The first rows are in the order of enum mark. */
+/* "<" starts a tag's name. The rows are in the order of enum mark. */
 static const char *const vocabulary[MARK_COUNT] = {
+    "<template",
+    "<nav navigation",
+    "<footer contentinfo",
+    "<aside complementary",
+    "nav navbar menu menuitem submenu megamenu mega dropdown drawer flyout",
+    "footer copyright legal colophon disclaimer disclosure",
+    "cookie cookies consent gdpr privacy onetrust",
+    "<dialog dialog modal popup overlay popover tooltip lightbox",
+    "breadcrumb breadcrumbs crumbs",
     "<main main",
     "<article article entry story blog",
     "content body text prose markdown rich richtext rte wysiwyg copy docs doc documentation",
@@ -13,11 +22,7 @@ static const char *const vocabulary[MARK_COUNT] = {
     "comment comments reply replies respond disqus commtext",
     "product products pdp",
     "card cards tile teaser result results listing item items",
-    "<template",
-    "<nav navigation",
     "<header banner",
-    "<footer contentinfo",
-    "<aside complementary",
     "<form <fieldset <label form input field",
     "<button button btn cta",
     "<li",
@@ -27,18 +32,13 @@ static const char *const vocabulary[MARK_COUNT] = {
     "<noscript",
     "<section section",
     "<details accordion faq faqs collapse collapsible tab tabs tabpanel",
-    "nav navbar menu menuitem submenu megamenu mega dropdown drawer flyout",
     "header masthead topbar announcement toolbar",
-    "footer copyright legal colophon disclaimer disclosure",
     "sidebar side aside widget widgets rail",
     ("related recommended recommendations recommendation similar popular trending recent latest "
      "more also upsell"),
     "share sharing social follow",
-    "cookie cookies consent gdpr privacy onetrust",
-    "<dialog dialog modal popup overlay popover tooltip lightbox",
     "newsletter subscribe subscription signup login signin register account",
     "ad ads advert advertisement sponsor sponsored promo promotion",
-    "breadcrumb breadcrumbs crumbs",
     "author byline bio profile user username avatar",
     "<time meta date time timestamp published tags tag category categories",
     "toc contents",
@@ -124,21 +124,9 @@ static void read_element(struct marker *marker, const struct node *node)
     }
 }
 
-static const float *with_marks(struct arena *arena, const float *inherited, uint64_t found, float share)
-{
-    if (!found)
-        return inherited;
-    float *shares =
-        memcpy(arena_bytes(arena, MARK_COUNT * sizeof *shares), inherited, MARK_COUNT * sizeof *shares);
-    for (; found; found &= found - 1)
-        shares[__builtin_ctzll(found)] = share;
-    return shares;
-}
-
 struct marks *marks_of(const struct layout *layout, const struct totals *words)
 {
-    static const float no_shares[MARK_COUNT];
-    static const struct marks outside = { no_shares };
+    static const struct marks outside;
     struct marker marker = { { layout->arena } };
     for (size_t i = 0; i < MARK_COUNT; i++)
         for (struct str rest = str_of(vocabulary[i]), word; str_next_word(&rest, &word);)
@@ -158,8 +146,10 @@ struct marks *marks_of(const struct layout *layout, const struct totals *words)
         marks->kind = word_hash(first_class) + node->tag;
         marks->path = parent->path * 31 + node->tag + (node->parent ? parent->kind * 7 : 0);
         marks->depth = parent->depth + 1;
-        marks->shares = with_marks(layout->arena, parent->shares, marker.found,
-                                   (float)(totals_over(words, region) / (double)layout->words));
+        memcpy(marks->reach, parent->reach, sizeof marks->reach);
+        bool most = 2 * totals_over(words, region) > (double)layout->words;
+        for (; marker.found; marker.found &= marker.found - 1)
+            marks->reach[__builtin_ctzll(marker.found)] = most ? REACH_MOST : REACH_PART;
     }
     return all;
 }

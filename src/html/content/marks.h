@@ -6,22 +6,15 @@
 #define MARK_COUNT 44
 #define NAME_WORDS 6 /* kept of each element */
 
-enum mark {
-    MARK_MAIN,
-    MARK_ARTICLE,
-    MARK_TEXT,
-    MARK_POST,
-    MARK_COMMENT,
-    MARK_PRODUCT,
-    MARK_CARD,
-    MARK_HIDDEN,
-    MARK_NAMED_COUNT,
-};
+/* The marks up to MARK_LAST_FURNITURE are of what surrounds content. The model alone knows the others. */
+enum mark { MARK_HIDDEN = 0, MARK_LAST_FURNITURE = 8 };
+
+/* How much of the page the nearest element with a mark holds. A class on a wrapper of it all says little. */
+enum mark_reach { REACH_NONE, REACH_PART, REACH_MOST };
 
 /* Of an element that has text. */
 struct marks {
-    /* For each mark, the share of the page's words in the nearest element that has it; or 0. */
-    const float *shares;
+    uint8_t reach[MARK_COUNT];
     uint32_t names[NAME_WORDS], name_count; /* hashes of its own class words */
     uint32_t kind;                          /* equal for elements of one tag and class */
     uint32_t path; /* equal for elements of one kind, within ancestors of like tags */

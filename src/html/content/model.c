@@ -18,7 +18,7 @@ struct __attribute__((packed)) tree {
 };
 
 struct __attribute__((packed)) model {
-    uint32_t feature_counts[2], tree_counts[2];
+    uint32_t feature_count, tree_count;
     int8_t weights[BAG_COUNT][BAG_BUCKETS];
     struct tree trees[];
 };
@@ -48,10 +48,10 @@ static void add_votes(const struct tree *tree, const struct row *rows, float *su
         sums[i] += tree->leaf[nodes[i] - LEAVES];
 }
 
-static float *judge(const struct model *model, int stage, const struct survey *survey)
+float *model_judge(const struct survey *survey)
 {
+    const struct model *model = (const struct model *)content_model[0].content.ptr;
     size_t count = survey->layout->blocks.count;
-    const struct tree *trees = model->trees + (stage ? model->tree_counts[0] : 0);
     float *chances = ARENA_ARRAY(survey->layout->arena, float, count + BATCH);
     struct row rows[BATCH] = { 0 };
     for (size_t first = 0; first < count; first += BATCH) {
@@ -59,22 +59,13 @@ static float *judge(const struct model *model, int stage, const struct survey *s
             rows[i].count = 0;
             add_bag_features(&rows[i], model, survey, first + i);
             add_block_features(&rows[i], survey, first + i);
-            if (stage)
-                add_context_features(&rows[i], survey, first + i);
         }
-        if (rows[0].count != model->feature_counts[stage])
+        if (rows[0].count != model->feature_count)
             BUG("model.bin was trained on other features");
-        for (size_t i = 0; i < model->tree_counts[stage]; i++)
-            add_votes(&trees[i], rows, chances + first);
+        for (size_t i = 0; i < model->tree_count; i++)
+            add_votes(&model->trees[i], rows, chances + first);
     }
     for (size_t i = 0; i < count; i++)
         chances[i] = 1 / (1 + expf(-chances[i]));
     return chances;
-}
-
-float *model_judge(struct survey *survey)
-{
-    const struct model *model = (const struct model *)content_model[0].content.ptr;
-    survey_take_chances(survey, judge(model, 0, survey));
-    return judge(model, 1, survey);
 }

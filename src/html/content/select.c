@@ -3,6 +3,8 @@
 #include "html/content/model.h"
 
 #define ROUNDS 8
+#define SMALL_PAGE_WORDS 150
+#define COPY_WORDS 30 /* a run of blocks this long that came before is a copy, as for another screen size */
 
 /*
  * A block raises the expected F1 of the selection when its chance is above half of that F1. So a page of
@@ -30,27 +32,64 @@ static void keep_nodes(bool *kept, uint32_t first, uint32_t end)
         kept[i] = true;
 }
 
+static bool is_furniture(const struct survey *survey, const struct block *block)
+{
+    return memchr(survey->marks[block->owner->index].reach, REACH_PART, MARK_LAST_FURNITURE + 1);
+}
+
+static bool is_code_or_table(const struct block *block)
+{
+    return block->container->tag == TAG_PRE || block->container->tag == TAG_TABLE;
+}
+
+/* Word counts hardly see a lost heading, line or piece of code, but a reader does. */
+static void mend_gaps(const struct survey *survey, float *chances)
+{
+    const struct layout *layout = survey->layout;
+    for (size_t i = layout->blocks.count; i-- > 0;) {
+        const struct block *block = &layout->blocks.items[i];
+        float before = i ? chances[i - 1] : 0, after = i + 1 < layout->blocks.count ? chances[i + 1] : 0;
+        if (is_furniture(survey, block))
+            continue;
+        if (layout->words < SMALL_PAGE_WORDS)
+            chances[i] = 1;
+        else if (tag_heading_level(block->container->tag))
+            chances[i] = MAX(chances[i], after);
+        else if (2 * block->link_words < block->words)
+            chances[i] = MAX(chances[i], is_code_or_table(block) ? MAX(before, after) : MIN(before, after));
+    }
+}
+
+struct selection select_by_chances(const struct survey *survey, float *chances)
+{
+    const struct layout *layout = survey->layout;
+    const struct document *document = layout->document;
+    mend_gaps(survey, chances);
+    double threshold = threshold_of(layout, chances);
+    bool *kept = ARENA_ARRAY(layout->arena, bool, document->nodes.count), follows_kept = false;
+    struct selection selection = { kept };
+    for (size_t i = 0; i < layout->blocks.count; i++) {
+        const struct block *block = &layout->blocks.items[i];
+        const struct block_facts *facts = &survey->facts[i];
+        bool copy = facts->same_text->kept && facts->repeated_words >= COPY_WORDS && !is_code_or_table(block);
+        bool keep = chances[i] > threshold && !copy;
+        if (keep) {
+            /* Pictures between two kept blocks stay too. */
+            keep_nodes(kept, follows_kept ? block[-1].end_node : block->first_node, block->end_node);
+            selection.words += block->words;
+            facts->same_text->kept = true;
+        }
+        follows_kept = keep;
+    }
+    for (size_t i = document->nodes.count - 1; i > 0; i--)
+        kept[document->nodes.items[i]->parent->index] |= kept[i];
+    return selection;
+}
+
 struct selection select_content(const struct layout *layout)
 {
     if (!layout->blocks.count)
         return (struct selection){ 0 };
     struct survey survey = survey_of(layout);
-    const float *chances = model_judge(&survey);
-    double threshold = threshold_of(layout, chances);
-
-    const struct document *document = layout->document;
-    bool *kept = ARENA_ARRAY(layout->arena, bool, document->nodes.count);
-    struct selection selection = { kept };
-    for (size_t i = 0; i < layout->blocks.count; i++) {
-        const struct block *block = &layout->blocks.items[i];
-        if (chances[i] <= threshold)
-            continue;
-        /* Pictures between two kept blocks stay too. */
-        keep_nodes(kept, i && chances[i - 1] > threshold ? block[-1].end_node : block->first_node,
-                   block->end_node);
-        selection.words += block->words;
-    }
-    for (size_t i = document->nodes.count - 1; i > 0; i--)
-        kept[document->nodes.items[i]->parent->index] |= kept[i];
-    return selection;
+    return select_by_chances(&survey, model_judge(&survey));
 }

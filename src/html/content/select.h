@@ -1,7 +1,7 @@
 /* Which nodes of a page are its main content. */
 #pragma once
 
-#include "html/content/layout.h"
+#include "html/content/features.h"
 
 struct selection {
     const bool *kept; /* by a node's index; NULL keeps all */
@@ -9,3 +9,5 @@ struct selection {
 };
 
 struct selection select_content(const struct layout *layout);
+/* The same from given chances, which it adjusts. */
+struct selection select_by_chances(const struct survey *survey, float *chances);

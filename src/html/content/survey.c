@@ -1,8 +1,9 @@
 /* Facts about a whole page, gathered once, from which each block's features are quick to read. */
 #include "base/map.h"
+#include "base/url.h"
 #include "html/content/features.h"
 
-#define SET_BITS 8192
+#define SET_BITS 65536
 #define SAMPLE_BYTES 600
 #define PROSE_WORDS 12
 
@@ -12,13 +13,15 @@ struct word_set {
 };
 
 struct word_sets {
-    struct word_set common, title, description;
+    struct word_set common, title, description, data_pairs;
 };
 
-static void fill_set(struct word_set *set, const char *text)
+static void fill_set(struct word_set *set, const char *text, bool pairs)
 {
+    uint32_t previous = 0;
     for (struct str rest = str_of(text), word; next_word(&rest, &word);) {
-        uint32_t bit = word_hash(word) % SET_BITS;
+        uint32_t bit = (word_hash(word) + previous * 31) % SET_BITS;
+        previous = pairs ? word_hash(word) : 0;
         set->bits[bit / 8] |= (uint8_t)(1 << (bit % 8));
     }
 }
@@ -31,12 +34,15 @@ static float in_set(const struct word_set *set, uint32_t hash)
 static void read_words(struct block_facts *facts, struct str text, const struct word_sets *sets)
 {
     float words = 0;
+    uint32_t previous = 0;
     for (struct str word; next_word(&text, &word);) {
         words++;
         uint32_t hash = word_hash(word);
         facts->common_share += in_set(&sets->common, hash);
         facts->title_share += in_set(&sets->title, hash);
         facts->description_share += in_set(&sets->description, hash);
+        facts->data_share += in_set(&sets->data_pairs, hash + previous * 31);
+        previous = hash;
         facts->capital_share += (float)is_upper(word.ptr[0]);
         facts->digit_share += (float)is_digit(word.ptr[0]);
     }
@@ -44,6 +50,7 @@ static void read_words(struct block_facts *facts, struct str text, const struct 
     facts->common_share /= words;
     facts->title_share /= words;
     facts->description_share /= words;
+    facts->data_share /= words;
     facts->capital_share /= words;
     facts->digit_share /= words;
 }
@@ -92,9 +99,11 @@ static void read_blocks(struct survey *survey)
     struct word_sets sets = { 0 };
     fill_set(&sets.common,
              "the a an and or of to in is are was be it that this with for on as at by not but can "
-             "have has i you we they if from will which");
-    fill_set(&sets.title, layout->metadata->title);
-    fill_set(&sets.description, layout->metadata->description);
+             "have has i you we they if from will which",
+             false);
+    fill_set(&sets.title, layout->metadata->title, false);
+    fill_set(&sets.description, layout->metadata->description, false);
+    fill_set(&sets.data_pairs, layout->metadata->data_text, true);
     struct map paths = { layout->arena }, texts = { layout->arena };
     for (size_t i = 0; i < layout->blocks.count; i++) {
         const struct block *block = &layout->blocks.items[i];
@@ -135,6 +144,33 @@ static void find_sections(struct survey *survey)
     }
 }
 
+static void find_panels(struct survey *survey)
+{
+    const struct layout *layout = survey->layout;
+    for (uint32_t first = 0; first < layout->blocks.count;) {
+        struct region panel = { first, first + 1 };
+        for (const struct node *node = layout->blocks.items[first].container; node; node = node->parent) {
+            struct region region = layout->regions[node->index];
+            if (region.first <= survey->title_block && survey->title_block < region.end)
+                break;
+            panel.end = MAX(panel.end, region.end);
+        }
+        while (first < panel.end)
+            survey->facts[first++].panel = panel;
+    }
+}
+
+static void find_repeated_runs(struct survey *survey)
+{
+    for (uint32_t first = 0, end = 0; first < survey->layout->blocks.count; first = ++end) {
+        while (end < survey->layout->blocks.count && survey->facts[end].repeats)
+            end++;
+        for (uint32_t i = first; i < end; i++)
+            survey->facts[i].repeated_words =
+                (uint32_t)totals_over(&survey->words, (struct region){ first, end });
+    }
+}
+
 static void find_densest(struct survey *survey)
 {
     const struct layout *layout = survey->layout;
@@ -167,22 +203,27 @@ static void count_like_siblings(struct survey *survey)
     }
 }
 
-static void add_page_features(struct survey *survey)
+static void add_address_features(struct survey *survey)
 {
-    const struct layout *layout = survey->layout;
-    struct region all = { 0, (uint32_t)layout->blocks.count };
-    double words = (double)layout->words, marked[MARK_NAMED_COUNT] = { 0 };
-    VEC_EACH (block, &layout->blocks)
-        for (size_t mark = 0; mark < MARK_NAMED_COUNT; mark++)
-            marked[mark] += survey->marks[block->owner->index].shares[mark] > 0 ? block->words : 0;
-    for (size_t mark = 0; mark < MARK_NAMED_COUNT; mark++)
-        row_add(&survey->page, ratio(marked[mark], words));
-    row_add(&survey->page, totals_over(&survey->prose_words, all));
-    row_add(&survey->page, ratio(totals_over(&survey->prose_words, all), words));
-    row_add(&survey->page, ratio(totals_over(&survey->prices, all), all.end));
-    row_add(&survey->page,
-            ratio(totals_over(&survey->words, layout->regions[survey->densest->index]), words));
-    const char *type = layout->metadata->type ? layout->metadata->type : "";
+    struct arena *arena = survey->layout->arena;
+    struct url url = url_split(str_of(survey->layout->metadata->base));
+    const char *address = format(arena, "%.*s%.*s", STR_ARG(url.authority), STR_ARG(url.path));
+    LIST_EACH (words, LIST("product products p dp item itm listing",
+                           "collection collections category categories c cat shop",
+                           "blog news article articles post posts",
+                           "forum forums community t thread threads topic questions",
+                           "docs doc documentation reference manual wiki api")) {
+        bool found = false;
+        for (struct str rest = str_of(address), word; next_word(&rest, &word);)
+            found = found || among(str_lower(arena, word), words);
+        row_add(&survey->page, found);
+    }
+    row_add(&survey->page, count_words(url.path));
+}
+
+static void add_type_features(struct survey *survey)
+{
+    const char *type = survey->layout->metadata->type ? survey->layout->metadata->type : "";
     row_add(&survey->page, strstr(type, "article") || strstr(type, "blogposting"));
     row_add(&survey->page, strstr(type, "product") != NULL);
     row_add(&survey->page, strstr(type, "discussion") || strstr(type, "qapage"));
@@ -205,23 +246,11 @@ struct survey survey_of(const struct layout *layout)
     survey.marks = marks_of(layout, &survey.words);
     read_blocks(&survey);
     find_sections(&survey);
+    find_panels(&survey);
+    find_repeated_runs(&survey);
     find_densest(&survey);
     count_like_siblings(&survey);
-    add_page_features(&survey);
+    add_type_features(&survey);
+    add_address_features(&survey);
     return survey;
-}
-
-void survey_take_chances(struct survey *survey, const float *chances)
-{
-    const struct layout *layout = survey->layout;
-    survey->chance = totals_new(layout);
-    survey->likely_words = totals_new(layout);
-    for (size_t i = 0; i < layout->blocks.count; i++) {
-        double likely_words = (double)chances[i] * layout->blocks.items[i].words;
-        totals_add(&survey->chance, chances[i]);
-        totals_add(&survey->likely_words, likely_words);
-        survey->facts[i].same_path->chance += chances[i];
-        survey->facts[i].same_path->likely_words += likely_words;
-        survey->facts[i].same_text->chance += chances[i];
-    }
 }

@@ -49,7 +49,12 @@ static const char *base_at(struct arena *arena, const struct node *node, const c
 static const char *address_at(struct arena *arena, const struct node *node, struct str reference,
                               const char *url)
 {
-    return str_trim(reference).len ? url_resolve(arena, base_at(arena, node, url), reference) : NULL;
+    const char *base = base_at(arena, node, url);
+    reference = str_trim(reference);
+    if (!reference.len)
+        return NULL;
+    return base || url_split(reference).scheme.len ? url_resolve(arena, base, reference)
+                                                   : str_dup(arena, reference);
 }
 
 static const char *link_of(struct arena *arena, const struct node *item, const char *url)

@@ -9,7 +9,7 @@ bool reach_fetch_run(struct call *call, struct err *err)
         return false;
     visitor.fetches = json_new_array(call->arena);
     struct visit *visit = NULL;
-    while ((visit = visitor_next(&visitor)) && !visit->job.err.code && visit->job.response.location)
+    while ((visit = visitor_next(&visitor)) && visit_redirects(visit))
         if (!visitor_follow(&visitor, visit, err))
             return false;
     if (!visit)

@@ -136,7 +136,7 @@ static bool take_visit(struct crawl *crawl, struct visit *visit, struct err *fir
 {
     struct page page;
     struct err fault;
-    if (!visit->job.err.code && visit->job.response.location) {
+    if (visit_redirects(visit)) {
         follow(crawl, visit);
         return true;
     }
@@ -236,6 +236,9 @@ bool reach_site_run(struct call *call, struct err *err)
     }
     if (!crawl.page_count && first_fault.code)
         return fail(err, first_fault.code, "%s", first_fault.message);
+    const struct json *skipped = json_at(crawl.skipped, 0);
+    if (!crawl.page_count && skipped)
+        return fail(err, ERR_INPUT, "cannot read %s: %s", json_get_cstr(skipped, "url"), json_get_cstr(skipped, "reason"));
     report_rest(&crawl);
     return true;
 }

@@ -60,6 +60,12 @@ void visitor_close(struct visitor *visitor);
 
 /* Copies the wish. An `urgent` one goes before the others of its host. */
 MUST_USE bool visitor_add(struct visitor *visitor, const struct wish *wish, bool urgent, struct err *err);
+
+static inline bool visit_redirects(const struct visit *visit)
+{
+    return !visit->job.err.code && visit->job.response.location && !visit->host->stopped;
+}
+
 /* Wishes for the target of a redirect. */
 MUST_USE bool visitor_follow(struct visitor *visitor, struct visit *visit, struct err *err);
 /* Valid until the next call. NULL when no wish is left for a host that may be asked, or at the deadline. */
