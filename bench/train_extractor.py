@@ -28,7 +28,7 @@ Array = Any
 
 # These agree with features.h and model.c.
 BAGS, BAG_WORDS, BUCKETS, WEIGHT_UNIT, DEPTH = 4, 24, 8192, 32, 5
-TREES, WORD_FOLDS, TEST_FOLDS = 400, 10, 5
+TREES, WORD_FOLDS, TEST_FOLDS = 200, 10, 5
 MIN_HOSTS = 6  # a word that fewer hosts use gets no weight, so nothing is learned about one site
 SETTINGS = {
     "objective": "cross_entropy",

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/url.h"
 
+#define MAX_HEADINGS_TRIED 5
 #define MAX_VALUE_BYTES (2 * KIB)
 
 struct reader {
@@ -112,9 +113,11 @@ static const char *best_title(struct reader *reader, const struct document *docu
 {
     const char *title = reader->found.title, *shared = NULL;
     set_from_meta(reader, &shared, LIST("og:title", "twitter:title"));
+    int tried = 0;
     VEC_EACH (node, &document->nodes) {
-        const char *heading =
-            (*node)->tag == TAG_H1 ? cleaned(reader->arena, node_text(reader->arena, *node)) : NULL;
+        if ((*node)->tag != TAG_H1 || tried++ >= MAX_HEADINGS_TRIED)
+            continue;
+        const char *heading = cleaned(reader->arena, node_text(reader->arena, *node));
         if (heading && (!title || (starts_with(title, heading) && !equal(heading, reader->found.site))))
             return title || !shared ? heading : shared;
     }

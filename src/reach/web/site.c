@@ -238,7 +238,8 @@ bool reach_site_run(struct call *call, struct err *err)
         return fail(err, first_fault.code, "%s", first_fault.message);
     const struct json *skipped = json_at(crawl.skipped, 0);
     if (!crawl.page_count && skipped)
-        return fail(err, ERR_INPUT, "cannot read %s: %s", json_get_cstr(skipped, "url"), json_get_cstr(skipped, "reason"));
+        return fail(err, ERR_INPUT, "cannot read %s: %s", json_get_cstr(skipped, "url"),
+                    json_get_cstr(skipped, "reason"));
     report_rest(&crawl);
     return true;
 }
