@@ -5,7 +5,7 @@
 
 /* clang-format off */
 #define FORMAT_PARAM \
-    { "format", "Of the text.", PARAM_STRING, .choices = LIST("markdown", "text"), .fallback = "markdown" }
+    { "format", "Form of the text.", PARAM_STRING, .choices = LIST("markdown", "text"), .fallback = "markdown" }
 #define WHOLE_PARAM { "whole", "Keep menus and all.", PARAM_BOOL }
 #define MAX_CHARS_PARAM(usual) { "max_chars", "0 for all.", PARAM_INT, .fallback = usual, .max = INT32_MAX }
 #define OFFSET_PARAM { "offset", "To read on.", PARAM_INT, .max = INT32_MAX }
