@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/dirs.h"
@@ -219,4 +220,24 @@ bool tree_remove(const char *path, struct err *err)
 {
     return !file_exists(path) || nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS) == 0 ||
            fail_errno(err, "cannot remove %s", path);
+}
+
+bool file_map(const char *path, struct str *mapped, struct err *err)
+{
+    AUTO(fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat info;
+    if (fd < 0 || fstat(fd, &info) != 0)
+        return fail_errno(err, "cannot open %s", path);
+    void *bytes = info.st_size ? mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    if (bytes == MAP_FAILED)
+        return fail_errno(err, "cannot map %s", path);
+    *mapped = (struct str){ bytes, (size_t)info.st_size };
+    return true;
+}
+
+void file_unmap(struct str *mapped)
+{
+    if (mapped->len)
+        munmap((void *)mapped->ptr, mapped->len);
+    *mapped = (struct str){ 0 };
 }

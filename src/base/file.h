@@ -66,3 +66,7 @@ MUST_USE bool folder_list(struct arena *arena, const char *path, struct strings 
 struct dirent *folder_next(DIR *dir);
 /* Removes path and all below it, following no link. A missing path is no error. */
 MUST_USE bool tree_remove(const char *path, struct err *err);
+
+/* A whole file, mapped for reading. Declare as `AUTO(file_unmap) struct str mapped = { 0 };`. */
+MUST_USE bool file_map(const char *path, struct str *mapped, struct err *err);
+void file_unmap(struct str *mapped);
