@@ -12,6 +12,7 @@ static struct receipt draft_like(struct arena *arena, const struct json *model)
     struct json *fields = json_copy(arena, model);
     JSON_EACH_MEMBER (standard, receipt_seal(arena, &draft, NULL, "", &(struct head){ 0 }))
         json_remove(fields, standard->key.ptr);
+    json_set(fields, "body_sha256", json_get(model, "body_sha256"));
     draft.fields = fields;
     return draft;
 }

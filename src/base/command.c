@@ -35,7 +35,7 @@ const struct command *command_match(const struct command *const *table, const ch
 const struct param *command_param(const struct command *command, const char *name)
 {
     PARAM_EACH (param, command)
-        if (equal(param->name, name))
+        if (equal(param->name, name) || (param->flag && equal(param->flag, name)))
             return param;
     return NULL;
 }
@@ -52,5 +52,6 @@ const char *command_tool_name(struct arena *arena, const struct command *command
 
 const char *param_flag(struct arena *arena, const struct param *param)
 {
-    return format(arena, "--%s", str_replace(arena, str_of(param->name), STR("_"), STR("-")));
+    return format(arena, "--%s",
+                  str_replace(arena, str_of(param->flag ? param->flag : param->name), STR("_"), STR("-")));
 }

@@ -19,10 +19,12 @@ struct param {
     const char *help;
     enum param_type type;
     bool required;
-    bool positional; /* may also be given without its flag, in the order of the rows */
-    bool repeated;   /* an array; a repeated positional takes all remaining words */
-    bool cli_only;   /* not in the MCP tool */
-    bool owner_only; /* besides: the gate denies the flag in an agent's shell */
+    bool positional;  /* may also be given without its flag, in the order of the rows */
+    bool repeated;    /* an array; a repeated positional takes all remaining words */
+    bool or_text;     /* a PARAM_OBJECT that the handler also takes as unparsed text */
+    bool cli_only;    /* not in the MCP tool */
+    bool owner_only;  /* besides: the gate denies the flag in an agent's shell */
+    const char *flag; /* where a published name would make a poor one */
     const char *const *choices;
     const char *fallback; /* the default, spelled as on the command line */
     int64_t min, max;     /* for PARAM_INT, where max is not 0 */
@@ -88,6 +90,7 @@ const struct command *command_find(const struct command *const *table, const cha
 const struct command *command_match(const struct command *const *table, const char *const *words,
                                     size_t *used);
 
+/* By its name or its flag. */
 const struct param *command_param(const struct command *command, const char *name);
 const char *command_tool_name(struct arena *arena, const struct command *command);
 /* "--max-chars" */

@@ -17,7 +17,7 @@ bool argument_from_text(struct arena *arena, const struct param *param, const ch
 {
     struct json *value = *out = json_new_cstr(arena, text);
     bool understood = true;
-    if (param->type == PARAM_OBJECT)
+    if (param->type == PARAM_OBJECT && !param->or_text)
         return json_parse(arena, value->text, out, err) || fail_in(err, "%s", param_flag(arena, param));
     if (param->type == PARAM_INT) {
         understood = str_to_int(value->text, &value->integer);
@@ -75,7 +75,7 @@ static bool check_value(const struct call *call, const struct param *param, stru
     if (param->type == PARAM_INT && value->type == JSON_REAL && value->real == floor(value->real) &&
         fabs(value->real) <= JSON_MAX_SAFE_INT)
         *value = (struct json){ JSON_INT, .integer = (int64_t)value->real };
-    if (!has_type(value, param->type))
+    if (!has_type(value, param->type) && !(param->or_text && json_cstr(value)))
         return fail(err, ERR_USAGE, "%s must be %s", label(call, param), expectations[param->type]);
     if (param->type == PARAM_INT && param->max &&
         (value->integer < param->min || value->integer > param->max))
@@ -125,7 +125,7 @@ bool arguments_check(struct call *call, struct err *err)
 {
     JSON_EACH_MEMBER (member, call->args) {
         const struct param *param = command_param(call->command, member->key.ptr);
-        if (!param || (param->cli_only && call->from_agent) || strlen(param->name) != member->key.len)
+        if (!param || (param->cli_only && call->from_agent) || !str_eq(str_of(param->name), member->key))
             return fail_unknown(call, member->key.ptr, err);
     }
     PARAM_EACH (param, call->command)

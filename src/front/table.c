@@ -4,6 +4,7 @@
 #include "gate/commands.h"
 #include "gate/owner/commands.h"
 #include "gate/undo/commands.h"
+#include "governance/commands.h"
 #include "host/commands.h"
 #include "host/hook_commands.h"
 #include "ledger/commands.h"
@@ -27,6 +28,7 @@ const struct command *const command_table[] = {
     undo_commands,
     forget_commands,
     run_commands,
+    governance_commands,
     reach_commands,
     extract_commands,
     proof_commands,
@@ -44,9 +46,11 @@ const struct lane *const lane_table[] = {
 
 const struct prompt *const prompt_table[] = {
     run_prompts,
+    governance_prompts,
     NULL,
 };
 
 const struct resource *const resource_table[] = {
+    governance_resources,
     NULL,
 };

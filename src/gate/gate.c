@@ -2,16 +2,28 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "gate/anchor/score.h"
 #include "gate/loss/ownership.h"
 #include "gate/owner/holds.h"
 #include "gate/shell/shell.h"
+#include "ledger/body.h"
 #include "ledger/ledger.h"
+#include "ledger/reader.h"
 #include "ledger/redact.h"
 
 #define HOLD_WAIT_MS DAY_MS
 #define APPROVAL_WINDOW_MS HOUR_MS
 #define DETAILS_FOR_MODEL 10
 #define SHORT_HOLD_ID 10
+#define CALLS_IN_FLIGHT 64
+
+/* Telos's own steps were scored, if at all, as the call that asked for them. */
+static bool load_rules(struct arena *arena, const struct action *action, struct judgement *judgement,
+                       struct err *err)
+{
+    return policy_load(arena, action->project, &judgement->policy, err) &&
+           (!action->host || anchor_find(arena, NULL, action->project, &judgement->anchor, err));
+}
 
 static void judge(struct arena *arena, const struct command *const *table, const struct action *action,
                   bool dry_run, struct judgement *judgement)
@@ -20,6 +32,10 @@ static void judge(struct arena *arena, const struct command *const *table, const
     json_set(judgement->body, "facts",
              facts_gather(arena, table, action, &judgement->policy, dry_run, &judgement->saving));
     judgement->ruling = decide(arena, judgement->body, &judgement->policy);
+    if (!judgement->anchor)
+        return;
+    AUTO(scorer_close) struct scorer scorer = { arena, judgement->anchor };
+    judgement->score = score_into_ruling(&scorer, action->session, judgement->body, &judgement->ruling);
 }
 
 static bool check_size(const struct action *action, struct err *err)
@@ -32,7 +48,8 @@ static bool check_size(const struct action *action, struct err *err)
 bool gate_judge(struct arena *arena, const struct command *const *table, const struct action *action,
                 struct judgement *judgement, struct err *err)
 {
-    if (!check_size(action, err) || !policy_load(arena, action->project, &judgement->policy, err))
+    *judgement = (struct judgement){ 0 };
+    if (!check_size(action, err) || !load_rules(arena, action, judgement, err))
         return false;
     judge(arena, table, action, true, judgement);
     return true;
@@ -77,6 +94,17 @@ static const char *refusal(struct arena *arena, const struct ruling *ruling, con
     return buf_cstr(&text);
 }
 
+static const char *doubt_of(struct arena *arena, const struct json *score)
+{
+    /* The agent can do nothing about a missing model, and would hear of it at every call. */
+    if (score_verdict_of(score) != SCORE_CLARIFY || equal(json_get_cstr(score, "stage"), "unscored"))
+        return NULL;
+    return format(arena,
+                  "Telos let this call run, but questions it against the agent's Purpose Anchor. %s "
+                  "If that is so, stop and ask the owner.",
+                  json_get_or(score, "reason", ""));
+}
+
 static struct json *decision_fields(struct arena *arena, const struct action *action,
                                     const struct judgement *judgement, const struct hold_answer *hold)
 {
@@ -84,8 +112,9 @@ static struct json *decision_fields(struct arena *arena, const struct action *ac
     json_set_optional(fields, "host", action->host);
     json_set_cstr(fields, "decision", decision_names[judgement->ruling.decision]);
     json_set(fields, "rules", json_new_list(arena, ruling_rule_ids(arena, &judgement->ruling).items));
-    json_set_optional(fields, "user_policy_sha256", judgement->policy.user.sha256);
-    json_set_optional(fields, "project_policy_sha256", judgement->policy.project.sha256);
+    policy_fields(&judgement->policy, fields);
+    if (judgement->score)
+        score_fields(judgement->score, anchor_agent_id(judgement->anchor), fields);
     json_set_optional(fields, "hold_id", hold->id);
     json_set_optional(fields, "decision_seal", hold->decision_seal);
     return fields;
@@ -111,7 +140,8 @@ static bool settle(struct arena *arena, const struct action *action, const struc
     *admission = (struct admission){ runs    ? DECISION_ALLOW
                                      : waits ? DECISION_HOLD
                                              : DECISION_DENY,
-                                     runs ? NULL : refusal(arena, ruling, &hold), waits ? hold.id : NULL };
+                                     runs ? doubt_of(arena, judgement->score) : refusal(arena, ruling, &hold),
+                                     waits ? hold.id : NULL };
 
     struct json *fields = decision_fields(arena, action, judgement, &hold);
     receipt.id = receipt_new_id(arena);
@@ -133,7 +163,8 @@ static bool settle(struct arena *arena, const struct action *action, const struc
     }
     if (may_run && !json_true(json_path(judgement->body, "facts.read_only")))
         json_set_int(fields, "opened_us", file_clock_us(arena));
-    return ledger_append(arena, action->session, &receipt, &admission->receipt, err);
+    return (!judgement->anchor || anchor_record(arena, action->session, judgement->anchor, fields, err)) &&
+           ledger_append(arena, action->session, &receipt, &admission->receipt, err);
 }
 
 static bool record_fault(struct arena *arena, const struct action *action, const struct judgement *judgement,
@@ -155,7 +186,7 @@ bool gate_admit(struct arena *arena, const struct command *const *table, const s
     struct judgement judgement = { 0 };
     if (!check_size(action, err))
         return false;
-    bool has_policy = policy_load(arena, action->project, &judgement.policy, err);
+    bool has_policy = load_rules(arena, action, &judgement, err);
     judge(arena, table, action, !has_policy, &judgement);
     if (has_policy && settle(arena, action, &judgement, flags, admission, err))
         return true;
@@ -168,13 +199,30 @@ bool gate_admit(struct arena *arena, const struct command *const *table, const s
         record_fault(arena, action, &judgement, harmless);
     return harmless ||
            fail_in(err, "only reads can run until the owner %s ('telos doctor' checks it)",
-                   has_policy ? "frees space in, or repairs, the state folder" : "corrects the policy");
+                   has_policy ? "frees space in, or repairs, the state folder" : "corrects that file");
 }
 
 bool admission_check(const struct admission *admission, struct err *err)
 {
     return admission->decision == DECISION_ALLOW ||
            fail(err, admission->decision == DECISION_HOLD ? ERR_HELD : ERR_DENIED, "%s", admission->message);
+}
+
+const char *gate_doubt(struct arena *arena, const struct action *action)
+{
+    struct anchor *anchor = NULL;
+    AUTO(reader_close) struct reader reader = { .fd = -1, .filter = "\"decision\":" };
+    if (!anchor_find(arena, NULL, action->project, &anchor, NULL) || !anchor ||
+        !reader_open(&reader, action->session, NULL))
+        return NULL;
+    reader.offset = reader.size;
+    const char *digest = action_receipt(arena, action).action_digest;
+    struct json *receipt = NULL, *body = NULL;
+    for (int looked = 0; looked < CALLS_IN_FLIGHT && (receipt = reader_previous(&reader)); looked++)
+        if (equal(json_get_cstr(receipt, "action_digest"), digest))
+            return receipt_body(arena, receipt, &body, NULL) ? doubt_of(arena, json_get(body, "score"))
+                                                             : NULL;
+    return NULL;
 }
 
 bool gate_record_outcome(struct arena *arena, const struct action *action, const struct outcome *outcome,

@@ -9,6 +9,8 @@ struct judgement {
     struct json *body; /* the action with its facts */
     struct ruling ruling;
     struct saving saving;
+    struct anchor *anchor; /* in force over a host's call, or NULL */
+    const struct json *score;
 };
 
 /* Decides without changing or recording anything. Fails if the policy cannot be read. */
@@ -17,7 +19,7 @@ MUST_USE bool gate_judge(struct arena *arena, const struct command *const *table
 
 struct admission {
     enum decision decision; /* after any approval */
-    const char *message;    /* why not, for the model */
+    const char *message;    /* for the model: why not, or an anchor's doubt about a call that runs */
     const char *hold_id;    /* if the owner can still approve */
     const struct json *facts;
     struct json *receipt; /* NULL if a read was let through while the ledger is unusable */
@@ -34,6 +36,9 @@ MUST_USE bool gate_admit(struct arena *arena, const struct command *const *table
 
 /* True if the action may run, and otherwise ERR_HELD or ERR_DENIED with the message. */
 MUST_USE bool admission_check(const struct admission *admission, struct err *err);
+
+/* An allowed call's message, for a host that can only pass it on after the tool. Usually NULL. */
+const char *gate_doubt(struct arena *arena, const struct action *action);
 
 struct outcome {
     bool failed;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/os/os.h"
 #include "base/path.h"
+#include "gate/anchor/anchor.h"
 #include "gate/paths.h"
 #include "gate/policy.h"
 
@@ -119,7 +120,8 @@ static struct guards list_guards(const struct places *places)
     guard(&guards, env_value("GEMINI_CLI_HOME"), ".gemini/settings.json", "telos.hook-settings");
     LIST_EACH (servers, LIST(".claude.json", ".cursor/mcp.json"))
         guard(&guards, places->home, servers, "host.settings");
-    guard(&guards, places->project, PROJECT_POLICY, "telos.files");
+    LIST_EACH (name, LIST(PROJECT_POLICY, PROJECT_ANCHOR))
+        guard(&guards, places->project, name, "telos.files");
     for (size_t i = 0; i < ARRAY_SIZE(hook_files); i++) {
         const char *name = path_join(arena, hook_files[i].folder, hook_files[i].name);
         guard(&guards, places->home, name, "telos.hook-settings");

@@ -177,3 +177,9 @@ bool policy_load(struct arena *arena, const char *project, struct policy *policy
     return policy_load_with(arena, folder ? path_join(arena, folder, "policy.yml") : NULL, project, policy,
                             err);
 }
+
+void policy_fields(const struct policy *policy, struct json *fields)
+{
+    json_set_optional(fields, "user_policy_sha256", policy->user.sha256);
+    json_set_optional(fields, "project_policy_sha256", policy->project.sha256);
+}

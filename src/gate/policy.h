@@ -27,6 +27,9 @@ MUST_USE bool policy_load(struct arena *arena, const char *project, struct polic
 MUST_USE bool policy_load_with(struct arena *arena, const char *path, const char *project,
                                struct policy *policy, struct err *err);
 
+/* Names the two files in a receipt, by their digests. */
+void policy_fields(const struct policy *policy, struct json *fields);
+
 /*
  * A setting such as "sandbox.network", checked against the table in policy_settings.c. It is the project's
  * value if that is trusted or only tightens, and otherwise the user's. NULL if neither sets it.

@@ -71,6 +71,9 @@ static bool operands_match(struct str pattern, const char *const *args)
 
 bool pattern_match(const char *pattern, const char *const *argv)
 {
+    /* Nearly every pattern is about another program, and this finds so sooner. */
+    if (!argv[0] || (!strpbrk(pattern, "*?") && !strstr(pattern, argv[0])))
+        return false;
     struct str rest = str_of(pattern), word;
     if (!str_next_word(&rest, &word) || !any_alternative(word, argv[0], word_matches) ||
         !operands_match(rest, argv + 1))

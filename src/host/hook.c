@@ -51,6 +51,25 @@ static bool host_asks(const struct event *event)
            among(json_get_cstr(event->payload, "permission_mode"), "default acceptEdits plan");
 }
 
+/* The other two hosts take a note for the model only after the tool. */
+static bool takes_note_before(const struct event *event)
+{
+    return among(event->action.host, "claude codex");
+}
+
+static struct json *note_of(struct arena *arena, const struct event *event, const char *note)
+{
+    struct json *answer = json_new_object(arena);
+    if (equal(event->action.host, "cursor")) {
+        json_set_cstr(answer, "additional_context", note);
+    } else {
+        struct json *specific = json_set_object(answer, "hookSpecificOutput");
+        json_set_cstr(specific, "hookEventName", event->name);
+        json_set_cstr(specific, "additionalContext", note);
+    }
+    return note ? answer : NULL;
+}
+
 /* NULL is silence, which leaves the host's own prompts in force. */
 static struct json *answer_of(struct arena *arena, const struct event *event,
                               const struct admission *admission)
@@ -64,7 +83,7 @@ static struct json *answer_of(struct arena *arena, const struct event *event,
         json_set_optional(answer, "user_message", allowed ? NULL : message);
         json_set_optional(answer, "agent_message", allowed ? NULL : message);
     } else if (allowed) {
-        return NULL;
+        return admission->message && takes_note_before(event) ? note_of(arena, event, message) : NULL;
     } else if (equal(host, "gemini")) {
         json_set_cstr(answer, "decision", "deny");
         json_set_cstr(answer, "reason", message);
@@ -95,6 +114,13 @@ static bool before_tool(struct call *call, struct event *event, struct err *err)
            (!admission.receipt ||
             watch_after(call->arena, &event->action, &run, admission.facts, admission.decision, err)) &&
            answer_with(call->arena, answer_of(call->arena, event, &admission), err);
+}
+
+static bool after_tool(struct arena *arena, const struct event *event, struct err *err)
+{
+    const char *doubt = takes_note_before(event) ? NULL : gate_doubt(arena, &event->action);
+    return gate_record_outcome(arena, &event->action, &event->outcome, err) &&
+           answer_with(arena, note_of(arena, event, doubt), err);
 }
 
 /* A Cursor turn that the user aborted, or that failed, is not the agent's finish. */
@@ -143,7 +169,7 @@ static bool handle(struct call *call, struct err *err)
     case EVENT_BEFORE_TOOL:
         return before_tool(call, &event, err);
     case EVENT_AFTER_TOOL:
-        return gate_record_outcome(arena, &event.action, &event.outcome, err);
+        return after_tool(arena, &event, err);
     case EVENT_SESSION_START:
     case EVENT_SESSION_END:
         return record_session_event(arena, &event, err);

@@ -3,6 +3,7 @@
 #include "base/dirs.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "gate/tools.h"
 #include "ledger/ledger.h"
 
 static const struct {
@@ -18,34 +19,6 @@ static const struct {
     { "SessionStart sessionStart", EVENT_SESSION_START },
     { "SessionEnd sessionEnd", EVENT_SESSION_END },
     { "Stop AfterAgent stop", EVENT_STOP },
-};
-
-/* No two hosts give one name to different things, so one table serves all four. */
-static const struct {
-    const char *names;
-    enum action_kind kind;
-    const char *subject_keys; /* the arguments that may hold its command or path */
-    bool optional;
-} tools[] = {
-    { "Bash Shell PowerShell Monitor run_shell_command shell exec_command", ACTION_SHELL, "command cmd" },
-    { "Write write_file", ACTION_WRITE, "file_path path target_file" },
-    { "Edit MultiEdit NotebookEdit replace StrReplace EditNotebook", ACTION_EDIT,
-      "file_path notebook_path path target_file target_notebook" },
-    { "apply_patch ApplyPatch", ACTION_PATCH, "command input patch" },
-    { "Delete", ACTION_DELETE, "file_path path target_file" },
-    { "Read NotebookRead read_file view_image", ACTION_READ,
-      "file_path notebook_path absolute_path path target_file" },
-    { "Grep grep_search search_file_content read_many_files", ACTION_READ,
-      "path dir_path paths include glob include_pattern", true },
-    { "Glob LS glob list_directory SemanticSearch ReadLints LSP", ACTION_READ, "", true },
-    { "WebFetch WebSearch web_fetch google_web_search", ACTION_FETCH, "", true },
-    { "TodoWrite TodoRead Task Agent TaskCreate TaskUpdate TaskList TaskGet TaskOutput TaskStop BashOutput "
-      "KillShell AskUserQuestion AskQuestion "
-      "EnterPlanMode ExitPlanMode SwitchMode Skill SlashCommand ToolSearch SendMessage update_plan "
-      "request_user_input spawn_agent wait_agent send_input close_agent "
-      "write_todos ask_user activate_skill update_topic enter_plan_mode exit_plan_mode invoke_agent "
-      "get_internal_docs complete_task",
-      ACTION_BOOKKEEPING, "", true },
 };
 
 /* Cursor's own events for one kind of tool carry its arguments at the top. */
@@ -71,37 +44,8 @@ static const struct json *tool_input(struct arena *arena, const struct event *ev
     return input;
 }
 
-/* Gemini's fetch tool has its addresses inside a prompt. */
-static void find_urls(struct arena *arena, const struct json *input, struct strings *urls)
-{
-    struct str text = json_get_str(input, json_get(input, "url") ? "url" : "prompt");
-    for (struct str word; str_next_word(&text, &word);)
-        if (str_contains(word, STR("://")))
-            strings_add(arena, urls, str_dup(arena, word));
-}
-
-static bool read_subject(struct arena *arena, const char *keys, struct action *action)
-{
-    bool is_text = action->kind == ACTION_SHELL || action->kind == ACTION_PATCH;
-    JSON_EACH_MEMBER (member, action->input) {
-        if (!among(member->key.ptr, keys))
-            continue;
-        struct strings words = json_to_strings(arena, member->value);
-        if (is_text && (words.count || json_cstr(member->value)))
-            action->text = words.count ? str_of(shell_join(arena, words.items)) : member->value->text;
-        else if (!is_text)
-            strings_add_list(arena, &action->paths,
-                             json_str(member->value).len ? LIST(json_cstr(member->value)) : words.items);
-    }
-    if (action->kind == ACTION_PATCH && json_cstr(action->input))
-        action->text = action->input->text;
-    if (action->kind == ACTION_FETCH)
-        find_urls(arena, action->input, &action->urls);
-    return action->text.ptr || action->paths.count;
-}
-
 /* Every host's name for an MCP tool becomes mcp__SERVER__TOOL, or mcp__TOOL where it names no server. */
-static const char *mcp_tool_name(struct arena *arena, const struct event *event, const char *tool)
+static const char *common_tool_name(struct arena *arena, const struct event *event, const char *tool)
 {
     const struct json *context = json_get(event->payload, "mcp_context");
     if (json_get_cstr(context, "tool_name"))
@@ -109,12 +53,7 @@ static const char *mcp_tool_name(struct arena *arena, const struct event *event,
                       json_get_cstr(context, "tool_name"));
     if (starts_with(tool, "MCP:") || ends_with(event->name, "MCPExecution"))
         return format(arena, "mcp__%s", tool + (starts_with(tool, "MCP:") ? strlen("MCP:") : 0));
-    return starts_with(tool, "mcp_") ? tool : NULL;
-}
-
-static bool is_our_tool(const char *name)
-{
-    return starts_with(name, "mcp__telos_") || starts_with(name, "mcp__plugin_telos_");
+    return tool;
 }
 
 static bool read_action(struct arena *arena, struct event *event, struct err *err)
@@ -124,20 +63,9 @@ static bool read_action(struct arena *arena, struct event *event, struct err *er
     action->input = tool_input(arena, event);
     if (!action->tool || !*action->tool)
         return fail(err, ERR_INPUT, "the %s event has no tool_name", event->name);
-    const char *mcp_name = mcp_tool_name(arena, event, action->tool);
-    action->kind = !mcp_name ? ACTION_OTHER : is_our_tool(mcp_name) ? ACTION_BOOKKEEPING : ACTION_MCP;
-    action->tool = mcp_name ? mcp_name : action->tool;
-    for (size_t i = 0; !mcp_name && i < ARRAY_SIZE(tools); i++) {
-        if (!among(action->tool, tools[i].names))
-            continue;
-        action->kind = tools[i].kind;
-        if (!read_subject(arena, tools[i].subject_keys, action) && !tools[i].optional &&
-            event->kind == EVENT_BEFORE_TOOL)
-            return fail(err, ERR_INPUT, "the call of %s has none of these as text: %s", action->tool,
-                        tools[i].subject_keys);
-    }
-    if (action->text.len && memchr(action->text.ptr, '\0', action->text.len) && action->kind == ACTION_SHELL)
-        return fail(err, ERR_INPUT, "the command holds a NUL byte");
+    action->tool = common_tool_name(arena, event, action->tool);
+    if (!action_classify(arena, action, err) && event->kind == EVENT_BEFORE_TOOL)
+        return false;
     LIST_EACH (key,
                action->kind == ACTION_SHELL ? LIST("dir_path", "working_directory", "workdir", "cwd") : NULL)
         if (json_get_str(action->input, key).len)

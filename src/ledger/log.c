@@ -54,13 +54,6 @@ struct json *log_entry(struct arena *arena, const struct json *receipt)
     return entry_of(arena, receipt, body, subject);
 }
 
-static int64_t time_of(const struct json *receipt)
-{
-    int64_t time_ms = 0;
-    time_from_iso(json_get_str(receipt, "ts"), &time_ms);
-    return time_ms;
-}
-
 static bool has_rule(struct arena *arena, const struct json *receipt, const char *wanted)
 {
     LIST_EACH (rule, json_to_strings(arena, json_get(receipt, "rules")).items)
@@ -72,7 +65,7 @@ static bool has_rule(struct arena *arena, const struct json *receipt, const char
 /* The entry for a receipt that the query wants, or NULL. */
 static struct json *select_entry(const struct query *query, struct arena *scratch, const struct json *receipt)
 {
-    int64_t time_ms = time_of(receipt);
+    int64_t time_ms = receipt_time_ms(receipt);
     if (time_ms < query->since_ms || time_ms > query->until_ms ||
         (query->decision && !equal(query->decision, json_get_cstr(receipt, "decision"))) ||
         (query->verb && !strstr(json_get_or(receipt, "verb", ""), query->verb)) ||
@@ -120,8 +113,8 @@ static bool search_session(struct query *query, const char *session, struct err 
     reader.filter = equal(query->decision, "allow") ? NULL : query->decision;
     struct outcome outcomes[RECENT_OUTCOMES] = { 0 };
     size_t seen = 0;
-    for (const struct json *receipt;
-         !query->more && (receipt = reader_previous(&reader)) && time_of(receipt) >= query->since_ms;) {
+    for (const struct json *receipt; !query->more && (receipt = reader_previous(&reader)) &&
+                                     receipt_time_ms(receipt) >= query->since_ms;) {
         if (is_outcome(receipt) && !query->all) {
             struct outcome *outcome = &outcomes[seen++ % RECENT_OUTCOMES];
             *outcome = (struct outcome){ .failed = !equal(json_get_cstr(receipt, "status"), "OK"),
@@ -267,7 +260,7 @@ void log_show(const struct json *result, struct screen *screen)
     struct arena *arena = screen->text.arena;
     const char *last_heading = NULL;
     JSON_EACH (entry, json_get(result, "entries")) {
-        const char *local = time_to_local(arena, time_of(entry)),
+        const char *local = time_to_local(arena, receipt_time_ms(entry)),
                    *session = json_get_or(entry, "session_id", "");
         const char *heading = format(arena, "session %s  %.10s", session, local);
         if (json_get_true(result, "live")) {

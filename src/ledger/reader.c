@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/os/os.h"
 #include "base/path.h"
@@ -10,6 +11,7 @@
 #include "ledger/state.h"
 
 #define WINDOW_BYTES (2 * RECEIPT_MAX_BYTES)
+#define PROBE_BYTES (4 * KIB)
 
 static int compare_activity(const void *left, const void *right)
 {
@@ -151,23 +153,78 @@ struct json *reader_previous(struct reader *reader)
     return scan(reader, step_back);
 }
 
-bool receipt_find(struct arena *arena, const char *id, struct json **receipt, struct err *err)
+/* The time of a receipt that starts soon after the offset. A quote within a value is escaped, so only a key
+ * matches. */
+static int64_t time_near(int fd, int64_t offset)
+{
+    char probe[PROBE_BYTES];
+    struct str text = { probe, (size_t)MAX(pread(fd, probe, sizeof probe, offset), 0) },
+               key = STR("\"ts\":\"");
+    size_t at = str_find(text, key);
+    int64_t time_ms = 0;
+    struct str value;
+    text = str_from(text, at == STR_NOT_FOUND ? text.len : at + key.len);
+    return str_next(&text, '"', &value) && text.len && time_from_iso(value, &time_ms) ? time_ms : 0;
+}
+
+void reader_seek_time(struct reader *reader, int64_t time_ms)
+{
+    int64_t low = 0;
+    for (int64_t high = reader->size; high - low > (int64_t)PROBE_BYTES;) {
+        int64_t middle = low + (high - low) / 2, found_ms = time_near(reader->fd, middle);
+        if (found_ms && found_ms < time_ms)
+            low = middle;
+        else
+            high = middle;
+    }
+    reader->offset = low;
+    if (low)
+        step_forward(reader);
+}
+
+int64_t session_started_ms(const char *session)
+{
+    AUTO(reader_close) struct reader reader = { .fd = -1 };
+    return reader_open(&reader, session, NULL) ? time_near(reader.fd, 0) : 0;
+}
+
+int64_t receipt_time_ms(const struct json *receipt)
+{
+    int64_t time_ms = 0;
+    time_from_iso(json_get_str(receipt, "ts"), &time_ms);
+    return time_ms;
+}
+
+bool is_decision(const struct json *receipt)
+{
+    const char *verb = json_get_cstr(receipt, "verb");
+    return json_get(receipt, "decision") &&
+           (starts_with(verb, "host.") || starts_with(verb, "gate.") || equal(verb, "anchor.score"));
+}
+
+bool receipt_find_by(struct arena *arena, const char *key, const char *start, struct json **receipt,
+                     struct err *err)
 {
     struct sessions sessions = { 0 };
-    if (!starts_with(id, "r_") || strlen(id) < 8)
-        return fail(err, ERR_USAGE, "'%s' is not a receipt id; 'telos log' shows them, as r_ and hex digits",
-                    id);
     if (!sessions_list(arena, &sessions, err))
         return false;
     VEC_EACH (session, &sessions) {
-        AUTO(reader_close) struct reader reader = { .fd = -1, .filter = id };
+        AUTO(reader_close) struct reader reader = { .fd = -1, .filter = start };
         if (!reader_open(&reader, session->name, err))
             return false;
         for (const struct json *found; (found = reader_next(&reader));)
-            if (starts_with(json_get_cstr(found, "receipt_id"), id)) {
+            if (starts_with(json_get_cstr(found, key), start)) {
                 *receipt = json_copy(arena, found);
                 return true;
             }
     }
-    return fail(err, ERR_NOT_FOUND, "there is no receipt %s; 'telos log' lists them", id);
+    return fail(err, ERR_NOT_FOUND, "there is no receipt %s; 'telos log' lists them", start);
+}
+
+bool receipt_find(struct arena *arena, const char *id, struct json **receipt, struct err *err)
+{
+    if (!starts_with(id, "r_") || strlen(id) < 8)
+        return fail(err, ERR_USAGE, "'%s' is not a receipt id; 'telos log' shows them, as r_ and hex digits",
+                    id);
+    return receipt_find_by(arena, "receipt_id", id, receipt, err);
 }

@@ -36,7 +36,18 @@ MUST_USE bool reader_open(struct reader *reader, const char *session, struct err
 /* The receipt after, or before, the offset. NULL at the end. Other lines are passed over. */
 struct json *reader_next(struct reader *reader);
 struct json *reader_previous(struct reader *reader);
+/* Moves to a little before the first receipt of this time or later. */
+void reader_seek_time(struct reader *reader, int64_t time_ms);
 void reader_close(struct reader *reader);
 
 /* Searches all sessions, newest first, for the receipt whose id starts with `id`. */
 MUST_USE bool receipt_find(struct arena *arena, const char *id, struct json **receipt, struct err *err);
+/* The same by another member. */
+MUST_USE bool receipt_find_by(struct arena *arena, const char *key, const char *start, struct json **receipt,
+                              struct err *err);
+
+int64_t receipt_time_ms(const struct json *receipt);
+/* The time of a session's first receipt, or 0. */
+int64_t session_started_ms(const char *session);
+/* Whether it records what the gate or an anchor made of an action. */
+bool is_decision(const struct json *receipt);

@@ -27,12 +27,6 @@ const char *governance_hash(struct arena *arena, const struct json *value)
                                         : NULL;
 }
 
-double governance_score(double score)
-{
-    double rounded = round(score * 1e4) / 1e4;
-    return rounded == 0 ? 0 : rounded;
-}
-
 static void sign(struct json *receipt, const struct keypair *keypair)
 {
     struct arena *arena = receipt->arena;

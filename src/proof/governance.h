@@ -12,9 +12,6 @@
 /* "sha256:HEX", as in `integrity_hash` and `action_params_hash`. NULL if the value has no canonical form. */
 const char *governance_hash(struct arena *arena, const struct json *value);
 
-/* Rounded to four decimals, which keeps a score inside the numbers that a payload may hold. */
-double governance_score(double score);
-
 struct governance_draft {
     const char *kind; /* NULL: "action_governed" */
     const char *agent_id, *engine;

@@ -25,6 +25,8 @@ SAMPLES = {
 
 
 def placeholder(schema):
+    if isinstance(schema["type"], list):
+        return PLACEHOLDERS[schema["type"][0]]
     if schema["type"] == "array":
         return [placeholder(schema["items"])]
     return schema.get("enum", [schema.get("minimum", PLACEHOLDERS[schema["type"]])])[0]

@@ -20,7 +20,9 @@ static struct json *param_schema(struct arena *arena, const struct param *param)
     if (param->repeated)
         json_set_cstr(schema, "type", "array");
     struct json *value = param->repeated ? json_set_object(schema, "items") : schema;
-    json_set_cstr(value, "type", types[param->type]);
+    json_set(value, "type",
+             param->or_text ? json_new_list(arena, LIST(types[param->type], "string"))
+                            : json_new_cstr(arena, types[param->type]));
     if (param->choices)
         json_set(value, "enum", json_new_list(arena, param->choices));
     if (param->type == PARAM_INT && param->max) {

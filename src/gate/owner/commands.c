@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/terminal.h"
 #include "base/yaml.h"
+#include "gate/anchor/anchor.h"
 #include "gate/owner/confirm.h"
 #include "gate/owner/grants.h"
 #include "gate/owner/key.h"
@@ -59,7 +60,7 @@ static bool keys_init_run(struct call *call, struct err *err)
 }
 
 /* The project's files that can widen authority. */
-static const char *const trustable_files[] = { PROJECT_POLICY, NULL };
+static const char *const trustable_files[] = { PROJECT_POLICY, PROJECT_ANCHOR, NULL };
 
 static bool trust_run(struct call *call, struct err *err)
 {
@@ -67,6 +68,7 @@ static bool trust_run(struct call *call, struct err *err)
     struct json *files = json_set_array(call->result, arg_flag(call, "revoke") ? "revoked" : "trusted");
     struct screen screen = screen_for(arena, STDERR_FILENO);
     struct policy policy;
+    struct anchor *anchor = NULL;
     VEC(struct str) contents = { 0 };
     LIST_EACH (name, trustable_files) {
         const char *path = path_join(arena, call_project_root(call), name);
@@ -86,7 +88,9 @@ static bool trust_run(struct call *call, struct err *err)
                     list_join(arena, trustable_files, " or "));
     if (arg_flag(call, "revoke"))
         return true;
-    if (!policy_load(arena, call_project_root(call), &policy, err))
+    const char *anchor_path = path_join(arena, call_project_root(call), PROJECT_ANCHOR);
+    if (!policy_load(arena, call_project_root(call), &policy, err) ||
+        (file_exists(anchor_path) && !anchor_read(arena, anchor_path, &anchor, err)))
         return false;
     if (terminal_present())
         screen_flush(&screen, STDERR_FILENO);
@@ -170,8 +174,9 @@ const struct command owner_commands[] = {
     },
     {
         .name = "trust",
-        .summary = "Sign the project's policy, so that it can also allow things.",
-        .details = "Trust is in the content: after any edit the file can again only tighten.",
+        .summary = "Sign the project's policy, so that it can also allow things, and its anchor.",
+        .details = "Trust is in the content: after any edit a policy can again only tighten, and an anchor "
+                   "is out of force.",
         .example = "telos trust",
         .schema = "telos.trusted/v1",
         .params = PARAMS({ "revoke", "Withdraw trust instead.", PARAM_BOOL }),

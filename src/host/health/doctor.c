@@ -2,13 +2,14 @@
 
 #include "base/verdict.h"
 #include "gate/checkups.h"
+#include "governance/commands.h"
 #include "host/health/hosts.h"
 #include "ledger/checkups.h"
 #include "run/checkups.h"
 
 static checkup *const checkups[] = {
-    state_checkup,  recorder_key_checkup, ledger_checkup, owner_key_checkup,
-    policy_checkup, sandbox_checkup,      hosts_checkup,  project_checkup,
+    state_checkup,   recorder_key_checkup, ledger_checkup,  owner_key_checkup, policy_checkup,
+    sandbox_checkup, hosts_checkup,        project_checkup, anchor_checkup,
 };
 
 bool doctor_run(struct call *call, struct err *err)

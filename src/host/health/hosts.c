@@ -25,11 +25,9 @@ static int64_t newest_decision_ms(const char *session, const char *host)
     reader.offset = reader.size;
     reader.filter = "\"decision\":";
     for (const struct json *receipt; (receipt = reader_previous(&reader));) {
-        int64_t time_ms = 0;
         if (!starts_with(json_get_cstr(receipt, "verb"), "host."))
             continue;
-        bool is_host = equal(json_get_cstr(receipt, "host"), host);
-        return is_host && time_from_iso(json_get_str(receipt, "ts"), &time_ms) ? time_ms : 0;
+        return equal(json_get_cstr(receipt, "host"), host) ? receipt_time_ms(receipt) : 0;
     }
     return 0;
 }
