@@ -21,13 +21,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from harness import ROOT, program
+from trees import DEPTH, packed_tree
 
 np: Any = importlib.import_module("numpy")
 lightgbm: Any = importlib.import_module("lightgbm")
 Array = Any
 
 # These agree with features.h and model.c.
-BAGS, BAG_WORDS, BUCKETS, WEIGHT_UNIT, DEPTH = 4, 24, 8192, 32, 5
+BAGS, BAG_WORDS, BUCKETS, WEIGHT_UNIT = 4, 24, 8192, 32
 TREES, WORD_FOLDS, TEST_FOLDS = 200, 10, 5
 MIN_HOSTS = 6  # a word that fewer hosts use gets no weight, so nothing is learned about one site
 SETTINGS = {
@@ -217,21 +218,6 @@ def evaluate(pages: list[Page]) -> None:
             scores[page.kind].append(score(page, *model))
             scores["all"].append(scores[page.kind][-1])
     print(json.dumps({name: round(mean(values), 3) for name, values in scores.items()}))
-
-
-def packed_tree(root: dict[str, Any]) -> bytes:
-    """A complete tree: a leaf above the last level is repeated below itself."""
-    leaves = 2**DEPTH
-    features, values = [0] * leaves, [0.0] * 2 * leaves
-    stack = [(1, root)]
-    while stack:
-        at, node = stack.pop()
-        if at >= leaves:
-            values[at] = node["leaf_value"]
-            continue
-        features[at], values[at] = node.get("split_feature", 0), node.get("threshold", 0.0)
-        stack += [(2 * at, node.get("left_child", node)), (2 * at + 1, node.get("right_child", node))]
-    return struct.pack(f"<{leaves}B{2 * leaves}f", *features, *values)
 
 
 def save(weights: Array, forest: Any) -> None:

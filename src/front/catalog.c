@@ -1,5 +1,6 @@
 #include "front/catalog.h"
 
+#include "doctors/mcp/listed.h"
 #include "front/flags.h"
 #include "front/help.h"
 #include "front/mcp/tools.h"
@@ -91,7 +92,6 @@ static void describe(struct json *entry, const struct command *command)
 
 bool catalog_run(struct call *call, struct err *err)
 {
-    (void)err;
     json_set_cstr(call->result, "version", TELOS_VERSION);
     if (arg_flag(call, "markdown")) {
         json_set_str(call->result, "markdown", reference_page(call));
@@ -105,7 +105,7 @@ bool catalog_run(struct call *call, struct err *err)
         if (!call->from_agent)
             json_set(entry, "arguments", command_input_schema(call->arena, command, false));
     }
-    return true;
+    return !arg_flag(call, "servers") || listed_servers_add(call, err);
 }
 
 void catalog_show(const struct json *result, struct screen *screen)
@@ -119,4 +119,5 @@ void catalog_show(const struct json *result, struct screen *screen)
                        json_get_or(entry, "toolset", ""));
         screen_line(screen, STYLE_DIM, "%s", json_get_true(entry, "owner_only") ? " owner only" : "");
     }
+    listed_servers_show(json_get(result, "servers"), screen);
 }

@@ -31,7 +31,10 @@ const struct command front_commands[] = {
         .summary = "List every command with its arguments, effect and MCP tool.",
         .example = "telos catalog --markdown --summary",
         .schema = "telos.catalog/v1",
-        .params = PARAMS({ "markdown", "Give the reference page instead.", PARAM_BOOL, .cli_only = true }),
+        .params =
+            PARAMS({ "markdown", "Give the reference page instead.", PARAM_BOOL, .cli_only = true },
+                   { "servers", "Also start the servers that the owner has listed, and add their tools.",
+                     PARAM_BOOL, .cli_only = true }),
         .job = JOB_SET_UP,
         .effect = EFFECT_READS,
         .toolset = "setup",

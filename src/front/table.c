@@ -1,5 +1,7 @@
 #include "front/table.h"
 
+#include "ci/commands.h"
+#include "doctors/commands.h"
 #include "front/commands.h"
 #include "gate/commands.h"
 #include "gate/owner/commands.h"
@@ -32,6 +34,8 @@ const struct command *const command_table[] = {
     reach_commands,
     extract_commands,
     proof_commands,
+    ci_commands,
+    doctor_commands,
     NULL,
     /* clang-format on */
 };

@@ -96,6 +96,8 @@ const struct command setup_commands[] = {
         .params = PARAMS({ "client", "The client.", PARAM_STRING, .positional = true,
                            .choices = LIST(MANIFEST_CLIENTS, "all"), .fallback = "all" },
                          { "toolsets", "Toolsets for the server to add, with commas between.", PARAM_STRING },
+                         { "servers", "Add each server that the owner has listed, if it answers.", PARAM_BOOL,
+                           .cli_only = true },
                          { "codex", "The same as the client codex.", PARAM_BOOL, .cli_only = true },
                          { "claude_json", "The same as the client claude.", PARAM_BOOL, .cli_only = true }),
         .job = JOB_SET_UP,

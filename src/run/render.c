@@ -5,21 +5,16 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "ci/excerpt.h"
 #include "ledger/redact.h"
 #include "run/markdown.h"
 
 #define MAX_LISTED 200
-#define FAILURE_LINES 40
 #define FAILURE_BYTES (4 * KIB)
 
-static struct str last_lines(struct str output)
+static struct str failure_excerpt(struct arena *arena, struct str output)
 {
-    output = str_trim(output);
-    size_t start = output.len, lines = 0;
-    while (start && output.len - start < FAILURE_BYTES &&
-           (output.ptr[start - 1] != '\n' || ++lines < FAILURE_LINES))
-        start--;
-    return str_from(output, start);
+    return str_trim(output.len <= FAILURE_BYTES ? output : excerpt_of_output(arena, output, FAILURE_BYTES));
 }
 
 struct json *verification_brief(struct arena *arena, const struct json *verification)
@@ -29,7 +24,7 @@ struct json *verification_brief(struct arena *arena, const struct json *verifica
         if (equal(json_get_cstr(check, "status"), "passed"))
             json_remove(check, "output");
         else if (json_get(check, "output"))
-            json_set_str(check, "output", last_lines(json_get_str(check, "output")));
+            json_set_str(check, "output", failure_excerpt(arena, json_get_str(check, "output")));
     }
     LIST_EACH (name, LIST("changedPaths", "uncoveredPaths", "tests")) {
         struct json *list = json_get(brief, name);

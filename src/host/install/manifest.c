@@ -3,6 +3,7 @@
 #include "base/dirs.h"
 #include "base/file.h"
 #include "base/os/os.h"
+#include "doctors/mcp/listed.h"
 #include "host/install/program.h"
 #include "host/install/settings.h"
 
@@ -66,7 +67,8 @@ static const char *stable_program(struct arena *arena)
 
 bool manifest_run(struct call *call, struct err *err)
 {
-    (void)err;
+    if (arg_flag(call, "servers") && !listed_servers_add(call, err))
+        return false;
     struct arena *arena = call->arena;
     const char *wanted = arg_flag(call, "codex")         ? "codex"
                          : arg_flag(call, "claude_json") ? "claude"
@@ -84,7 +86,8 @@ bool manifest_run(struct call *call, struct err *err)
         struct json *entry = json_push_object(list);
         json_set_cstr(entry, "client", client->name);
         json_set_cstr(entry, "file", client->file);
-        json_set_cstr(entry, "text", client->write(arena, stable_program(arena), args.items));
+        const char *text = client->write(arena, stable_program(arena), args.items);
+        json_set_cstr(entry, "text", settings_with_servers(arena, text, json_get(call->result, "servers")));
     }
     return true;
 }

@@ -27,3 +27,19 @@ bool gunzip(struct arena *arena, struct str bytes, size_t max_bytes, struct str 
     *out = buf_str(&unpacked);
     return status == Z_STREAM_END || fail(err, ERR_INPUT, "its gzip data is damaged or cut short");
 }
+
+size_t gzip_size(struct str bytes)
+{
+    z_stream stream = { .next_in = (const Bytef *)bytes.ptr, .avail_in = (uInt)bytes.len };
+    Bytef discarded[16 * KIB];
+    int status = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MAX_MEM_LEVEL,
+                              Z_DEFAULT_STRATEGY);
+    while (status == Z_OK) {
+        stream.next_out = discarded;
+        stream.avail_out = sizeof discarded;
+        status = deflate(&stream, Z_FINISH);
+    }
+    size_t size = stream.total_out;
+    deflateEnd(&stream);
+    return size;
+}

@@ -12,3 +12,5 @@ static inline bool is_gzip(struct str bytes)
 /* NUL-terminated. Fails with ERR_TOO_LARGE as soon as the result passes max_bytes. */
 MUST_USE bool gunzip(struct arena *arena, struct str bytes, size_t max_bytes, struct str *out,
                      struct err *err);
+/* How large bytes are once gzipped, as a web server would send them. */
+size_t gzip_size(struct str bytes);

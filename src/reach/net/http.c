@@ -197,7 +197,10 @@ static void end_hop(struct transfer *transfer)
 {
     struct http_job *job = transfer->job;
     const struct http_response *response = &job->response;
-    bool recorded = record_hop(transfer, response->url, &job->err);
+    const char *url = response->url;
+    if (job->request.secret_redirects && transfer->redirects)
+        url = transfer->target.origin ? transfer->target.origin : transfer->first.url;
+    bool recorded = record_hop(transfer, url, &job->err);
     release_hop(transfer);
     if (recorded && !job->err.code && response->location && !job->request.no_redirects) {
         transfer->posting = transfer->posting && response->status >= 307;
@@ -209,7 +212,7 @@ static void end_hop(struct transfer *transfer)
     }
     if (job->err.code)
         err_prefix(&job->err, "cannot read %s",
-                   text_shorten(job->arena, str_of(url_redact(job->arena, response->url)), 300));
+                   text_shorten(job->arena, str_of(url_redact(job->arena, url)), 300));
     transfer->ended = true;
 }
 

@@ -37,6 +37,8 @@ struct http_request {
     bool no_redirects;  /* return a redirect as the response, with its `location` */
     /* The owner's own setting gave `url`, so its origin (and no other) may have a private address. */
     bool owner_named;
+    /* A redirect leads to a signed address: receipts and errors get only its origin. */
+    bool secret_redirects;
 
     /* If set, takes the body of a 2xx response as it comes. Any other response is still kept in `body`. */
     bool (*on_body)(void *context, struct str bytes, struct err *err);

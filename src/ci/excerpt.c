@@ -1,0 +1,112 @@
+#include "ci/excerpt.h"
+
+#include <math.h>
+
+#include "base/decision_tree.h"
+#include "base/embedded.h"
+#include "base/text.h"
+#include "ci/features.h"
+#include "ledger/redact.h"
+
+#define LINE_OVERHEAD 30.0F /* keeps scraps from winning by their shortness alone */
+#define LAST_WORDS 0.3F     /* what a step prints last counts, even in a form that the model never met */
+#define HEADER_SHARE 12     /* a step's first line may take this part of the budget */
+
+extern const struct embedded_file excerpt_model[];
+
+struct __attribute__((packed)) model {
+    uint32_t feature_count, tree_count;
+    struct decision_tree trees[];
+};
+
+float *log_judge(struct arena *arena, const struct build_log *log)
+{
+    const struct model *model = (const struct model *)excerpt_model[0].content.ptr;
+    if (model->feature_count != LINE_FEATURES)
+        BUG("ci/model.bin was trained on other features");
+    struct describer describer = describer_start(arena, log);
+    float *chances = ARENA_ARRAY(arena, float, log->lines.count + TREE_BATCH);
+    float rows[TREE_BATCH][LINE_FEATURES] = { 0 };
+    const float *batch[TREE_BATCH];
+    for (size_t first = 0; first < log->lines.count; first += TREE_BATCH) {
+        for (size_t i = 0; i < TREE_BATCH; i++) {
+            batch[i] = rows[i];
+            if (first + i < log->lines.count)
+                describe_next(&describer, rows[i]);
+        }
+        for (size_t i = 0; i < model->tree_count; i++)
+            tree_add_votes(&model->trees[i], batch, chances + first);
+        for (size_t i = 0; i < TREE_BATCH && first + i < log->lines.count; i++)
+            chances[first + i] =
+                1 / (1 + expf(-chances[first + i])) + LAST_WORDS / rows[i][FEATURE_LINES_TO_EXIT];
+    }
+    return chances;
+}
+
+struct candidate {
+    size_t index;
+    float worth;
+};
+
+static int by_worth(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    return a->worth != b->worth ? (a->worth < b->worth) - (a->worth > b->worth)
+                                : (a->index < b->index) - (a->index > b->index);
+}
+
+static float worth_of(const struct build_log *log, const struct log_line *line, float chance, size_t budget)
+{
+    bool frames_failure =
+        line->number == log->last_exit || (log->first_exit && line->number == log->step_line);
+    if (frames_failure && line->len < budget / HEADER_SHARE)
+        return 1;
+    return chance / ((float)line->len + LINE_OVERHEAD);
+}
+
+struct excerpt excerpt_choose(struct arena *arena, const struct build_log *log, const float *chances,
+                              size_t budget)
+{
+    VEC(struct candidate) candidates = { 0 };
+    for (size_t i = 0; i < log->lines.count; i++) {
+        const struct log_line *line = &log->lines.items[i];
+        if (!(line->cues & CUE(BLANK)))
+            VEC_PUSH(arena, &candidates, (struct candidate){ i, worth_of(log, line, chances[i], budget) });
+    }
+    VEC_SORT(&candidates, by_worth);
+
+    struct str *chosen = ARENA_ARRAY(arena, struct str, log->lines.count);
+    size_t left = budget;
+    VEC_EACH (candidate, &candidates) {
+        struct str raw = log_text(log, &log->lines.items[candidate->index]);
+        if (raw.len >= left && candidate != candidates.items)
+            continue;
+        struct str text = redact(arena, raw);
+        if (candidate == candidates.items && text.len >= left)
+            raw = text = str_of(text_shorten(arena, text, left - 1));
+        if (MAX(raw.len, text.len) >= left)
+            continue;
+        left -= MAX(raw.len, text.len) + 1;
+        chosen[candidate->index] = text;
+    }
+
+    struct excerpt excerpt = { 0 };
+    struct buf text = { arena };
+    for (size_t i = 0; i < log->lines.count; i++) {
+        if (!chosen[i].len)
+            continue;
+        VEC_PUSH(arena, &excerpt.numbers, log->lines.items[i].number);
+        buf_add(&text, chosen[i]);
+        buf_putc(&text, '\n');
+    }
+    excerpt.text = buf_str(&text);
+    return excerpt;
+}
+
+struct str excerpt_of_output(struct arena *arena, struct str output, size_t budget)
+{
+    struct build_log log = { arena };
+    log_add(&log, output);
+    log_finish(&log);
+    return excerpt_choose(arena, &log, log_judge(arena, &log), budget).text;
+}

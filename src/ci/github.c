@@ -1,0 +1,223 @@
+#include "ci/github.h"
+
+#include <inttypes.h>
+
+#include "base/dirs.h"
+#include "base/process.h"
+#include "base/regex.h"
+#include "base/text.h"
+#include "base/url.h"
+#include "ci/case.h"
+#include "reach/net/http.h"
+
+#define MAX_PAGES 30
+#define MAX_LOGS 20
+#define MAX_RETRIES 3
+#define MAX_WAIT_MS MINUTE_MS
+#define MAX_LOG_BYTES (4096 * MIB)
+#define LOG_TIMEOUT_MS (10 * MINUTE_MS)
+#define RUN_REFERENCE                                                                                      \
+    "^(?:https?://([^/]+)/)?([\\w-]+/(?!\\.+[/#:])[\\w.-]+)(?:[#:]|/actions/runs/)(\\d+)(/attempts/\\d+)?" \
+    "(?:[/?#].*)?$"
+
+struct github {
+    struct call *call;
+    struct http *http;
+    const char *api, *repo_url, *token;
+    size_t logs_read;
+};
+
+static const char *find_token(struct arena *arena, const char *host)
+{
+    LIST_EACH (name, LIST("GH_TOKEN", "GITHUB_TOKEN"))
+        if (env_value(name))
+            return str_dup(arena, str_trim(str_of(env_value(name))));
+    struct process gh = { LIST("gh", "auth", "token", "--hostname", host), .timeout_ms = 10 * SECOND_MS };
+    struct process_result result;
+    bool found = process_run(arena, &gh, &result, NULL) && !result.exit_code && str_trim(result.out).len;
+    return found ? str_dup(arena, str_trim(result.out)) : NULL;
+}
+
+/* How long a rate limit asks us to wait, or -1 if the response is not one. */
+static int64_t rate_limit_wait_ms(const struct http_response *response)
+{
+    int64_t reset = 0;
+    if (response->status != 403 && response->status != 429)
+        return -1;
+    if (http_retry_after_ms(response) >= 0)
+        return http_retry_after_ms(response);
+    if (equal(json_get_cstr(response->headers, "x-ratelimit-remaining"), "0") &&
+        str_to_int(json_get_str(response->headers, "x-ratelimit-reset"), &reset))
+        return MAX(MIN(reset, INT32_MAX * 2LL) * SECOND_MS - clock_now_ms(), 0);
+    return response->status == 429 ? MINUTE_MS : -1;
+}
+
+static bool fetch(const struct github *github, struct http_request request, struct http_response *response,
+                  struct err *err)
+{
+    struct arena *arena = github->call->arena;
+    const char *credentials[] = { github->token ? format(arena, "Authorization: Bearer %s", github->token)
+                                                : NULL,
+                                  NULL };
+    request.headers = LIST("Accept: application/vnd.github+json", "X-GitHub-Api-Version: 2022-11-28");
+    request.credentials = credentials;
+    request.owner_named = true;
+    for (int retries = 0;; retries++) {
+        if (!http_fetch(github->http, arena, &request, response, err))
+            return false;
+        int64_t wait_ms = rate_limit_wait_ms(response);
+        if (wait_ms < 0)
+            return true;
+        if (wait_ms > MAX_WAIT_MS || retries == MAX_RETRIES)
+            return fail(err, ERR_UNAVAILABLE, "GitHub's rate limit is spent; try again in %s%s",
+                        duration_to_text(arena, wait_ms), github->token ? "" : ", or set GH_TOKEN");
+        call_progress(github->call, 0, 0, "waiting for GitHub's rate limit");
+        clock_sleep_us(wait_ms * 1000);
+    }
+}
+
+static bool fetch_json(const struct github *github, const char *url, struct json **out,
+                       struct http_response *response, struct err *err)
+{
+    if (!fetch(github, (struct http_request){ url }, response, err))
+        return false;
+    if (response->status == 401)
+        return fail(err, ERR_UNAVAILABLE, "GitHub refused the token; renew GH_TOKEN or run 'gh auth login'");
+    if (response->status == 404)
+        return fail(err, ERR_NOT_FOUND,
+                    "GitHub has no %s; a private repository needs a GH_TOKEN that can read its Actions", url);
+    return http_expect_success(response, err) && json_parse(github->call->arena, response->body, out, err);
+}
+
+static bool list_jobs(const struct github *github, const char *url, struct json *jobs, struct err *err)
+{
+    struct arena *arena = github->call->arena;
+    struct regex *next = regex_literal(arena, "<([^>]+)>;\\s*rel=\"next\"");
+    for (int page = 0; page < MAX_PAGES; page++) {
+        struct http_response response;
+        struct json *body = NULL;
+        if (!fetch_json(github, url, &body, &response, err))
+            return false;
+        JSON_EACH (job, json_get(body, "jobs"))
+            json_push(jobs, job);
+        if (!regex_find(next, json_get_str(response.headers, "link"), 0))
+            return true;
+        url = str_dup(arena, regex_group(next, 1));
+        if (!starts_with(url, format(arena, "%s/", github->api)))
+            return fail(err, ERR_INPUT, "the next page of jobs is not at %s, so it does not get the token",
+                        github->api);
+    }
+    return fail(err, ERR_TOO_LARGE, "the run has more than %d pages of jobs", MAX_PAGES);
+}
+
+static bool take_log_bytes(void *log, struct str bytes, struct err *err)
+{
+    (void)err;
+    log_add(log, bytes);
+    return true;
+}
+
+/* Gives NULL, or why there is no log. The signed address that it comes from is never quoted. */
+static const char *read_log(struct github *github, const struct json *job, struct build_log *log)
+{
+    struct arena *arena = github->call->arena;
+    struct http_request request = { format(arena, "%s/actions/jobs/%" PRId64 "/logs", github->repo_url,
+                                           json_get_int(job, "id", 0)),
+                                    .max_bytes = MAX_LOG_BYTES,
+                                    .timeout_ms = LOG_TIMEOUT_MS,
+                                    .on_body = take_log_bytes,
+                                    .context = log,
+                                    .secret_redirects = true };
+    struct http_response response;
+    struct err err;
+    if (++github->logs_read > MAX_LOGS)
+        return format(arena, "only the first %d logs of a run are read", MAX_LOGS);
+    if (!fetch(github, request, &response, &err))
+        return format(arena, "the log could not be read: %s", err.message);
+    if (response.status == 410)
+        return "the log has expired; run the job again";
+    if (response.status == 403 && !github->token)
+        return "logs need a token, even in a public repository; set GH_TOKEN or run 'gh auth login'";
+    return response.status == 200 ? NULL : format(arena, "GitHub answered %d for the log", response.status);
+}
+
+static bool has_failed(const struct json *job)
+{
+    return among(json_get_or(job, "conclusion", "-"), "failure timed_out startup_failure");
+}
+
+static void describe_job(struct github *github, const struct json *job, struct json *item)
+{
+    JSON_EACH (step, json_get(job, "steps"))
+        if (!json_get(item, "step") &&
+            among(json_get_or(step, "conclusion", "-"), "failure cancelled timed_out"))
+            json_set(item, "step", json_get(step, "name"));
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct build_log log = { &scratch };
+    json_set_optional(item, "note", read_log(github, job, &log));
+    log_finish(&log);
+    case_describe(item, &log, json_get_cstr(job, "conclusion"), (size_t)arg_int(github->call, "budget"));
+}
+
+static void add_cases(struct github *github, const struct json *jobs, bool run_passed, struct json *cases)
+{
+    bool any_failed = false;
+    JSON_EACH (job, jobs)
+        any_failed = any_failed || has_failed(job);
+    JSON_EACH (job, jobs) {
+        const char *conclusion = json_get_cstr(job, "conclusion");
+        if (conclusion && among(conclusion, "success skipped neutral"))
+            continue;
+        struct json *item = json_push_object(cases);
+        json_set(item, "id", json_get(job, "name"));
+        json_set(item, "job", json_get(job, "name"));
+        json_set(item, "url", json_get(job, "html_url"));
+        if (equal(conclusion, "cancelled") && any_failed)
+            case_conclude(item, VERDICT_UNVERIFIABLE, "cancelled_sibling");
+        else if (has_failed(job) || equal(conclusion, "cancelled"))
+            describe_job(github, job, item);
+        else
+            case_conclude(item, VERDICT_UNVERIFIABLE, conclusion ? conclusion : "unfinished");
+        if (run_passed) {
+            json_set_bool(item, "blocking_failure", false);
+            json_set_cstr(item, "note", "the workflow lets this job fail");
+        }
+    }
+}
+
+bool github_triage(struct call *call, const char *reference, struct json *cases, struct err *err)
+{
+    struct arena *arena = call->arena;
+    struct regex *parts = regex_literal(arena, RUN_REFERENCE);
+    if (!regex_find(parts, str_trim(str_of(reference)), 0))
+        return fail(err, ERR_USAGE, "'%s' is not owner/repo#ID or a run's URL; for a file use --log",
+                    reference);
+    const char *api = env_value("GITHUB_API_URL") ? env_value("GITHUB_API_URL") : "https://api.github.com";
+    struct github github = { call, .api = str_dup(
+                                       arena, str_slice(str_of(api), 0, strlen(api) - ends_with(api, "/"))) };
+    struct str host = url_split(str_of(api)).authority;
+    str_skip(&host, STR("api."));
+    if (regex_group(parts, 1).len && !str_eq_nocase(regex_group(parts, 1), host))
+        return fail(err, ERR_USAGE, "that run is not on %.*s; set GITHUB_API_URL to its server's API",
+                    STR_ARG(host));
+    AUTO(http_close) struct http *http = NULL;
+    if (!http_open(call, "ci.triage", &http, err))
+        return false;
+    github.http = http;
+    github.token = find_token(arena, str_dup(arena, host));
+    github.repo_url = format(arena, "%s/repos/%.*s", github.api, STR_ARG(regex_group(parts, 2)));
+
+    const char *url = format(arena, "%s/actions/runs/%.*s%.*s", github.repo_url,
+                             STR_ARG(regex_group(parts, 3)), STR_ARG(regex_group(parts, 4)));
+    struct json *run = NULL, *jobs = json_new_array(arena);
+    struct http_response response;
+    if (!fetch_json(&github, url, &run, &response, err) ||
+        !list_jobs(&github, format(arena, "%s/jobs?per_page=100", url), jobs, err))
+        return false;
+    struct json *summary = json_set_object(call->result, "run");
+    LIST_EACH (name, LIST("id", "name", "html_url", "status", "conclusion", "run_attempt", "head_sha"))
+        json_set(summary, name, json_get(run, name));
+    json_set_size(summary, "jobs", jobs->count);
+    add_cases(&github, jobs, equal(json_get_cstr(run, "conclusion"), "success"), cases);
+    return true;
+}

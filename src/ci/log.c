@@ -1,0 +1,209 @@
+#include "ci/log.h"
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "ledger/redact.h"
+
+#define WINDOW_BYTES (12 * MIB)
+#define SHARE_BYTES MIB /* what thinning keeps for each reason */
+#define WARNING_BYTES 400
+
+static struct str skip_timestamp(struct str line)
+{
+    size_t end = sizeof "2027-01-02T03:04:05" - 1;
+    if (line.len <= end || line.ptr[4] != '-' || line.ptr[10] != 'T' || !is_digit(line.ptr[0]))
+        return line;
+    while (end < line.len && (is_digit(line.ptr[end]) || line.ptr[end] == '.'))
+        end++;
+    struct str rest = str_from(line, end);
+    return str_skip(&rest, STR("Z ")) || str_eq(rest, STR("Z")) ? str_from(line, end + 2) : line;
+}
+
+/* Returns CUE(RED) if a colour that it dropped was red. */
+static uint32_t add_without_colours(struct buf *out, struct str line)
+{
+    uint32_t cues = 0;
+    for (const char *escape; line.len && (escape = memchr(line.ptr, '\033', line.len));) {
+        size_t start = (size_t)(escape - line.ptr), end = start + 1;
+        buf_add(out, str_slice(line, 0, start));
+        if (end < line.len && line.ptr[end] == '[') {
+            while (++end < line.len && line.ptr[end] < '@')
+                if (line.ptr[end] == '1' && is_one_of(line.ptr[end - 1], "349"))
+                    cues = CUE(RED);
+            end++;
+        }
+        line = str_from(line, end);
+    }
+    buf_add(out, line);
+    return cues;
+}
+
+static uint32_t note_step(struct build_log *log, struct str command)
+{
+    if (!log->first_exit) {
+        log->step.len = 0;
+        buf_add(&log->step, command);
+        log->step_line = log->line_count;
+    }
+    return CUE(STEP);
+}
+
+static uint32_t note_exit(struct build_log *log)
+{
+    log->last_exit = log->line_count;
+    log->first_exit = log->first_exit ? log->first_exit : log->line_count;
+    return CUE(EXIT);
+}
+
+static void note_warning(struct build_log *log, struct str text)
+{
+    if (log->warnings.count < LOG_MAX_WARNINGS)
+        strings_add(log->arena, &log->warnings,
+                    text_shorten(log->arena, redact(log->arena, text), WARNING_BYTES));
+}
+
+static uint32_t read_actions_mark(struct build_log *log, struct str text)
+{
+    log->from_service = true;
+    if (str_skip(&text, STR("##[group]Run ")))
+        return note_step(log, text);
+    if (str_skip(&text, STR("##[warning]")))
+        note_warning(log, text);
+    if (!str_skip(&text, STR("##[error]")))
+        return 0;
+    log->timed_out |= str_contains(text, STR("exceeded the maximum execution time")) ||
+                      str_contains(text, STR("has timed out after"));
+    log->cancelled |= !log->first_exit && str_starts(text, STR("The operation was canceled"));
+    return note_exit(log);
+}
+
+static uint32_t read_travis_mark(struct build_log *log, struct str text, uint32_t cues)
+{
+    if (str_starts(text, STR("No output has been received")) ||
+        str_starts(text, STR("The job exceeded the maximum"))) {
+        log->timed_out = true;
+        return note_exit(log);
+    }
+    if (!(cues & (CUE(ECHO) | CUE(CHORE))))
+        return 0;
+    size_t prompt = str_starts(text, STR("travis_")) ? str_find(text, STR("\r$ ")) : STR_NOT_FOUND;
+    if (prompt != STR_NOT_FOUND)
+        return note_step(log, str_from(text, prompt + 3));
+    if (!str_contains(text, STR("The command \"")) && !str_contains(text, STR("\" exited with ")))
+        return 0;
+    log->from_service = true;
+    return str_contains(text, STR("exited with 0")) || !(cues & CUE(ECHO)) ? 0 : note_exit(log);
+}
+
+/* The redactor sees one line at a time, so the body of a key is known only here. */
+static bool continues_key(struct str text)
+{
+    text = str_trim(text);
+    size_t start = text.len;
+    while (start && (is_alnum(text.ptr[start - 1]) || is_one_of(text.ptr[start - 1], "+/=")))
+        start--;
+    return !start || text.len - start >= 32 || str_ends(text, STR("=")) ||
+           str_contains(text, STR("Proc-Type:")) || str_contains(text, STR("DEK-Info:"));
+}
+
+static size_t cost_of(const struct log_line *line)
+{
+    return line->len + 2 * sizeof *line;
+}
+
+/* Marks the lines around each one with these cues, earliest first, until a share is spent. */
+static void keep_around(const struct build_log *log, bool *kept, uint32_t cues, size_t before, size_t after)
+{
+    size_t spent = 0, next = 0;
+    for (size_t i = 0; i < log->lines.count && spent < SHARE_BYTES; i++) {
+        if (!(log->lines.items[i].cues & cues))
+            continue;
+        for (next = MAX(next, i - MIN(i, before)); next <= i + after && next < log->lines.count; next++) {
+            spent += cost_of(&log->lines.items[next]);
+            kept[next] = true;
+        }
+    }
+}
+
+static void thin(struct build_log *log)
+{
+    AUTO(arena_release) struct arena scratch = { 0 };
+    bool *kept = ARENA_ARRAY(&scratch, bool, log->lines.count);
+    keep_around(log, kept, CUE(EXIT), 200, 2);
+    keep_around(log, kept, CUE(VERDICT) | CUE(CRASH), 3, 20);
+    for (size_t i = log->lines.count, spent = 0; i-- && spent < SHARE_BYTES;) {
+        spent += cost_of(&log->lines.items[i]);
+        kept[i] = true;
+    }
+    size_t count = 0;
+    log->text.len = 0;
+    for (size_t i = 0; i < log->lines.count; i++) {
+        struct log_line line = log->lines.items[i];
+        if (!kept[i])
+            continue;
+        memmove(log->text.ptr + log->text.len, log->text.ptr + line.offset, line.len);
+        line.offset = (uint32_t)log->text.len;
+        log->text.len += line.len;
+        log->lines.items[count++] = line;
+    }
+    log->lines.count = count;
+}
+
+static size_t held_bytes(const struct build_log *log)
+{
+    return log->text.len + 2 * sizeof(struct log_line) * log->lines.count;
+}
+
+static void add_line(struct build_log *log, struct str raw)
+{
+    struct log_line line = { ++log->line_count, (uint32_t)log->text.len };
+    raw = skip_timestamp(utf8_skip_bom(str_slice(raw, 0, LOG_MAX_LINE_BYTES)));
+    log->in_key = log->in_key && continues_key(raw);
+    line.cues = add_without_colours(&log->text, log->in_key ? STR(REDACTED) : raw);
+    while (log->text.len > line.offset && log->text.ptr[log->text.len - 1] == '\r')
+        log->text.len--;
+    line.len = (uint32_t)(log->text.len - line.offset);
+
+    struct str text = log_text(log, &line);
+    line.cues |= cues_of_words(text);
+    line.cues |=
+        str_starts(text, STR("##[")) ? read_actions_mark(log, text) : read_travis_mark(log, text, line.cues);
+    if (line.cues & CUE(KEY))
+        log->in_key = str_contains(text, STR("-----BEGIN")) && !str_contains(text, STR("-----END"));
+    VEC_PUSH(log->arena, &log->lines, line);
+    if (held_bytes(log) > WINDOW_BYTES)
+        thin(log);
+}
+
+void log_add(struct build_log *log, struct str bytes)
+{
+    if (!log->bytes) {
+        log->text = log->pending = log->step = (struct buf){ log->arena };
+        buf_reserve(&log->text, 1);
+        log->binary = str_contains(str_slice(bytes, 0, 16), STR("\0"));
+    }
+    log->bytes += bytes.len;
+    while (bytes.len) {
+        const char *newline = memchr(bytes.ptr, '\n', bytes.len);
+        struct str line = str_slice(bytes, 0, newline ? (size_t)(newline - bytes.ptr) : bytes.len);
+        bytes = str_from(bytes, line.len + 1);
+        if (!newline || log->pending.len) {
+            buf_add(&log->pending, str_slice(line, 0, LOG_MAX_LINE_BYTES - log->pending.len));
+            line = buf_str(&log->pending);
+        }
+        if (newline) {
+            add_line(log, line);
+            log->pending.len = 0;
+        }
+    }
+}
+
+void log_finish(struct build_log *log)
+{
+    if (log->pending.len)
+        add_line(log, buf_str(&log->pending));
+    if (held_bytes(log) > 3 * SHARE_BYTES)
+        thin(log);
+    VEC_EACH (line, &log->lines)
+        line->cues |= cues_of_form(log_text(log, line));
+}

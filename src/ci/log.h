@@ -1,0 +1,38 @@
+/* Reads a build log of any size in flat memory: it keeps the end, and what lies near signs of failure. */
+#pragma once
+
+#include "base/buf.h"
+#include "ci/cues.h"
+
+#define LOG_MAX_LINE_BYTES (16 * KIB) /* the rest of a line is dropped */
+#define LOG_MAX_WARNINGS 20
+
+struct log_line {
+    uint64_t number; /* from 1; only LF ends a line */
+    uint32_t offset, len, cues;
+};
+
+/* Start one as `{ arena }`. */
+struct build_log {
+    struct arena *arena;
+    VEC(struct log_line) lines;
+    struct buf text, pending;
+    uint64_t line_count, bytes;
+    bool in_key, binary;
+
+    /* What the CI service itself says. None of it is redacted yet. */
+    bool from_service, cancelled, timed_out;
+    uint64_t first_exit, last_exit; /* line numbers, or 0 */
+    uint64_t step_line;             /* where the step of first_exit starts */
+    struct buf step;
+    struct strings warnings;
+};
+
+void log_add(struct build_log *log, struct str bytes);
+void log_finish(struct build_log *log);
+
+/* Without its timestamp and colours. */
+static inline struct str log_text(const struct build_log *log, const struct log_line *line)
+{
+    return (struct str){ log->text.ptr + line->offset, line->len };
+}

@@ -1,0 +1,7 @@
+#include "base/worker.h"
+#include "ci/commands.h"
+
+int main(void)
+{
+    return worker_main(ci_commands);
+}

@@ -1,0 +1,22 @@
+/* The files that a doctor looks at. */
+#pragma once
+
+#include "doctors/finding.h"
+
+#define DOCTOR_MAX_FILES 20000
+#define DOCTOR_MAX_TEXT_BYTES (16 * MIB)
+
+/*
+ * Adds `path` if it is not a folder, and else the files below it with one of these extensions. Links,
+ * hidden folders and installed packages are passed over.
+ */
+MUST_USE bool files_below(struct arena *arena, const char *path, const char *extensions,
+                          struct strings *paths, struct err *err);
+/* The call's `path`, or the project's root. */
+const char *doctor_target(struct call *call);
+/* The Markdown files of the target. In a repository, those that git does not ignore. */
+MUST_USE bool doctor_documents(struct call *call, struct strings *paths, struct err *err);
+
+bool workflows_run(struct call *call, struct err *err);
+bool presentation_run(struct call *call, struct err *err);
+bool operator_run(struct call *call, struct err *err);

@@ -1,0 +1,297 @@
+/* Rules that need the cascade: contrast, text spacing and orientation. */
+#include <math.h>
+
+#include "base/unicode.h"
+#include "base/utf8.h"
+#include "doctors/css/selector.h"
+#include "doctors/page/audit.h"
+#include "proof/colour.h"
+
+#define MAX_STOPS 8
+#define GLYPH_EMS 0.45 /* a narrow guess, for whether text wraps */
+#define LINE_PIXELS 1280
+#define MAX_SIBLINGS 16 /* looked at for one that may lie behind the text */
+#define LARGE_PIXELS 24
+#define LARGE_BOLD_PIXELS 18.66
+
+/* With its channels multiplied by its alpha, as compositing wants. */
+static struct rgba premultiplied(struct rgba colour)
+{
+    return (struct rgba){ colour.red * colour.alpha, colour.green * colour.alpha, colour.blue * colour.alpha,
+                          colour.alpha };
+}
+
+static struct rgba over(struct rgba top, struct rgba below, double opacity)
+{
+    double rest = 1 - top.alpha;
+    return (struct rgba){ (top.red + below.red * rest) * opacity, (top.green + below.green * rest) * opacity,
+                          (top.blue + below.blue * rest) * opacity,
+                          (top.alpha + below.alpha * rest) * opacity };
+}
+
+static bool is_set(const struct computed *style, enum property property)
+{
+    return style->values[property] && !css_is(style, property, "none") && !css_is(style, property, "initial");
+}
+
+static bool is_out_of_flow(const struct computed *style)
+{
+    return css_is(style, CSS_POSITION, "absolute") || css_is(style, CSS_POSITION, "fixed");
+}
+
+static bool may_overlap(const struct audit *audit, const struct node *node)
+{
+    size_t seen = 0;
+    CHILD_EACH (child, node) {
+        if (++seen > MAX_SIBLINGS)
+            break;
+        if (child->tag != TAG_TEXT && is_visible(audit, child) &&
+            css_is(style_at(audit, child), CSS_POSITION, "absolute"))
+            return true;
+    }
+    return style_at(audit, node)->has_painted_layer;
+}
+
+/* A gradient's colour of this number, or its last. False for a picture. */
+static bool gradient_stop(struct str image, size_t number, struct rgba *colour)
+{
+    size_t found = 0;
+    struct rgba stop;
+    if (str_contains(image, STR("url(")))
+        return false;
+    for (struct str rest = css_arguments(image), part; found <= number && css_next(&rest, ", \n", &part);)
+        if (css_colour(part, &stop)) {
+            *colour = stop;
+            found++;
+        }
+    return found;
+}
+
+struct paint {
+    struct rgba text, ground;
+    bool has_gradient;
+};
+
+/* Lays the text over each ancestor's background in turn. False where only a browser can tell. */
+static bool paint_text(const struct audit *audit, const struct node *node, size_t stop, struct paint *paint)
+{
+    const struct computed *style = style_at(audit, node);
+    struct rgba colour = { .alpha = 1 };
+    if (is_set(style, CSS_TEXT_SHADOW) || str_contains(css_value(style, CSS_COLOR_SCHEME), STR("dark")) ||
+        (is_set(style, CSS_COLOR) && !css_colour(css_value(style, CSS_COLOR), &colour)))
+        return false;
+    *paint = (struct paint){ premultiplied(colour) };
+    for (; node; node = node->parent) {
+        style = style_at(audit, node);
+        bool shows = paint->ground.alpha < 1;
+        struct rgba ground = { 0 }, image = { 0 };
+        double opacity = 1;
+        if (is_set(style, CSS_FILTER) ||
+            (is_set(style, CSS_OPACITY) && !css_length(css_value(style, CSS_OPACITY), 1, &opacity)))
+            return false;
+        if (shows &&
+            (may_overlap(audit, node) || (is_set(style, CSS_BACKGROUND_COLOR) &&
+                                          !css_colour(css_value(style, CSS_BACKGROUND_COLOR), &ground))))
+            return false;
+        if (shows && is_set(style, CSS_BACKGROUND_IMAGE)) {
+            paint->has_gradient = true;
+            if (!gradient_stop(css_value(style, CSS_BACKGROUND_IMAGE), stop, &image))
+                return false;
+        }
+        ground = over(premultiplied(image), premultiplied(ground), 1);
+        paint->text = over(paint->text, ground, opacity);
+        paint->ground = over(paint->ground, ground, opacity);
+        if (paint->ground.alpha < 1 && is_out_of_flow(style))
+            return false;
+    }
+    return true;
+}
+
+static struct srgb on_canvas(struct rgba colour)
+{
+    colour = over(colour, (struct rgba){ 255, 255, 255, 1 }, 1);
+    return (struct srgb){ round(colour.red), round(colour.green), round(colour.blue) };
+}
+
+static bool is_disabled(const struct audit *audit, const struct node *node)
+{
+    const struct node *control = facts_of(audit, node)->labels;
+    if (facts_of(audit, node)->disabled || attribute_is(node, "aria-disabled", "true") ||
+        facts_of(audit, node)->names_disabled)
+        return true;
+    if (control && (facts_of(audit, control)->disabled || attribute_is(control, "aria-disabled", "true")))
+        return true;
+    return node->parent && is_disabled(audit, node->parent);
+}
+
+/* Symbols, and a lone letter that stands for a named icon, are not language. */
+static bool shows_words(const struct node *node)
+{
+    size_t letters = 0;
+    CHILD_EACH (child, node)
+        for (struct str rest = child->text; rest.len && letters < 2;)
+            letters += unicode_class(utf8_next(&rest)) == UNICODE_LETTER;
+    return letters > (node_attribute(node, "aria-label") ? 1 : 0);
+}
+
+static bool is_large(const struct computed *style)
+{
+    double weight = 0;
+    bool bold = str_starts(css_value(style, CSS_FONT_WEIGHT), STR("bold")) ||
+                (css_length(css_value(style, CSS_FONT_WEIGHT), 0, &weight) && weight >= 700);
+    return style->font_pixels <= 0 || style->font_pixels >= (bold ? LARGE_BOLD_PIXELS : LARGE_PIXELS);
+}
+
+static void check_contrast(const struct audit *audit, const struct node *node)
+{
+    static const char fix[] = "Darken the darker colour, or lighten the lighter.";
+    struct paint paint = { .has_gradient = true };
+    double best = 0;
+    for (size_t stop = 0; stop < MAX_STOPS && paint.has_gradient; stop++) {
+        if (audit->page->sheet.incomplete || !paint_text(audit, node, stop, &paint)) {
+            audit_cannot_tell(
+                audit, "afw4f7, 09o5cg: contrast over pictures, shadows and overlaps, or with unread style");
+            return;
+        }
+        best = fmax(best, contrast_ratio(on_canvas(paint.text), on_canvas(paint.ground)));
+    }
+    bool large = is_large(style_at(audit, node));
+    double least = large ? 3 : 4.5, enhanced = large ? 4.5 : 7, shown = floor(best * 100) / 100;
+    if (paint.has_gradient && best >= least)
+        audit_cannot_tell(audit, "afw4f7, 09o5cg: contrast over a gradient");
+    if (best >= enhanced || best == 1 || is_disabled(audit, node))
+        return;
+    if (best < least)
+        audit_fail(audit, ACT_RULE("afw4f7", "1.4.3", 2, "contrast", fix), node,
+                   "the text of <%s> has a contrast of %.2f, below %g", node->name, shown, least);
+    audit_fail(audit, ACT_RULE("09o5cg", "1.4.6", 3, "contrast_enhanced", fix), node,
+               "the text of <%s> has a contrast of %.2f, below %g", node->name, shown, enhanced);
+}
+
+static bool wraps(const struct audit *audit, const struct node *node)
+{
+    double text = (double)text_collapse(audit->arena, node_text(audit->arena, node)).len * GLYPH_EMS *
+                  style_at(audit, node)->font_pixels;
+    double width = LINE_PIXELS;
+    for (; node; node = node->parent) {
+        const struct computed *style = style_at(audit, node);
+        double limit = 0;
+        if (css_length(css_value(style, CSS_MAX_WIDTH), LINE_PIXELS, &limit) ||
+            css_length(css_value(style, CSS_WIDTH), LINE_PIXELS, &limit))
+            width = fmin(width, limit);
+    }
+    return text > width;
+}
+
+static void check_spacing(const struct audit *audit, const struct node *node, enum property property,
+                          double least_ems, const struct act_rule *rule)
+{
+    const struct computed *style = style_at(audit, node);
+    const struct declaration *given = style->values[property];
+    double number = 0, pixels = 0;
+    struct str unit = { 0 };
+    if (!given || !given->important || !given->in_attribute || style->font_pixels <= 0)
+        return;
+    if (css_number(given->value, &number, &unit) && !unit.len)
+        pixels = number * style->font_pixels;
+    else if (!css_length(given->value, style->font_pixels, &pixels) && !css_is(style, property, "normal") &&
+             !css_is(style, property, "initial"))
+        return;
+    if (pixels + 1e-6 < least_ems * style->font_pixels && (property != CSS_LINE_HEIGHT || wraps(audit, node)))
+        audit_fail(audit, rule, node, "%.*s is fixed below %g times the font size", STR_ARG(given->name),
+                   least_ems);
+}
+
+void check_text_style(const struct audit *audit, const struct node *node)
+{
+    static const char fix[] = "Remove !important, so that readers can widen it.";
+    if (node->space != SPACE_HTML || !is_visible(audit, node) || !has_own_text(node) ||
+        node->tag == TAG_OPTION || tag_has(node->tag, TRAIT_UNREAD))
+        return;
+    check_spacing(audit, node, CSS_LETTER_SPACING, 0.12,
+                  ACT_RULE("24afc2", "1.4.12", 2, "letter_spacing", fix));
+    check_spacing(audit, node, CSS_WORD_SPACING, 0.16, ACT_RULE("9e45ec", "1.4.12", 2, "word_spacing", fix));
+    check_spacing(audit, node, CSS_LINE_HEIGHT, 1.5, ACT_RULE("78fd32", "1.4.12", 2, "line_height", fix));
+    if (audit->level > 1 && shows_words(node))
+        check_contrast(audit, node);
+}
+
+static double degrees_of(struct str angle)
+{
+    double number = 0;
+    struct str unit = { 0 };
+    css_number(angle, &number, &unit);
+    return number * (str_eq(unit, STR("turn"))   ? 360
+                     : str_eq(unit, STR("rad"))  ? 180 / M_PI
+                     : str_eq(unit, STR("grad")) ? 0.9
+                                                 : 1);
+}
+
+/* About the axis that points at the viewer. */
+static double rotation_of(const struct declaration *declaration)
+{
+    double degrees = 0;
+    for (struct str rest = declaration->value, step; css_next(&rest, " ", &step);) {
+        struct str inside = css_arguments(step), first = { 0 }, last = { 0 };
+        if (str_starts(step, STR("matrix")) && css_next(&inside, ",", &first) &&
+            css_next(&inside, ",", &last)) {
+            degrees += atan2(degrees_of(last), degrees_of(first)) * 180 / M_PI;
+        } else if (str_starts(step, STR("rotate(")) || str_starts_nocase(step, STR("rotatez(")) ||
+                   str_starts(step, STR("rotate3d("))) {
+            while (css_next(&inside, ",", &first))
+                last = first;
+            degrees += degrees_of(last);
+        } else if (declaration->property == CSS_ROTATE) {
+            degrees = degrees_of(step);
+        }
+    }
+    return degrees;
+}
+
+static double rotation_in(const struct audit *audit, const struct node *node, const char *other_orientation)
+{
+    double degrees = 0;
+    int64_t steps = CSS_MAX_STEPS;
+    VEC_EACH (rule, &audit->page->sheet.rules) {
+        if (str_contains(rule->media, str_of(other_orientation)) ||
+            !(str_contains(rule->body, STR("rotate")) || str_contains(rule->body, STR("matrix"))))
+            continue;
+        bool matches = false;
+        for (struct str rest = rule->selectors, text; !matches && css_next(&rest, ",", &text);) {
+            const struct selector *selector = selector_parse(audit->arena, text, 0);
+            matches = selector && !selector->generated && selector_matches(selector, node, &steps);
+        }
+        struct declarations declarations = css_declarations(audit->arena, matches ? rule->body : STR(""));
+        VEC_EACH (declaration, &declarations)
+            if (declaration->property == CSS_TRANSFORM || declaration->property == CSS_ROTATE)
+                degrees = rotation_of(declaration);
+    }
+    return degrees;
+}
+
+/* A page locks its orientation by turning one of its outermost elements. */
+static void check_turned(const struct audit *audit, const struct node *node, int levels)
+{
+    if (node->tag == TAG_TEXT || !is_visible(audit, node))
+        return;
+    double turn =
+        fmod(fabs(rotation_in(audit, node, "portrait") - rotation_in(audit, node, "landscape")), 180);
+    if (fabs(turn - 90) < 0.1)
+        audit_fail(audit,
+                   ACT_RULE("b33eff", "1.3.4", 2, "orientation_lock",
+                            "Let the page follow the device's orientation."),
+                   node, "<%s> is turned back when the device is turned", node->name);
+    size_t seen = 0;
+    CHILD_EACH (child, node)
+        if (levels && ++seen <= MAX_SIBLINGS)
+            check_turned(audit, child, levels - 1);
+}
+
+void check_orientation(const struct audit *audit)
+{
+    VEC_EACH (rule, &audit->page->sheet.rules)
+        if (str_contains(rule->media, STR("portrait")) || str_contains(rule->media, STR("landscape"))) {
+            check_turned(audit, audit->page->document.root, 3);
+            return;
+        }
+}
