@@ -20,6 +20,7 @@
 
 #undef MIN
 #undef MAX
+/* These evaluate an argument twice. */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

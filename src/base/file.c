@@ -47,6 +47,12 @@ bool fd_read_all(struct arena *arena, int fd, size_t max_bytes, struct str *out,
     return fail(err, ERR_TOO_LARGE, "larger than the limit of %s", text_bytes(arena, max_bytes));
 }
 
+struct str fd_read_at(int fd, int64_t offset, char *room, size_t size)
+{
+    ssize_t got = pread(fd, room, size, offset);
+    return (struct str){ room, (size_t)MAX(got, 0) };
+}
+
 bool file_read(struct arena *arena, const char *path, size_t max_bytes, struct str *out, struct err *err)
 {
     /* A named pipe in a repository must not stall us. */

@@ -20,6 +20,9 @@ MUST_USE bool input_read(struct arena *arena, const char *path, size_t max_bytes
                          struct err *err);
 MUST_USE bool input_open(const char *path, int *fd, struct err *err);
 
+/* Up to `size` bytes from the offset, in `room`. An error reads as the end. */
+struct str fd_read_at(int fd, int64_t offset, char *room, size_t size);
+
 /* False with errno set. */
 bool fd_write_all(int fd, struct str bytes);
 

@@ -1,6 +1,7 @@
 #include "front/table.h"
 
 #include "ci/commands.h"
+#include "context/commands.h"
 #include "doctors/commands.h"
 #include "front/commands.h"
 #include "gate/commands.h"
@@ -31,6 +32,7 @@ const struct command *const command_table[] = {
     forget_commands,
     run_commands,
     governance_commands,
+    context_commands,
     reach_commands,
     extract_commands,
     proof_commands,

@@ -79,7 +79,7 @@ void reader_close(struct reader *reader)
 static void load_window(struct reader *reader, int64_t start)
 {
     reader->window_start = start;
-    reader->window_len = (size_t)MAX(pread(reader->fd, reader->window, WINDOW_BYTES, start), 0);
+    reader->window_len = fd_read_at(reader->fd, start, reader->window, WINDOW_BYTES).len;
 }
 
 /* The loaded bytes after, or before, the offset. */
@@ -158,8 +158,7 @@ struct json *reader_previous(struct reader *reader)
 static int64_t time_near(int fd, int64_t offset)
 {
     char probe[PROBE_BYTES];
-    struct str text = { probe, (size_t)MAX(pread(fd, probe, sizeof probe, offset), 0) },
-               key = STR("\"ts\":\"");
+    struct str text = fd_read_at(fd, offset, probe, sizeof probe), key = STR("\"ts\":\"");
     size_t at = str_find(text, key);
     int64_t time_ms = 0;
     struct str value;

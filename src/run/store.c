@@ -69,7 +69,7 @@ static bool append_locked(struct session *session, struct run *run, const char *
 /* Checks and notes may interleave. Anything else was decided on the very entries that were loaded. */
 static bool still_applies(const struct run *loaded, const struct run *now, const char *verb)
 {
-    if (among(verb, "run.check run.note run.refusal"))
+    if (among(verb, "run.check run.note run.refusal run.context"))
         return equal(loaded->status, now->status) && loaded->iteration == now->iteration;
     return loaded->entries.count == now->entries.count;
 }

@@ -20,7 +20,7 @@ struct usage {
 static struct usage usage_read(int fd)
 {
     char text[64];
-    struct str rest = { text, (size_t)MAX(pread(fd, text, sizeof text, 0), 0) }, bytes, time;
+    struct str rest = fd_read_at(fd, 0, text, sizeof text), bytes, time;
     struct usage usage = { 0 };
     if (!str_next_word(&rest, &bytes) || !str_next_word(&rest, &time) || !str_to_int(bytes, &usage.bytes) ||
         !str_to_int(time, &usage.collected_ms))

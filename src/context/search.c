@@ -1,0 +1,173 @@
+#include "context/search.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#define MAX_THREADS 8
+
+struct reader_thread {
+    struct search *search;
+    struct arena arena;
+    struct file_reader reader;
+    struct hits hits;
+    pthread_t id;
+    bool started;
+};
+
+/* One job over many files, which the threads take a few at a time. */
+struct crew {
+    struct reader_thread threads[MAX_THREADS];
+    void (*step)(struct reader_thread *thread, size_t index);
+    size_t count, turn;
+    atomic_size_t next;
+};
+
+static void *work(void *context)
+{
+    struct reader_thread *thread = context;
+    struct crew *crew = thread->search->crew;
+    for (size_t first; (first = atomic_fetch_add(&crew->next, crew->turn)) < crew->count;)
+        for (size_t i = first; i < MIN(first + crew->turn, crew->count); i++)
+            crew->step(thread, i);
+    return NULL;
+}
+
+static void in_parallel(struct crew *crew, size_t count, void (*step)(struct reader_thread *, size_t))
+{
+    struct reader_thread *threads = crew->threads;
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t wanted = (size_t)MIN(MAX(cores, 1), MAX_THREADS);
+    crew->step = step;
+    crew->count = count;
+    crew->turn = MIN(count / 64 + 1, 64);
+    crew->next = 0;
+    for (size_t i = 1; i < wanted; i++)
+        threads[i].started = pthread_create(&threads[i].id, NULL, work, &threads[i]) == 0;
+    work(threads);
+    for (size_t i = 1; i < wanted; i++)
+        if (threads[i].started)
+            pthread_join(threads[i].id, NULL);
+}
+
+static bool read_and_match(struct reader_thread *thread, struct candidate *file, struct str *text)
+{
+    if (file->exclusion || (file->exclusion = file_reader_read(&thread->reader, file->path, text)))
+        return false;
+    file->bytes = (uint32_t)text->len;
+    matcher_find(thread->search->matcher, &thread->arena, *text, &thread->hits);
+    return true;
+}
+
+static void count_terms(struct arena *arena, const struct hits *hits, size_t term_count,
+                        struct candidate *file)
+{
+    uint16_t counts[MAX_TERMS] = { 0 };
+    size_t distinct = 0;
+    VEC_EACH (hit, hits) {
+        distinct += !counts[hit->term];
+        counts[hit->term] = (uint16_t)MIN(counts[hit->term] + 1, UINT16_MAX);
+    }
+    file->counts.items = ARENA_ARRAY(arena, struct term_count, distinct);
+    for (size_t term = 0; term < term_count; term++)
+        if (counts[term])
+            file->counts.items[file->counts.count++] = (struct term_count){ (uint16_t)term, counts[term] };
+}
+
+static void count_file(struct reader_thread *thread, size_t index)
+{
+    struct candidate *file = &thread->search->files.items[index];
+    struct str text;
+    file->kind = file_kind_of(file->path);
+    if (read_and_match(thread, file, &text))
+        count_terms(&thread->arena, &thread->hits, thread->search->query.terms.count, file);
+}
+
+static void outline_file(struct reader_thread *thread, struct candidate *file)
+{
+    struct str text;
+    if (file->outline || !read_and_match(thread, file, &text))
+        return;
+    file->outline = ARENA_NEW(&thread->arena, struct outline);
+    *file->outline =
+        outline_of(&thread->arena, (struct str){ str_dup(&thread->arena, text), text.len }, file->kind);
+    signals_from_outline(thread->search, file, &thread->hits);
+}
+
+static void outline_ranked(struct reader_thread *thread, size_t index)
+{
+    outline_file(thread, thread->search->ranked.items[index]);
+}
+
+bool search_read_closely(struct search *search, struct candidate *file)
+{
+    outline_file(search->crew->threads, file);
+    if (file->exclusion)
+        return false;
+    VEC_EACH (earlier, &search->distinct)
+        if (*earlier == file || str_eq((*earlier)->outline->text, file->outline->text)) {
+            file->exclusion = *earlier == file ? INCLUDED : EXCLUDED_DUPLICATE;
+            return *earlier == file;
+        }
+    VEC_PUSH(search->arena, &search->distinct, file);
+    return true;
+}
+
+/* Returns its length. */
+static size_t read_shortlist(struct search *search)
+{
+    size_t kept = 0;
+    in_parallel(search->crew, MIN(search->ranked.count, SHORTLIST), outline_ranked);
+    VEC_EACH (file, &search->ranked)
+        if (kept >= SHORTLIST || search_read_closely(search, *file))
+            search->ranked.items[kept++] = *file;
+    search->ranked.count = kept;
+    return MIN(kept, SHORTLIST);
+}
+
+bool search_run(struct search *search, struct str query, struct err *err)
+{
+    struct arena *arena = search->arena;
+    struct strings paths = { 0 };
+    if (!files_list(arena, search->root, &paths, err))
+        return false;
+    search->query = query_parse(arena, query);
+    search->matcher = matcher_new(arena, &search->query);
+    search->crew = ARENA_NEW(arena, struct crew);
+    for (struct reader_thread *thread = search->crew->threads; thread < search->crew->threads + MAX_THREADS;
+         thread++)
+        *thread = (struct reader_thread){ search, .reader = { &thread->arena, search->root, -1 } };
+    search->files.items = ARENA_ARRAY(arena, struct candidate, paths.count);
+    LIST_EACH (path, paths.items)
+        search->files.items[search->files.count++].path = path;
+    in_parallel(search->crew, search->files.count, count_file);
+    signals_from_citations(search);
+    signals_from_counts(search);
+    signals_from_history(search);
+    signals_rank(search, search->ranked.count);
+    size_t shortlist = read_shortlist(search);
+    signals_rank(search, shortlist);
+    signals_from_neighbours(search, shortlist);
+    signals_rank(search, shortlist);
+    return true;
+}
+
+void search_close(struct search *search)
+{
+    for (size_t i = 0; search->crew && i < MAX_THREADS; i++) {
+        file_reader_close(&search->crew->threads[i].reader);
+        arena_release(&search->crew->threads[i].arena);
+    }
+}
+
+static int compare_path(const void *path, const void *file)
+{
+    return strcmp(path, ((const struct candidate *)file)->path);
+}
+
+struct candidate *search_find(const struct search *search, const char *path)
+{
+    return path ? bsearch(path, search->files.items, search->files.count, sizeof *search->files.items,
+                          compare_path)
+                : NULL;
+}
