@@ -15,7 +15,7 @@ int main(void)
     log_finish(&log);
     struct describer describer = describer_start(&arena, &log);
     VEC_EACH (line, &log.lines) {
-        float row[2 + LINE_FEATURES] = { (float)line->number, (float)line->len };
+        float row[2 + LINE_FEATURES] = { (float)line->number, (float)line->cost };
         describe_next(&describer, row + 2);
         if (!(line->cues & CUE(BLANK)))
             fwrite(row, sizeof row, 1, stdout);

@@ -10,6 +10,7 @@
 
 #define LINE_OVERHEAD 30.0F /* keeps scraps from winning by their shortness alone */
 #define LAST_WORDS 0.3F     /* what a step prints last counts, even in a form that the model never met */
+#define SCRAP_BYTES 6       /* a shorter line says nothing without a neighbour */
 #define HEADER_SHARE 12     /* a step's first line may take this part of the budget */
 
 extern const struct embedded_file excerpt_model[];
@@ -59,9 +60,9 @@ static float worth_of(const struct build_log *log, const struct log_line *line, 
 {
     bool frames_failure =
         line->number == log->last_exit || (log->first_exit && line->number == log->step_line);
-    if (frames_failure && line->len < budget / HEADER_SHARE)
+    if (frames_failure && line->cost < budget / HEADER_SHARE)
         return 1;
-    return chance / ((float)line->len + LINE_OVERHEAD);
+    return chance / ((float)line->cost + LINE_OVERHEAD);
 }
 
 struct excerpt excerpt_choose(struct arena *arena, const struct build_log *log, const float *chances,
@@ -75,25 +76,29 @@ struct excerpt excerpt_choose(struct arena *arena, const struct build_log *log, 
     }
     VEC_SORT(&candidates, by_worth);
 
-    struct str *chosen = ARENA_ARRAY(arena, struct str, log->lines.count);
+    struct str *chosen = ARENA_ARRAY(arena, struct str, log->lines.count + 1);
     size_t left = budget;
     VEC_EACH (candidate, &candidates) {
-        struct str raw = log_text(log, &log->lines.items[candidate->index]);
-        if (raw.len >= left && candidate != candidates.items)
+        const struct log_line *line = &log->lines.items[candidate->index];
+        if (line->cost >= left && candidate != candidates.items)
             continue;
-        struct str text = redact(arena, raw);
-        if (candidate == candidates.items && text.len >= left)
-            raw = text = str_of(text_shorten(arena, text, left - 1));
-        if (MAX(raw.len, text.len) >= left)
+        struct str text = redact(arena, log_text(log, line));
+        size_t cost = MAX(line->cost, text.len);
+        if (candidate == candidates.items && cost >= left) {
+            text = str_of(text_shorten(arena, text, left - 1));
+            cost = text.len;
+        }
+        if (cost >= left)
             continue;
-        left -= MAX(raw.len, text.len) + 1;
+        left -= cost + 1;
         chosen[candidate->index] = text;
     }
 
     struct excerpt excerpt = { 0 };
     struct buf text = { arena };
     for (size_t i = 0; i < log->lines.count; i++) {
-        if (!chosen[i].len)
+        bool alone = !(i && chosen[i - 1].len) && !chosen[i + 1].len && candidates.count > 1;
+        if (!chosen[i].len || (alone && str_trim(chosen[i]).len < SCRAP_BYTES))
             continue;
         VEC_PUSH(arena, &excerpt.numbers, log->lines.items[i].number);
         buf_add(&text, chosen[i]);

@@ -25,7 +25,7 @@ static const struct form {
     { "type", "flm", "(\\S+\\.pyi?):(\\d+):(?:\\d+:)? error: (.*)" },
     { "format", "f", "(?:[Ww]ould reformat:?|\\[warn\\]) " FILE_NAME "$" },
     /* JavaScript */
-    { "type", "flm", FILE_NAME "[(:](\\d+)[,:]\\d+(?:\\):| -) error (TS\\d+: .*)" },
+    { "type", "flm", "\\s*" FILE_NAME "[(:](\\d+)[,:]\\d+(?:\\):| -) error (TS\\d+: .*)" },
     { "test", "t", "\\s*● (?!Console)(.+)" },
     { "test", "ft", "\\s*FAIL +" FILE_NAME " > (.+)" },
     { "test", "t", "\\s*not ok \\d+ (?:- )?(?!.*# TODO)(.+)" },
@@ -33,6 +33,7 @@ static const struct form {
     /* Rust */
     { "test", "tfl", "thread '(.+?)' (?:\\(\\d+\\) )?panicked at (?:'.*', )?" FILE_NAME ":(\\d+)" },
     { "test", "t", "test (.+) \\.\\.\\. FAILED" },
+    { "test", "t", "\\s+FAIL \\[ *[\\d.]+s\\] (?:\\(.*?\\) )?(.+)" },
     { "format", "fl", "Diff in (\\S+?)(?::| at line )(\\d+)" },
     { "compile", "m", "error(?:\\[E\\d+\\])?: (?!could not compile|aborting|test failed|process didn)(.+)" },
     /* Go */
@@ -59,6 +60,7 @@ static const struct form {
       "(?:\\[error\\] |\\s+)?" FILE_NAME "[:(](\\d+)(?:[:,]\\d+)?\\)?: (?:fatal )?error:? (.+)" },
     { "link", "m", ".*(undefined reference to .+|undefined symbol: .+|error LNK\\d+.+)" },
     { "configure", "fl", "CMake Error at (\\S+):(\\d+)" },
+    { "crash", "m", ".*?((?:Fatal Python error|ERROR: \\w+Sanitizer): .+)" },
     /* Mocha */
     { "test", "t", "  \\d+\\) (\\S.+)" },
 };

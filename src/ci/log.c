@@ -38,6 +38,18 @@ static uint32_t add_without_colours(struct buf *out, struct str line)
     return cues;
 }
 
+/* `gh` writes the escape character as "^[". Takes such colour codes out of the last line of `text`. */
+static uint32_t drop_spelled_colours(struct buf *text, size_t start)
+{
+    struct str line = { text->ptr + start, text->len - start };
+    if (!memchr(line.ptr, '^', line.len) || !str_contains(line, STR("^[[")))
+        return 0;
+    AUTO(arena_release) struct arena scratch = { 0 };
+    line = str_of(str_replace(&scratch, line, STR("^[["), STR("\033[")));
+    text->len = start;
+    return add_without_colours(text, line);
+}
+
 static uint32_t note_step(struct build_log *log, struct str command)
 {
     if (!log->first_exit) {
@@ -106,7 +118,7 @@ static bool continues_key(struct str text)
            str_contains(text, STR("Proc-Type:")) || str_contains(text, STR("DEK-Info:"));
 }
 
-static size_t cost_of(const struct log_line *line)
+static size_t memory_of(const struct log_line *line)
 {
     return line->len + 2 * sizeof *line;
 }
@@ -119,7 +131,7 @@ static void keep_around(const struct build_log *log, bool *kept, uint32_t cues, 
         if (!(log->lines.items[i].cues & cues))
             continue;
         for (next = MAX(next, i - MIN(i, before)); next <= i + after && next < log->lines.count; next++) {
-            spent += cost_of(&log->lines.items[next]);
+            spent += memory_of(&log->lines.items[next]);
             kept[next] = true;
         }
     }
@@ -132,7 +144,7 @@ static void thin(struct build_log *log)
     keep_around(log, kept, CUE(EXIT), 200, 2);
     keep_around(log, kept, CUE(VERDICT) | CUE(CRASH), 3, 20);
     for (size_t i = log->lines.count, spent = 0; i-- && spent < SHARE_BYTES;) {
-        spent += cost_of(&log->lines.items[i]);
+        spent += memory_of(&log->lines.items[i]);
         kept[i] = true;
     }
     size_t count = 0;
@@ -162,6 +174,8 @@ static void add_line(struct build_log *log, struct str raw)
     line.cues = add_without_colours(&log->text, log->in_key ? STR(REDACTED) : raw);
     while (log->text.len > line.offset && log->text.ptr[log->text.len - 1] == '\r')
         log->text.len--;
+    line.cost = (uint32_t)(log->text.len - line.offset);
+    line.cues |= drop_spelled_colours(&log->text, line.offset);
     line.len = (uint32_t)(log->text.len - line.offset);
 
     struct str text = log_text(log, &line);

@@ -10,6 +10,7 @@
 struct log_line {
     uint64_t number; /* from 1; only LF ends a line */
     uint32_t offset, len, cues;
+    uint32_t cost; /* against a budget: `len`, and colour codes that the log spells out as text */
 };
 
 /* Start one as `{ arena }`. */

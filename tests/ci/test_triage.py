@@ -46,6 +46,7 @@ TOOLS = {
         "t.py",
         5,
     ),
+    "gh-colours": ("^[[96ma.ts^[[0m:5:6 - ^[[91merror^[[0m TS6196: unused", "type", "a.ts", 5),
     "mypy": ("m.py:3: error: Incompatible types  [assignment]", "type", "m.py", 3),
     "tsc": ("src/a.ts(5,1): error TS2304: Cannot find name 'x'.", "type", "src/a.ts", 5),
     "jest": (
@@ -76,7 +77,9 @@ def test_names_the_failure_and_its_place(box, tool):
     case = triage(box, actions_log(output), "--budget", 1000)
     assert (case["kind"], case["step"]) == (kind, "make check")
     assert [(failure["file"], failure["line"]) for failure in case["failures"]] == [(file, line)]
-    assert output.split("\n")[0] in case["excerpt"] and len(case["excerpt"].encode()) <= 1000
+    assert (
+        output.split("\n")[0].split("^[[0m")[-1] in case["excerpt"] and len(case["excerpt"].encode()) <= 1000
+    )
 
 
 def test_excerpt_lines_number_the_excerpt(box):

@@ -6,6 +6,11 @@
 #define CLASS_WEIGHT (1U << 10)
 #define MAX_COMPOUNDS 64
 
+struct sibling_memo {
+    const struct node *node;
+    int64_t position;
+};
+
 static const char *take_name(struct arena *arena, struct str *rest)
 {
     size_t end = 0;
@@ -39,6 +44,7 @@ static struct selector_test nth_test(struct arena *arena, const char *name, stru
     text = equal(text, "odd") ? "2n+1" : equal(text, "even") ? "2n" : text;
     const char *n = strchr(text, 'n');
     struct selector_test test = { TEST_NTH, name, .offset = (int32_t)strtol(n ? n + 1 : text, NULL, 10) };
+    test.memo = ARENA_NEW(arena, struct sibling_memo);
     if (n)
         test.step = n > text && is_digit(n[-1]) ? (int32_t)strtol(text, NULL, 10) : *text == '-' ? -1 : 1;
     return test;
@@ -160,9 +166,15 @@ static bool nth_matches(const struct selector_test *test, const struct node *nod
     int64_t position = 0;
     for (const struct node *at = node; at && (test->step > 0 || position <= test->offset);
          at = from_end ? at->next : at->previous) {
+        if (at == test->memo->node && (!of_type || equal(at->name, node->name))) {
+            position += test->memo->position;
+            break;
+        }
         position += of_type ? equal(at->name, node->name) : at->tag != TAG_TEXT;
         --*steps;
     }
+    if (test->step > 0)
+        *test->memo = (struct sibling_memo){ node, position };
     int64_t past = position - test->offset;
     return test->step ? past % test->step == 0 && past / test->step >= 0 : !past;
 }

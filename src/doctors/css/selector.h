@@ -21,6 +21,7 @@ struct selector_test {
     char comparison;
     bool any_case;
     int64_t step, offset;
+    struct sibling_memo *memo;      /* the last position counted, so that a long list is walked once */
     const struct selector *options; /* joined by `next` */
 };
 

@@ -12,7 +12,8 @@ static bool ask_all(struct report *report, struct servers *servers, struct err *
         bool answered = server_examine(report, server);
         json_set_cstr(item, "name", server->name);
         json_set_bool(item, "answers", answered);
-        json_set(item, "entry", redact_json(item->arena, server->entry));
+        if (!report->call->from_agent)
+            json_set(item, "entry", redact_json(item->arena, server->entry));
         if (!answered)
             continue;
         json_set(item, "version", json_path(server->greeting, "serverInfo.version"));

@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 
+#define LISTENER_BYTES 100
 #define OFF_SCREEN_PIXELS (-900)
 
 bool is_blank(struct str text)
@@ -37,6 +38,14 @@ bool has_negative_tabindex(const struct node *node)
     return str_to_int(attribute_text(node, "tabindex"), &index) && index < 0;
 }
 
+static bool opens_details(const struct node *summary)
+{
+    const struct node *before = summary->previous;
+    while (before && before->tag != TAG_SUMMARY)
+        before = before->previous;
+    return !before && summary->parent->tag == TAG_DETAILS;
+}
+
 bool is_natively_focusable(const struct node *node)
 {
     switch (node->tag) {
@@ -47,7 +56,7 @@ bool is_natively_focusable(const struct node *node)
     case TAG_VIDEO:
         return node_attribute(node, "controls");
     case TAG_SUMMARY:
-        return node->parent->tag == TAG_DETAILS && node_find(node->parent, TAG_SUMMARY) == node;
+        return opens_details(node);
     case TAG_INPUT:
         return !attribute_is(node, "type", "hidden");
     case TAG_BUTTON:
@@ -158,6 +167,20 @@ static void relate(const struct audit *audit, const struct node *node)
         facts_of(audit, node->parent)->tab_stop_below = facts->tabbable ? node : facts->tab_stop_below;
 }
 
+/* The quoted word shortly before a script's 'focus' is taken as the id of what listens. */
+static void note_focus_listeners(struct audit *audit, struct str code)
+{
+    for (size_t at; (at = str_find(code, STR("focus"))) != STR_NOT_FOUND; code = str_from(code, at + 1)) {
+        size_t start = at - MIN(at, LISTENER_BYTES);
+        for (size_t end = start; end < at; end++) {
+            if (!is_one_of(code.ptr[end], "'\"#"))
+                continue;
+            map_add(&audit->focus_listeners, str_slice(code, start, end));
+            start = end + 1;
+        }
+    }
+}
+
 struct audit audit_start(struct web_page *page)
 {
     static const struct facts outside;
@@ -165,6 +188,7 @@ struct audit audit_start(struct web_page *page)
     struct audit audit = { page,
                            page->arena,
                            ARENA_ARRAY(page->arena, struct facts, count),
+                           { page->arena },
                            { page->arena },
                            (int)strlen(arg_text(page->report->call, "level")) };
     VEC_EACH (item, &page->document.nodes) {
@@ -177,6 +201,8 @@ struct audit audit_start(struct web_page *page)
             continue;
         }
         *facts_of(&audit, node) = gather(&audit, node, parent);
+        if (node->tag == TAG_SCRIPT && node->first_child)
+            note_focus_listeners(&audit, node->first_child->text);
         struct str id = attribute_text(node, "id");
         if (id.len && !map_get(&audit.ids, id))
             map_entry(&audit.ids, id)->value = node;

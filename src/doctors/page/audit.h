@@ -21,7 +21,7 @@ struct audit {
     struct web_page *page;
     struct arena *arena;
     struct facts *facts; /* by node index */
-    struct map ids;
+    struct map ids, focus_listeners;
     int level; /* 1 for A to 3 for AAA */
 };
 

@@ -169,16 +169,7 @@ static void check_role(const struct audit *audit, const struct node *node)
 static bool may_pass_focus_on(const struct audit *audit, const struct node *node)
 {
     struct str id = attribute_text(node, "id");
-    if (node_attribute(node, "onfocus"))
-        return true;
-    NODE_EACH (script, id.len ? audit->page->document.root : NULL) {
-        struct str code =
-            script->tag == TAG_SCRIPT && script->first_child ? script->first_child->text : STR("");
-        size_t at = str_find(code, id);
-        if (at != STR_NOT_FOUND && str_contains(str_slice(code, at, at + id.len + 40), STR("focus")))
-            return true;
-    }
-    return false;
+    return node_attribute(node, "onfocus") || (id.len && map_find(&audit->focus_listeners, id));
 }
 
 static void check_frame_focus(const struct audit *audit, const struct node *node)

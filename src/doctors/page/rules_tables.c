@@ -6,6 +6,7 @@
 struct cell {
     const struct node *node;
     size_t row, column, rows, columns;
+    size_t next_data_row; /* of the next data cell that takes its headers from its place, or 0 */
 };
 
 struct table {
@@ -70,12 +71,7 @@ static bool heads_a_cell(const struct table *table, const struct cell *header)
             return true;
     bool of_column = role_is(facts_of(table->audit, header->node)->stated, "columnheader") ||
                      attribute_is(header->node, "scope", "col");
-    const struct cell *end = table->cells.items + table->cells.count;
-    for (const struct cell *cell = header + 1;
-         !of_column && cell < end && cell->row < header->row + header->rows; cell++)
-        if (!is_header(table->audit, cell->node) && !node_attribute(cell->node, "headers"))
-            return true;
-    return false;
+    return !of_column && header->next_data_row && header->next_data_row < header->row + header->rows;
 }
 
 static void check_references(const struct audit *audit, const struct node *cell, const struct node *table,
@@ -102,6 +98,11 @@ void check_table(const struct audit *audit, const struct node *node)
     struct table table = { audit };
     struct map referred = { audit->arena };
     lay_out(&table, node);
+    for (size_t i = table.cells.count, row = 0; i--;) {
+        struct cell *cell = &table.cells.items[i];
+        cell->next_data_row = row;
+        row = is_header(audit, cell->node) || node_attribute(cell->node, "headers") ? row : cell->row;
+    }
     VEC_EACH (cell, &table.cells)
         check_references(audit, cell->node, node, &referred);
     VEC_EACH (cell, &table.cells) {
