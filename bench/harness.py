@@ -52,7 +52,7 @@ class Case:
     name: str
     argv: Argv
     stdin: str = ""
-    status: int = 0
+    status: int | None = 0  # None: any
     expect: str = ""
     every: int = 1  # a slow case takes part in only each so-manyth round
     cwd: Path | None = None
@@ -108,7 +108,7 @@ class Bench:
             out.seek(0)
             err.seek(0)
             output = (out.read() + err.read()).decode(errors="replace")
-        if status != case.status or case.expect not in output:
+        if case.status not in (None, status) or case.expect not in output:
             raise SystemExit(f"{case.name}: exit {status}\n{output[-2000:]}")
         nanoseconds, peak_kib = map(int, output.split()[-2:])
         timing.samples_ms.append(nanoseconds / 1e6)

@@ -11,6 +11,10 @@ if(TELOS_SANITIZE)
   add_compile_definitions(TELOS_SANITIZE)
 endif()
 
+if(TELOS_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 foreach(flag --gc-sections -z,relro -z,now)
   string(MAKE_C_IDENTIFIER "linker_has_${flag}" supported)
   check_linker_flag(C "-Wl,${flag}" ${supported})

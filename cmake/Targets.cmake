@@ -2,6 +2,7 @@
 
 function(telos_own_target target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat=2
+                         -Werror=implicit-function-declaration
                          -Wmissing-prototypes -Wstrict-prototypes -Wno-missing-field-initializers
                          $<$<BOOL:${TELOS_WERROR}>:-Werror>)
   if(TELOS_TIDY)

@@ -1,13 +1,13 @@
 /* operator-doctor: the commands and flags that documents show. Nothing that a document says is run. */
 #include "base/file.h"
 #include "base/map.h"
+#include "base/markdown.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/regex.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "doctors/files.h"
-#include "run/markdown.h"
 
 #define HELP_TIMEOUT_MS 10000
 #define SHELL_LANGUAGES "sh bash zsh shell console shell-session"

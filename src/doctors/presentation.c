@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/git.h"
 #include "base/map.h"
+#include "base/markdown.h"
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/text.h"
@@ -10,7 +11,6 @@
 #include "base/url.h"
 #include "base/utf8.h"
 #include "doctors/files.h"
-#include "run/markdown.h"
 
 #define CODE_SPAN "(`+).*?\\1"
 #define LINK                                                                                    \

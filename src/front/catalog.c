@@ -3,6 +3,7 @@
 #include "doctors/mcp/listed.h"
 #include "front/flags.h"
 #include "front/help.h"
+#include "front/man.h"
 #include "front/mcp/tools.h"
 
 static const struct {
@@ -97,6 +98,10 @@ bool catalog_run(struct call *call, struct err *err)
         json_set_str(call->result, "markdown", reference_page(call));
         return true;
     }
+    if (arg_flag(call, "man")) {
+        json_set_str(call->result, "man", man_page(call));
+        return true;
+    }
     struct json *commands = json_set_array(call->result, "commands");
     COMMAND_EACH (command, call->table) {
         struct json *entry = json_push_object(commands);
@@ -111,6 +116,7 @@ bool catalog_run(struct call *call, struct err *err)
 void catalog_show(const struct json *result, struct screen *screen)
 {
     screen_block(screen, 0, json_get_str(result, "markdown"));
+    screen_block(screen, 0, json_get_str(result, "man"));
     JSON_EACH (entry, json_get(result, "commands")) {
         screen_add(screen, STYLE_ACCENT, "%-28s ", json_get_or(entry, "name", ""));
         screen_add(screen, STYLE_PLAIN, "%-8s", json_get_or(entry, "effect", ""));

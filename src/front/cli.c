@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "front/dispatch.h"
+#include "dispatch/dispatch.h"
 #include "front/flags.h"
 #include "front/help.h"
 

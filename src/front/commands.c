@@ -33,6 +33,7 @@ const struct command front_commands[] = {
         .schema = "telos.catalog/v1",
         .params =
             PARAMS({ "markdown", "Give the reference page instead.", PARAM_BOOL, .cli_only = true },
+                   { "man", "Give the man page instead.", PARAM_BOOL, .cli_only = true },
                    { "servers", "Also start the servers that the owner has listed, and add their tools.",
                      PARAM_BOOL, .cli_only = true }),
         .job = JOB_SET_UP,

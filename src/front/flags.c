@@ -1,7 +1,7 @@
 #include "front/flags.h"
 
 #include "base/text.h"
-#include "front/arguments.h"
+#include "dispatch/arguments.h"
 
 const struct command common_flags = {
     .params = PARAMS({ "json", "Print one JSON object, as when piped.", PARAM_BOOL },

@@ -29,6 +29,8 @@ static bool describe_action(struct call *call, struct action *action, struct err
     };
     if (!*action->tool)
         return fail(err, ERR_USAGE, "the action needs a name");
+    if (!governance_hash(call->arena, action->input))
+        return fail(err, ERR_TOO_LARGE, "a receipt cannot hash parameters that nest over 200 levels");
     /* A tool of an anchor's own may share a host's name and take other arguments. */
     if (!action_classify(call->arena, action, NULL))
         action->kind = ACTION_OTHER;

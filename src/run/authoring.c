@@ -1,13 +1,13 @@
 /* `telos spec new|check|import` and `telos evidence check`. */
 #include "base/file.h"
 #include "base/git.h"
+#include "base/markdown.h"
 #include "base/path.h"
 #include "base/regex.h"
 #include "gate/confine.h"
 #include "run/foreign.h"
 #include "run/handlers.h"
 #include "run/judge.h"
-#include "run/markdown.h"
 
 #define PLACEHOLDER "TODO"
 

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/git.h"
+#include "base/markdown.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -10,7 +11,6 @@
 #include "run/check.h"
 #include "run/handlers.h"
 #include "run/judge.h"
-#include "run/markdown.h"
 #include "run/render.h"
 #include "run/verification.h"
 

@@ -1,10 +1,10 @@
 #include "run/foreign.h"
 
 #include "base/file.h"
+#include "base/markdown.h"
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/utf8.h"
-#include "run/markdown.h"
 #include "run/spec.h"
 
 #define MAX_FOLDER_DEPTH 8

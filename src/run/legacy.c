@@ -1,10 +1,10 @@
 #include "run/legacy.h"
 
 #include "base/file.h"
+#include "base/markdown.h"
 #include "base/path.h"
 #include "base/utf8.h"
 #include "run/actor.h"
-#include "run/markdown.h"
 #include "run/render.h"
 #include "run/store.h"
 

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/markdown.h"
 #include "base/path.h"
 #include "ci/excerpt.h"
 #include "ledger/redact.h"
-#include "run/markdown.h"
 
 #define MAX_LISTED 200
 #define FAILURE_BYTES (4 * KIB)

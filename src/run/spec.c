@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/markdown.h"
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/utf8.h"
-#include "run/markdown.h"
 
 #define MAX_CRITERIA 1000
 #define MAX_SCOPES 256

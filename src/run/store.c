@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "ledger/redact.h"
 #include "run/binding.h"
 #include "run/legacy.h"
 #include "run/render.h"
@@ -57,7 +58,8 @@ static bool append_locked(struct session *session, struct run *run, const char *
     json_set_int(fields, "iteration", run->open ? run->iteration : json_get_int(body, "iteration", 1));
     json_merge(fields, draft.fields);
     draft.fields = fields;
-    draft.body = body;
+    /* The run's files are rendered from this copy, so it must be what the ledger stores. */
+    draft.body = body = redact_json(run->arena, body);
     draft.executed = draft.status < STATUS_APPROVED;
     if (!session_append(session, &draft, &sealed, err))
         return false;

@@ -1,6 +1,6 @@
 /* What must hold for every row of the command table. */
 #include "base/map.h"
-#include "front/arguments.h"
+#include "dispatch/arguments.h"
 #include "front/flags.h"
 #include "front/mcp/tools.h"
 #include "front/table.h"

@@ -6,11 +6,11 @@
 #include "base/dirs.h"
 #include "base/file.h"
 #include "base/lines.h"
+#include "base/mcp.h"
 #include "base/os/os.h"
 #include "base/process.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "front/mcp/protocol.h"
 #include "ledger/redact.h"
 #include "reach/net/http.h"
 

@@ -1,7 +1,7 @@
 /* compatibility-doctor: a server's handshake, schemas and names, against the protocol and each host. */
 #include "base/map.h"
+#include "base/mcp.h"
 #include "doctors/mcp/client.h"
-#include "front/mcp/protocol.h"
 
 #define PLAIN_NAME "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 #define PROTOCOL_NAME_BYTES 128

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "front/dispatch.h"
-#include "host/install/toml.h"
+#include "base/toml.h"
+#include "dispatch/dispatch.h"
 
 bool listed_servers_add(struct call *call, struct err *err)
 {

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
-#include "front/arguments.h"
+#include "dispatch/arguments.h"
 
 struct json *mcp_prompts_list(struct mcp_request *request)
 {

@@ -4,9 +4,6 @@
 #include "base/dirs.h"
 #include "front/table.h"
 
-const char *const revision_names[] = { "2024-11-05", "2025-03-26", "2025-06-18",
-                                       "2025-11-25", "2026-07-28", NULL };
-
 #define INSTRUCTIONS                                                                                       \
     "Telos gates this session's actions, records them in a signed ledger and verifies results. A verdict " \
     "is MATCH (all recomputed), DRIFT (evidence contradicts) or UNVERIFIABLE (evidence is missing). Only " \

@@ -1,16 +1,11 @@
 /* MCP messages in every revision, apart from how they travel. */
 #pragma once
 
+#include "base/mcp.h"
 #include "base/offer.h"
-
-#define MCP_MAX_MESSAGE_BYTES (16 * MIB)
-#define MCP_META "io.modelcontextprotocol/"
 
 /* What running as `telos-mcp` adds. */
 #define TOOLSET_OF_LINK "governance"
-
-enum revision { MCP_2024_11_05, MCP_2025_03_26, MCP_2025_06_18, MCP_2025_11_25, MCP_2026_07_28 };
-extern const char *const revision_names[]; /* ends with NULL */
 
 enum rpc_code {
     RPC_PARSE = -32700,

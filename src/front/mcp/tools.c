@@ -1,8 +1,8 @@
 #include "front/mcp/tools.h"
 
 #include "base/clock.h"
-#include "front/arguments.h"
-#include "front/dispatch.h"
+#include "dispatch/arguments.h"
+#include "dispatch/dispatch.h"
 
 bool command_is_tool(const struct command *command)
 {

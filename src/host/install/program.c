@@ -11,9 +11,11 @@
 #define MAX_PROGRAM_BYTES (1024 * MIB)
 #define WORKERS "libexec/telos"
 
-static bool runs_from_build(struct arena *arena)
+/* A build folder or an unpacked tarball may move or go, which would leave a host with a dead hook. */
+static bool may_move(struct arena *arena)
 {
-    return file_exists(path_join(arena, prefix_dir(arena), "CMakeCache.txt"));
+    return file_exists(path_join(arena, prefix_dir(arena), "CMakeCache.txt")) ||
+           file_exists(path_join(arena, prefix_dir(arena), "RELOCATABLE"));
 }
 
 static const char *copy_prefix(struct arena *arena, const char *home)
@@ -28,7 +30,7 @@ const char *program_copy_path(struct arena *arena, const char *home)
 
 const char *program_to_register(struct arena *arena, const char *home)
 {
-    return runs_from_build(arena) ? program_copy_path(arena, home) : os_executable_path(arena);
+    return may_move(arena) ? program_copy_path(arena, home) : os_executable_path(arena);
 }
 
 static bool refresh_file(const char *from, const char *to, bool dry_run, bool *stale, struct err *err)
@@ -47,7 +49,7 @@ static bool refresh_file(const char *from, const char *to, bool dry_run, bool *s
 bool program_copy_refresh(struct arena *arena, const char *home, bool dry_run, struct strings *stale,
                           struct err *err)
 {
-    if (!runs_from_build(arena))
+    if (!may_move(arena))
         return true;
     const char *from = prefix_dir(arena), *to = copy_prefix(arena, home);
     struct strings workers = { 0 }, names = { 0 };

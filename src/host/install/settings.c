@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/toml.h"
 #include "host/install/jsonc.h"
-#include "host/install/toml.h"
 
 #define MAX_SETTINGS_BYTES (256 * MIB) /* ~/.claude.json also holds history */
 #define HOOK_TIMEOUT_SECONDS 30        /* past the hook's own deadline, so that it can still answer */

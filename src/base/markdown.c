@@ -1,4 +1,4 @@
-#include "run/markdown.h"
+#include "base/markdown.h"
 
 #include "base/text.h"
 

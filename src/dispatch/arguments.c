@@ -1,4 +1,4 @@
-#include "front/arguments.h"
+#include "dispatch/arguments.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,10 +1,10 @@
-#include "front/dispatch.h"
+#include "dispatch/dispatch.h"
 
 #include "base/clock.h"
 #include "base/dirs.h"
 #include "base/text.h"
 #include "base/worker.h"
-#include "front/arguments.h"
+#include "dispatch/arguments.h"
 #include "gate/confine.h"
 #include "ledger/ledger.h"
 

@@ -1,4 +1,4 @@
-#include "host/install/toml.h"
+#include "base/toml.h"
 
 #include "base/json.h"
 #include "base/utf8.h"

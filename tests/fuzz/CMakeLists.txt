@@ -1,0 +1,8 @@
+add_executable(fuzz targets.c)
+telos_own_target(fuzz)
+target_link_libraries(fuzz PRIVATE telos_core CURL::libcurl)
+if(TELOS_FUZZ)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  target_sources(fuzz PRIVATE replay.c)
+endif()

@@ -1,0 +1,50 @@
+"""What each released version stored must open whole. `stored/VERSION` is a home that write_home made."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.box import Box
+from support.runs import Project
+from support.workplace import act, as_owner, pending
+
+STORED = Path(__file__).with_name("stored")
+
+
+def write_home(folder):
+    box = Box(folder)
+    box.write({"src/app.py": "print(1)\n"})
+    box.sh("git init -qb main")
+    project = Project(box)
+    box.write({"draft.txt": "unsaved\n"})
+    act(box, "rm draft.txt")
+    as_owner(box, "confirm", "approve", pending(box)[0]["hold_id"])
+    act(box, "rm draft.txt")
+    box.telos("score", "reply", status=2)
+    project.start()
+    project.fix()
+    project.verify()
+    project.record("approved")
+    box.telos("proof", "run", "answer", "--out", box.home / "packet.json")
+    shutil.rmtree(box.project)
+
+
+@pytest.mark.parametrize("stored", sorted(STORED.glob("*")), ids=lambda path: path.name)
+def test_a_released_versions_home_opens(box, stored):
+    shutil.copytree(stored, box.home, dirs_exist_ok=True)
+    box.sh("chmod -R go= ~")
+    assert box.json("receipts", "verify")["verdict"] == "MATCH"
+    assert box.json("proof", "verify", "../packet.json", "--require-signature")["verdict"] == "MATCH"
+    replayed = box.json("replay")
+    assert replayed["n_total"] >= 3 and replayed["verdict"] == "MATCH"
+    assert box.json("keys", "show")["owner"]
+    [saved] = (receipt for receipt in box.receipts() if "saved_sha256" in receipt)
+    assert "draft.txt" in box.telos("undo", saved["receipt_id"], "--dry-run").stdout
+    box.hook("ls", status=0)
+    assert box.json("receipts", "verify")["verdict"] == "MATCH"
+
+
+if __name__ == "__main__":
+    write_home(sys.argv[1])
