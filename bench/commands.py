@@ -17,7 +17,7 @@ ARGUMENTS: dict[str, dict[str, Any]] = {
     **{
         name: {} for name in ("receipts verify", "receipts head", "confirm list", "grant status", "keys show")
     },
-    **{name: {} for name in ("run status", "evidence check", "proof run", "loop-ledger", "reach menu")},
+    **{name: {} for name in ("run status", "proof run", "loop-ledger", "reach menu")},
     **{name: {} for name in ("ci-doctor", "presentation-doctor", "operator-doctor")},
     "undo": {"list": True},
     "explain": {"command": "rm -rf src"},
@@ -29,8 +29,8 @@ ARGUMENTS: dict[str, dict[str, Any]] = {
     "context-pack": {"query": "total of the items"},
     "context-envelope verify": {"file": "pack.json"},
     "reach extract": {"file": "page.html"},
-    "accessibility-doctor": {"path": "page.html"},
-    "performance-doctor": {"path": "page.html"},
+    "accessibility-doctor": {"html": "page.html"},
+    "performance-doctor": {"html": "page.html"},
     "ci-triage": {"log": "ci.log"},
 }
 

@@ -43,7 +43,13 @@ struct packer {
 struct outline masked_outline(struct arena *arena, const struct outline *outline)
 {
     struct str text = redact(arena, outline->text);
-    return text.ptr == outline->text.ptr ? *outline : outline_of(arena, text, KIND_PROSE);
+    if (text.ptr == outline->text.ptr)
+        return *outline;
+    /* A secret that fills an unended last line would take that line with it. */
+    struct buf ended = { arena };
+    buf_add(&ended, text);
+    buf_puts(&ended, str_ends(outline->text, STR("\n")) ? "" : "\n");
+    return outline_of(arena, buf_str(&ended), KIND_PROSE);
 }
 
 static void prepare(struct packer *packer, struct source *source)

@@ -19,6 +19,7 @@
 #include "run/forget.h"
 #include "run/packet.h"
 #include "run/prompts.h"
+#include "team/commands.h"
 
 const struct command *const command_table[] = {
     /* clang-format off */
@@ -30,6 +31,7 @@ const struct command *const command_table[] = {
     ledger_commands,
     undo_commands,
     forget_commands,
+    team_commands,
     run_commands,
     governance_commands,
     context_commands,

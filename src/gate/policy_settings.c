@@ -32,6 +32,8 @@ static const struct setting {
     { "sandbox.write", SETTING_LIST },
     { "sandbox.read", SETTING_LIST },
     { "sandbox.required", SETTING_FLAG, .tightening = "true" },
+    { "team.url", SETTING_TEXT },
+    { "team.push_at_end", SETTING_FLAG },
     { "reach.private_hosts", SETTING_LIST },
     { "reach.contact", SETTING_TEXT },
     { "reach.max_size", SETTING_SIZE },

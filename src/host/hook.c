@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "dispatch/dispatch.h"
 #include "host/payload.h"
 #include "ledger/ledger.h"
 #include "ledger/state.h"
@@ -153,6 +154,15 @@ static bool record_session_event(struct arena *arena, const struct event *event,
         &(struct receipt){ starts ? "host.start" : "host.end", .fields = fields, .body = body }, NULL, err);
 }
 
+static bool push_to_team(const struct call *call, struct err *err)
+{
+    struct policy policy;
+    struct call push = { call->arena, call->table, command_find(call->table, "team push"),
+                         json_new_object(call->arena) };
+    return !policy_load(call->arena, NULL, &policy, NULL) ||
+           !policy_flag(&policy, "team.push_at_end", false) || dispatch(&push, err);
+}
+
 static bool handle(struct call *call, struct err *err)
 {
     struct arena *arena = call->arena;
@@ -171,8 +181,9 @@ static bool handle(struct call *call, struct err *err)
     case EVENT_AFTER_TOOL:
         return after_tool(arena, &event, err);
     case EVENT_SESSION_START:
-    case EVENT_SESSION_END:
         return record_session_event(arena, &event, err);
+    case EVENT_SESSION_END:
+        return record_session_event(arena, &event, err) && push_to_team(call, err);
     case EVENT_STOP:
         return at_stop(arena, &event, err);
     case EVENT_OTHER:

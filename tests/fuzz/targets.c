@@ -141,7 +141,7 @@ static const struct target {
     { "packet", NULL, "proof verify", "file", "input.json", proof_verify_run },
     { "log", NULL, "ci-triage", "log", "input.log", triage_run },
     { "workflow", NULL, "ci-doctor", "path", "input.yml", workflows_run },
-    { "styled-page", NULL, "accessibility-doctor", "path", "input.html", accessibility_run },
+    { "styled-page", NULL, "accessibility-doctor", "html", "input.html", accessibility_run },
 };
 
 static void run_command(struct arena *arena, const struct target *target, struct str text)

@@ -1,0 +1,7 @@
+#include "base/worker.h"
+#include "team/commands.h"
+
+int main(void)
+{
+    return worker_main(team_commands);
+}
