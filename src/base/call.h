@@ -13,6 +13,9 @@ struct listener {
     void *context;
 };
 
+/* A member of a result for an agent: base64 that the MCP server sends as an image instead. */
+#define RESULT_PNG "png_base64"
+
 struct call {
     struct arena *arena;
     const struct command *const *table;
@@ -27,6 +30,7 @@ struct call {
     bool from_agent;
     const char *session;      /* of the ledger, for whatever this call records */
     const char *client;       /* names the MCP server process, and so its one client; or NULL */
+    int lifeline;             /* with `client`: a descriptor that hangs up when that process ends */
     const char *project_root; /* read it through call_project_root */
 
     struct listener listener;

@@ -2,6 +2,9 @@
 
 #include "ci/commands.h"
 #include "context/commands.h"
+#include "control/app/commands.h"
+#include "control/browser/evidence.h"
+#include "control/commands.h"
 #include "doctors/commands.h"
 #include "front/commands.h"
 #include "gate/commands.h"
@@ -37,6 +40,9 @@ const struct command *const command_table[] = {
     context_commands,
     reach_commands,
     extract_commands,
+    browser_commands,
+    app_commands,
+    device_commands,
     proof_commands,
     ci_commands,
     doctor_commands,
@@ -48,6 +54,7 @@ const struct lane *const lane_table[] = {
     /* clang-format off */
     proof_lanes,
     run_lanes,
+    browser_lanes,
     NULL,
     /* clang-format on */
 };

@@ -34,6 +34,8 @@ static const struct setting {
     { "sandbox.required", SETTING_FLAG, .tightening = "true" },
     { "team.url", SETTING_TEXT },
     { "team.push_at_end", SETTING_FLAG },
+    { "browser.path", SETTING_TEXT },
+    { "browser.headed", SETTING_FLAG },
     { "reach.private_hosts", SETTING_LIST },
     { "reach.contact", SETTING_TEXT },
     { "reach.max_size", SETTING_SIZE },

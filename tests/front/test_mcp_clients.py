@@ -76,6 +76,9 @@ def test_every_tool(repo, client, revision):
         text, structured = result["content"][0]["text"], result["structuredContent"]
         if result["isError"]:
             assert name not in SAMPLES and "before it finished" not in text, (name, text)
-            assert structured["error"] == text
+            if structured["schema"] == "telos.control/v1":
+                assert structured["reason"] == "NO_GRANT" and "telos grant issue" in text
+            else:
+                assert structured["error"] == text
         else:
             assert text and structured["schema"] == schemas[name], name

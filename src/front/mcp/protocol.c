@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "base/dirs.h"
+#include "base/os/os.h"
 #include "front/table.h"
 
 #define INSTRUCTIONS                                                                                       \
@@ -28,6 +29,8 @@ bool mcp_server_init(struct mcp_server *server, struct call *call, struct err *e
                                    .session = env_value("TELOS_SESSION") ? call->session : "mcp",
                                    .client = random_id(call->arena, "mcp-", 8),
                                    .project_root = call->project_root };
+    if (!os_pipe(server->lifeline))
+        return fail_errno(err, "cannot start the server");
     JSON_EACH (given, arg_json(call, "toolsets")) {
         struct strings known = known_toolsets(call);
         for (struct str rest = json_str(given), word; str_next(&rest, ',', &word);) {
@@ -57,6 +60,7 @@ struct call mcp_call(const struct mcp_request *request, const struct command *co
                           .from_agent = true,
                           .session = request->server->session,
                           .client = request->server->client,
+                          .lifeline = request->server->lifeline[0],
                           .project_root = request->server->project_root };
 }
 

@@ -25,6 +25,7 @@ struct mcp_server {
     const struct resource *const *resources;
     struct strings toolsets; /* besides the everyday one */
     const char *session, *client, *project_root;
+    int lifeline[2]; /* a pipe that is never written, and so hangs up when the server ends */
 };
 
 /* A server of the command table, as the call's `toolsets` and project ask. */

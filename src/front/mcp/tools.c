@@ -148,10 +148,20 @@ struct json *mcp_tools_call(struct mcp_request *request)
     if (!dispatch(&call, &err))
         return mcp_tool_failure(request, &err);
 
+    const struct json *png = json_get(call.result, RESULT_PNG);
+    json_remove(call.result, RESULT_PNG);
     struct screen text = { { request->arena } };
     if (command->prose)
         show_result(command, call.result, &text);
     else
         json_write(&text.text, call.result, JSON_COMPACT);
-    return tool_result(request, buf_str(&text.text), call.result, false);
+    const struct json *ok = json_get(call.result, "ok");
+    struct json *response = tool_result(request, buf_str(&text.text), call.result, ok && !json_true(ok));
+    if (png) {
+        struct json *image = json_push_object(json_path(response, "result.content"));
+        json_set_cstr(image, "type", "image");
+        json_set_cstr(image, "mimeType", "image/png");
+        json_set(image, "data", png);
+    }
+    return response;
 }

@@ -29,7 +29,7 @@ static bool check_verbs(const struct strings *verbs, enum tier tier, struct err 
             return fail(err, ERR_USAGE, "'*' is for T1 only; name each verb of a higher tier");
         if (verb_reserved(verb))
             return fail(err, ERR_DENIED, "%s is reserved, and no grant allows it", verb);
-        if (!equal(verb, "*") && !verb_floor(verb, &floor))
+        if (!among(verb, "* " BROWSER_VERBS) && !verb_floor(verb, &floor))
             return fail(err, ERR_USAGE, "there is no verb '%s'; verbs look like browser.click or device.read",
                         verb);
         if (floor > tier)
@@ -80,6 +80,17 @@ static bool build_scope(struct call *call, struct json *scope, struct err *err)
     return true;
 }
 
+static bool check_unattended(const struct json *grant, struct err *err)
+{
+    if (!equal(json_get_cstr(grant, "tier"), "T3") || !json_count(json_path(grant, "scope.origins")))
+        return fail(err, ERR_USAGE, "--unattended needs --tier T3 and --origins");
+    JSON_EACH (verb, json_get(grant, "verbs"))
+        if (!starts_with(json_cstr(verb), "browser.") || equal(json_cstr(verb), "browser.attach"))
+            return fail(err, ERR_USAGE, "--unattended is for Telos's own browser, not for %s",
+                        json_cstr(verb));
+    return true;
+}
+
 static bool build_grant(struct call *call, struct json *grant, struct err *err)
 {
     struct arena *arena = call->arena;
@@ -109,7 +120,10 @@ static bool build_grant(struct call *call, struct json *grant, struct err *err)
     json_set_cstr(grant, "expires_at", time_to_iso(arena, now_ms + ttl_ms));
     json_set_cstr(grant, "owner_ref", "owner_local");
     json_set_cstr(grant, "scope_sha256", sha256_json(arena, json_get(grant, "scope")));
-    return true;
+    if (!arg_flag(call, "unattended"))
+        return true;
+    json_set_bool(grant, "unattended", true);
+    return check_unattended(grant, err);
 }
 
 static void show_grant(const struct json *grant, struct screen *screen)
@@ -123,6 +137,8 @@ static void show_grant(const struct json *grant, struct screen *screen)
     if (json_get(grant, "max_actions"))
         screen_add(screen, STYLE_PLAIN, ", at most %" PRId64 " actions",
                    json_get_int(grant, "max_actions", 0));
+    if (json_get_true(grant, "unattended"))
+        screen_add(screen, STYLE_WARN, ", unattended");
     screen_line(screen, STYLE_BOLD, "  %s",
                 list_join(arena, json_to_strings(arena, json_get(grant, "verbs")).items, ", "));
     JSON_EACH_MEMBER (part, json_get(grant, "scope"))

@@ -22,29 +22,69 @@ static const struct {
     enum tier floor;
 } floors[] = {
     { "browser.", "runverify", TIER_CATALOG },
-    { "browser.",
-      "tabs gettext waitfor snapshot-text snapshot-dom snapshot-ax screenshot snapshot-visual evidence",
-      TIER_OBSERVE },
-    { "app.", "windows tree value snapshot-ax resolve", TIER_OBSERVE },
+    { "browser.", "tabs snapshot text wait screenshot console network evidence", TIER_OBSERVE },
+    { "app.", "windows tree value resolve", TIER_OBSERVE },
     { "device.", "ls read", TIER_OBSERVE },
     { "device.", "write", TIER_REVERSIBLE },
     { "browser.",
-      "navigate click fill focus type input behave upload autofill spatialfill autofillframe "
-      "spatialfillframe apifetch netcap click-ref fill-ref select-ref focus-ref",
+      "navigate back click fill focus type press select hover drag scroll upload download dialog input "
+      "apifetch run attach",
       TIER_CONSEQUENTIAL },
     { "app.", "invoke setvalue select focus restore", TIER_CONSEQUENTIAL },
-    { "browser.", "eval evalfile evalframe run", TIER_EXECUTE },
+    { "browser.", "eval", TIER_EXECUTE },
     { "device.", "exec", TIER_EXECUTE },
     { "app.", "input type", TIER_HARDWARE },
 };
 
+static const struct {
+    const char *verb, *other_names;
+} synonyms[] = {
+    { "browser.snapshot", "browser.snapshot-ax" },
+    { "browser.text", "browser.gettext browser.snapshot-text browser.snapshot-dom" },
+    { "browser.wait", "browser.waitfor" },
+    { "browser.screenshot", "browser.snapshot-visual" },
+    { "browser.network", "browser.netcap" },
+    { "browser.click", "browser.click-ref" },
+    { "browser.fill", "browser.fill-ref browser.autofill browser.autofillframe browser.spatialfill "
+                      "browser.spatialfillframe" },
+    { "browser.select", "browser.select-ref" },
+    { "browser.focus", "browser.focus-ref" },
+    { "browser.input", "browser.behave" },
+    { "browser.eval", "browser.evalfile browser.evalframe" },
+    { "app.tree", "app.snapshot-ax" },
+};
+
+const char *verb_main_name(const char *verb)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
+        if (among(verb, synonyms[i].other_names))
+            return synonyms[i].verb;
+    return verb;
+}
+
 bool verb_floor(const char *verb, enum tier *tier)
 {
+    verb = verb_main_name(verb);
     for (size_t i = 0; i < ARRAY_SIZE(floors); i++)
         if (starts_with(verb, floors[i].domain) && among(verb + strlen(floors[i].domain), floors[i].verbs)) {
             *tier = floors[i].floor;
             return true;
         }
+    return false;
+}
+
+bool grant_names(const struct json *grant, const char *verb)
+{
+    enum tier floor = TIER_HARDWARE;
+    if (!verb_floor(verb, &floor) || (int)floor > list_index(tier_names, json_get_cstr(grant, "tier")))
+        return false;
+    bool everyday = starts_with(verb, "browser.") && !among(verb, "browser.attach browser.eval");
+    JSON_EACH (item, json_get(grant, "verbs")) {
+        const char *named = json_cstr(item);
+        if (equal(verb_main_name(named), verb) || equal(named, "*") ||
+            (everyday && equal(named, BROWSER_VERBS)))
+            return true;
+    }
     return false;
 }
 
@@ -113,17 +153,24 @@ bool grants_cover_path(struct arena *arena, const char *path, bool writing)
     return false;
 }
 
-bool grant_spend(struct arena *arena, const struct json *grant, const char *verb, struct err *err)
+bool grant_used_up(struct arena *arena, const struct json *grant)
 {
     const char *id = json_get_or(grant, "grant_id", "");
     int64_t allowed = json_get_int(grant, "max_actions", 0), issued_ms = 0;
+    time_from_iso(json_get_str(grant, "issued_at"), &issued_ms);
+    return allowed &&
+           (int64_t)json_count(owner_records(arena, "owner.spend", "grant", id, issued_ms)) >= allowed;
+}
+
+bool grant_spend(struct arena *arena, const struct json *grant, const char *verb, struct err *err)
+{
+    const char *id = json_get_or(grant, "grant_id", "");
     AUTO(fd_close) int lock = -1;
-    if (!allowed)
+    if (!json_get_int(grant, "max_actions", 0))
         return true;
     if (!state_lock(arena, "grants/lock", 0, &lock, err))
         return false;
-    time_from_iso(json_get_str(grant, "issued_at"), &issued_ms);
-    if ((int64_t)json_count(owner_records(arena, "owner.spend", "grant", id, issued_ms)) >= allowed)
+    if (grant_used_up(arena, grant))
         return fail(err, ERR_DENIED, "the actions of %s are used up", id);
     struct json *fields = json_new_object(arena);
     json_set_cstr(fields, "grant", id);

@@ -10,6 +10,13 @@ struct tier_limits {
 };
 extern const struct tier_limits tier_limits[];
 
+/* In a grant: every browser verb of its tier, but for attach and eval. */
+#define BROWSER_VERBS "browser.*"
+
+/* "browser.text" for "browser.gettext", and so on. A grant that names one names the other. */
+const char *verb_main_name(const char *verb);
+/* `verb` is a main name. */
+bool grant_names(const struct json *grant, const char *verb);
 /* The least tier of a verb such as "browser.click". False if there is no such verb. */
 bool verb_floor(const char *verb, enum tier *tier);
 /* Refused under any grant. */
@@ -20,6 +27,7 @@ MUST_USE bool grants_load(struct arena *arena, struct json **live, struct json *
 /* Whether a live grant's paths or sandbox roots hold this resolved path. Only sandbox roots are for writing.
  */
 bool grants_cover_path(struct arena *arena, const char *path, bool writing);
+bool grant_used_up(struct arena *arena, const struct json *grant);
 /* Counts one action against the grant's max_actions. ERR_DENIED once they are used up. */
 MUST_USE bool grant_spend(struct arena *arena, const struct json *grant, const char *verb, struct err *err);
 

@@ -183,6 +183,15 @@ static bool redeem(struct arena *arena, const struct hold_request *request, cons
                         format(arena, "%.10s was used in %s", answer->id, request->session), fields, err);
 }
 
+bool hold_rejected(struct arena *arena, const struct json *review)
+{
+    struct str id = { 0 };
+    const struct json *hold = state_read(arena, index_name(arena, sha256_json(arena, review)), KIB, &id, NULL)
+                                  ? read_hold(arena, id.ptr)
+                                  : NULL;
+    return hold && rejects(read_decision(arena, hold));
+}
+
 bool hold_resolve(struct arena *arena, const struct hold_request *request, struct hold_answer *answer,
                   struct err *err)
 {

@@ -30,6 +30,9 @@ struct hold_answer {
 MUST_USE bool hold_resolve(struct arena *arena, const struct hold_request *request,
                            struct hold_answer *answer, struct err *err);
 
+/* Whether the owner has rejected this very action. */
+bool hold_rejected(struct arena *arena, const struct json *review);
+
 /* An array of the holds that wait, oldest first. */
 MUST_USE bool holds_pending(struct arena *arena, struct json **holds, struct err *err);
 /* By its id or the start of it. One whose review was edited is refused. */

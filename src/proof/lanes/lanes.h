@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/process.h"
+#include "base/sha256.h"
 #include "proof/packet.h"
 
 #define AGENT_ACTION_SCHEMA "project-telos.proof-packet/v1"
@@ -77,3 +78,7 @@ struct spread {
 struct spread spread_of(const double *values, size_t count, bool relative);
 /* Adds {metric, recomputed} to the report's per_metric. */
 struct json *report_metric(struct proof *proof, const char *metric, double recomputed);
+
+/* The `chain` of a workflow ledger's entry. Hash version 2 covers the whole entry. */
+struct digest workflow_link(const struct json *ledger, const struct json *entry, const char *previous,
+                            bool whole_entry);

@@ -2,8 +2,8 @@
 #include "ledger/receipt.h"
 #include "proof/lanes/lanes.h"
 
-static struct digest link_of(const struct json *ledger, const struct json *entry, const char *previous,
-                             bool whole_entry)
+struct digest workflow_link(const struct json *ledger, const struct json *entry, const char *previous,
+                            bool whole_entry)
 {
     AUTO(arena_release) struct arena scratch = { 0 };
     struct buf text = { &scratch };
@@ -49,7 +49,7 @@ void workflow_check(struct proof *proof)
         const char *chain = json_get_cstr(entry, "chain");
         if (json_get(entry, "prev") && !equal(json_get_cstr(entry, "prev"), previous))
             proof_drift(proof, "linkage", "entries[%zu].prev", i);
-        if (!chain || !equal(chain, link_of(ledger, entry, previous, version == 2).hex)) {
+        if (!chain || !equal(chain, workflow_link(ledger, entry, previous, version == 2).hex)) {
             proof_drift(proof, "chain-broken", "entries[%zu].chain", i);
             return;
         }

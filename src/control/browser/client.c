@@ -1,0 +1,146 @@
+#include "control/browser/client.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/dirs.h"
+#include "base/file.h"
+#include "base/lines.h"
+#include "base/os/os.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/sha256.h"
+#include "control/scope.h"
+#include "ledger/state.h"
+
+#define MAX_REPLY_BYTES (256 * MIB)
+#define BACKLOG 64
+
+bool browser_permit_begin(struct call *call, const char *name, struct permit *permit, struct err *err)
+{
+    /* Steps that come without a file are those of autofill. */
+    const char *verb = equal(name, "run") && !arg_given(call, "file")
+                           ? "browser.fill"
+                           : format(call->arena, "browser.%s", name);
+    return permit_begin(call, verb, at_origin(url_origin(call->arena, arg_text(call, "url"))), permit, err);
+}
+
+/* A socket's path must be short, so it is named from within its folder. */
+static int open_socket(const char *folder, const char *name, bool listening)
+{
+    struct sockaddr_un address = { .sun_family = AF_UNIX };
+    AUTO(fd_close) int here = open(".", O_RDONLY | O_CLOEXEC);
+    if (here < 0 || chdir(folder) != 0)
+        return -1;
+    int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", name);
+    if (listening)
+        unlink(name);
+    bool ready =
+        fd >= 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 &&
+        (listening ? bind(fd, (struct sockaddr *)&address, sizeof address) == 0 && listen(fd, BACKLOG) == 0
+                   : connect(fd, (struct sockaddr *)&address, sizeof address) == 0);
+    if (fchdir(here) != 0 || !ready)
+        fd_close(&fd);
+    return fd;
+}
+
+static bool outlive_call(void *context, struct err *err)
+{
+    (void)context, (void)err;
+    os_die_with_parent(0);
+    return true;
+}
+
+static void sweep_sockets(struct arena *arena, const char *folder)
+{
+    struct strings names = { 0 };
+    LIST_EACH (name, folder_list(arena, folder, &names, NULL) ? names.items : NULL) {
+        AUTO(fd_close) int fd = open_socket(folder, name, false);
+        if (fd < 0)
+            unlink(path_join(arena, folder, name));
+    }
+}
+
+static bool start_keeper(struct call *call, const char *name, int *connection, struct err *err)
+{
+    const char *folder = NULL,
+               *program = format(call->arena, "%s/libexec/telos/telos-browser", prefix_dir(call->arena));
+    AUTO(fd_close) int lock = -1;
+    if (!state_folder(call->arena, "browser/keepers", &folder, err) ||
+        !state_lock(call->arena, "browser/lock", 0, &lock, err))
+        return false;
+    if ((*connection = open_socket(folder, name, false)) >= 0)
+        return true;
+    sweep_sockets(call->arena, folder);
+    AUTO(fd_close) int listener = open_socket(folder, name, true);
+    struct process process = { LIST(program), "/", .before_exec = outlive_call };
+    pid_t pid = 0;
+    if (listener < 0 || (*connection = open_socket(folder, name, false)) < 0)
+        return fail_errno(err, "cannot make a socket in %s", folder);
+    return process_start(&process, (int[]){ call->client ? call->lifeline : -1, -1, -1, listener },
+                         KEEPER_LISTENER_FD + 1, &pid, err);
+}
+
+static bool exchange(struct call *call, const char *name, int connection, struct err *err)
+{
+    struct json *request = json_new_object(call->arena), *reply = NULL;
+    struct lines lines = { connection, MAX_REPLY_BYTES, { call->arena } };
+    struct str line;
+    json_set_cstr(request, "verb", name);
+    json_set(request, "args", call->args);
+    json_set_bool(request, "from_agent", call->from_agent);
+    json_set_cstr(request, "session", call->session);
+    json_set_cstr(request, "client", call->client);
+    json_set_cstr(request, "project_root", call_project_root(call));
+    void (*old)(int) = signal(SIGPIPE, SIG_IGN);
+    bool sent = fd_write_all(connection, json_line(call->arena, request));
+    signal(SIGPIPE, old);
+    if (!sent || !lines_next(&lines, &line) || !json_parse(call->arena, line, &reply, NULL))
+        return fail(err, ERR_IO, "the browser's keeper ended before it answered; navigate starts a new one");
+    if (!json_get(reply, "result"))
+        return fail(err, (enum err_code)json_get_int(reply, "code", ERR_IO), "%s",
+                    json_get_or(reply, "error", ""));
+    json_merge(call->result, json_get(reply, "result"));
+    call->exit_status = (int)json_get_int(reply, "exit_status", EXIT_UNDECIDED);
+    return true;
+}
+
+bool browser_request(struct call *call, const char *name, struct err *err)
+{
+    struct arena *arena = call->arena;
+    const char *client =
+        call->client ? call->client : format(arena, "%s %s", call->session, call_project_root(call));
+    const char *socket_name = format(arena, "%.24s", sha256_hex(arena, str_of(client)));
+    AUTO(fd_close) int connection = open_socket(state_path(arena, "browser/keepers"), socket_name, false);
+    struct permit permit;
+    if (equal(name, "close")) {
+        permit = (struct permit){ call, "browser.close", .output = json_new_object(arena),
+                                  .focus_effect = "none_requested", .dispatched = true };
+        return permit_end(&permit, connection < 0 || exchange(call, name, connection, err), err);
+    }
+    if (connection < 0 && !browser_permit_begin(call, name, &permit, err))
+        return permit_end(&permit, false, err);
+    return (connection >= 0 || start_keeper(call, socket_name, &connection, err)) &&
+           exchange(call, name, connection, err);
+}
+
+/* The keeper has another working folder. */
+static void make_absolute(struct arena *arena, struct json *value)
+{
+    JSON_EACH (item, value)
+        make_absolute(arena, item);
+    if (json_cstr(value))
+        value->text = str_of(path_normal(arena, NULL, value->text.ptr));
+}
+
+bool browser_verb_run(struct call *call, struct err *err)
+{
+    PARAM_EACH (param, call->command)
+        if (param->type == PARAM_PATH || param->type == PARAM_OUT_PATH)
+            make_absolute(call->arena, arg_json(call, param->name));
+    return browser_request(call, strrchr(call->command->name, ' ') + 1, err);
+}

@@ -1,0 +1,202 @@
+/* The keeper holds one client's browser between calls and runs the gate. It ends with that client, or idle.
+ */
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/lines.h"
+#include "base/os/os.h"
+#include "control/browser/client.h"
+#include "control/browser/task.h"
+#include "control/commands.h"
+#include "gate/owner/grants.h"
+
+#define IDLE_MS (10 * MINUTE_MS)
+#define GRANT_CHECK_MS 2000
+#define MAX_REQUEST_BYTES (64 * MIB)
+
+static const struct {
+    const char *name;
+    browser_verb *run;
+} verbs[] = {
+    { "tabs", verb_tabs },         { "navigate", verb_navigate },
+    { "back", verb_back },         { "dialog", verb_dialog },
+    { "attach", verb_attach },     { "eval", verb_eval },
+    { "apifetch", verb_apifetch }, { "snapshot", verb_snapshot },
+    { "text", verb_text },         { "screenshot", verb_screenshot },
+    { "wait", verb_wait },         { "console", verb_console },
+    { "network", verb_network },   { "evidence", verb_evidence },
+    { "click", verb_click },       { "hover", verb_hover },
+    { "drag", verb_drag },         { "scroll", verb_scroll },
+    { "download", verb_download }, { "fill", verb_fill },
+    { "focus", verb_focus },       { "type", verb_type },
+    { "press", verb_press },       { "select", verb_select },
+    { "upload", verb_upload },     { "run", verb_run },
+};
+
+static void allow_origins(struct browser *browser, const struct json *grants)
+{
+    arena_reset(&browser->origins_memory);
+    browser->origins = (struct strings){ 0 };
+    JSON_EACH (grant, grants)
+        JSON_EACH (origin, json_path(grant, "scope.origins"))
+            strings_add(&browser->origins_memory, &browser->origins,
+                        str_dup(&browser->origins_memory, json_str(origin)));
+}
+
+/* In the user's own browser, only a grant that names browser.attach counts. */
+static bool keep_attach_grants(struct permit *permit, struct err *err)
+{
+    for (size_t i = permit->grants->count; i-- > 0;)
+        if (!grant_names(json_at(permit->grants, i), "browser.attach"))
+            json_remove_at(permit->grants, i);
+    return permit->grants->count ||
+           permit_refuse(permit, "NO_GRANT", err,
+                         "in an attached browser, one grant must name both browser.attach and %s",
+                         permit->verb);
+}
+
+/* A crash between calls is told once, unless the call starts afresh in any case. */
+static bool check_crash(struct browser *browser, struct permit *permit, struct err *err)
+{
+    if (browser->open)
+        cdp_receive(&browser->cdp, permit->call->arena, 0, 0);
+    if (!browser->open || !browser->cdp.gone)
+        return true;
+    bool was_own = !browser->attached;
+    browser_stop(browser);
+    json_set_bool(permit->output, "browser_was_lost", true);
+    return (was_own && among(permit->verb, "browser.navigate browser.run")) ||
+           permit_fail(permit, "BROWSER_CRASHED", err,
+                       "the browser crashed or was closed, with its tabs; navigate starts a new one");
+}
+
+static bool run_verb(struct browser *browser, struct permit *permit, const char *name, struct err *err)
+{
+    struct task task = { browser, permit, permit->call, permit->call->arena, permit->output };
+    if (!check_crash(browser, permit, err) || (browser->attached && !keep_attach_grants(permit, err)))
+        return false;
+    if (permit->tier > TIER_OBSERVE)
+        allow_origins(browser, permit->grants);
+    browser->seen = (struct happenings){ 0 };
+    for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+        if (equal(verbs[i].name, name))
+            return verbs[i].run(&task, err);
+    return permit_refuse(permit, "UNKNOWN_VERB", err, "there is no verb %s", name);
+}
+
+bool keeper_perform(struct browser *browser, struct call *call, const char *name,
+                    const struct permit *approval, struct err *err)
+{
+    struct permit permit;
+    bool done = browser_permit_begin(call, name, &permit, err);
+    if (approval) {
+        permit.hold_id = approval->hold_id;
+        permit.decision_seal = approval->decision_seal;
+    }
+    done = done && run_verb(browser, &permit, name, err);
+    if (browser->open && browser->cdp.gone && equal(permit.reason, "BROWSER_CRASHED"))
+        browser_stop(browser);
+    return permit_end(&permit, done, err);
+}
+
+/* False if the keeper should end. */
+static bool serve(struct browser *browser, int connection, bool has_lifeline)
+{
+    AUTO(arena_release) struct arena arena = { 0 };
+    struct lines lines = { connection, MAX_REQUEST_BYTES, { &arena } };
+    struct str line;
+    struct json *request = NULL;
+    struct err err = { 0 };
+    if (!lines_next(&lines, &line) || !json_parse(&arena, line, &request, NULL))
+        return true;
+    const char *name = json_get_or(request, "verb", "");
+    struct call call = { &arena,
+                         (const struct command *const[]){ browser_commands, NULL },
+                         browser_commands,
+                         json_get(request, "args"),
+                         json_new_object(&arena),
+                         .from_agent = json_get_true(request, "from_agent"),
+                         .session = json_get_cstr(request, "session"),
+                         .client = json_get_cstr(request, "client"),
+                         .project_root = json_get_cstr(request, "project_root") };
+    bool closing = equal(name, "close");
+    if (closing)
+        browser_stop(browser);
+    struct json *reply = json_new_object(&arena);
+    if (closing || keeper_perform(browser, &call, name, NULL, &err))
+        json_set(reply, "result", call.result);
+    json_set_int(reply, "exit_status", call.exit_status);
+    json_set_int(reply, "code", err.code);
+    json_set_cstr(reply, "error", err.message);
+    /* On the command line the caller is the client, so one that was killed takes the browser along. */
+    return fd_write_all(connection, json_line(&arena, reply)) || has_lifeline;
+}
+
+static bool is_granted(const struct browser *browser)
+{
+    AUTO(arena_release) struct arena arena = { 0 };
+    struct json *live = NULL;
+    JSON_EACH (grant, grants_load(&arena, &live, NULL, NULL) ? live : NULL)
+        if (browser->attached ? grant_names(grant, "browser.attach")
+                              : json_count(json_path(grant, "scope.origins")) > 0)
+            return true;
+    return false;
+}
+
+/* Kills a keeper that is too busy with a call to see its client end. Chrome ends when its pipe closes. */
+static void watch_client(int lifeline)
+{
+    pid_t keeper = getpid();
+    if (fork() != 0)
+        return;
+    close(KEEPER_LISTENER_FD);
+    os_die_with_parent(SIGKILL);
+    while (poll(&(struct pollfd){ lifeline, POLLIN }, 1, GRANT_CHECK_MS) <= 0 && getppid() == keeper)
+        continue;
+    clock_sleep_us(GRANT_CHECK_MS * 1000);
+    if (getppid() == keeper)
+        kill(keeper, SIGKILL);
+    _exit(0);
+}
+
+int keeper_main(void)
+{
+    static struct browser browser = { .cdp = { -1, -1, .gone = true } };
+    if (fcntl(KEEPER_LISTENER_FD, F_SETFD, FD_CLOEXEC) != 0) {
+        fputs("This program is a part of telos, which runs it when needed.\n", stderr);
+        return EXIT_UNDECIDED;
+    }
+    struct stat given;
+    bool has_lifeline = fstat(STDIN_FILENO, &given) == 0 && S_ISFIFO(given.st_mode);
+    if (has_lifeline)
+        watch_client(STDIN_FILENO);
+    signal(SIGPIPE, SIG_IGN);
+    for (int64_t used_ms = clock_steady_ms(), checked_ms = used_ms;;) {
+        struct pollfd fds[] = { { KEEPER_LISTENER_FD, POLLIN },
+                                { has_lifeline ? STDIN_FILENO : -1, POLLIN },
+                                { browser.cdp.gone ? -1 : browser.cdp.in, POLLIN } };
+        poll(fds, ARRAY_SIZE(fds), GRANT_CHECK_MS);
+        if (fds[1].revents)
+            break;
+        if (fds[2].revents)
+            cdp_receive(&browser.cdp, NULL, 0, 0);
+        if (fds[0].revents) {
+            AUTO(fd_close) int connection = accept(KEEPER_LISTENER_FD, NULL, NULL);
+            if (fcntl(connection, F_SETFD, FD_CLOEXEC) == 0 && !serve(&browser, connection, has_lifeline))
+                break;
+            used_ms = checked_ms = clock_steady_ms();
+        } else if (clock_steady_ms() - checked_ms >= GRANT_CHECK_MS) {
+            checked_ms = clock_steady_ms();
+            if (!browser.open || checked_ms - used_ms > IDLE_MS || !is_granted(&browser))
+                break;
+        }
+    }
+    close(KEEPER_LISTENER_FD);
+    browser_stop(&browser);
+    return 0;
+}
