@@ -21,7 +21,8 @@ struct call {
     const struct command *const *table;
     const struct command *command;
     struct json *args;
-    struct json *result; /* starts as an object with the row's schema */
+    struct json
+        *result; /* starts as an object with the row's schema; NULL if all left through call_partial */
 
     /* A result with a `verdict` of DRIFT or UNVERIFIABLE sets this by itself. */
     int exit_status;

@@ -2,3 +2,6 @@
 add_custom_command(TARGET telos POST_BUILD VERBATIM
   COMMAND ${CMAKE_COMMAND} -E create_symlink telos "${PROJECT_BINARY_DIR}/bin/telos-mcp")
 install(FILES "${PROJECT_BINARY_DIR}/bin/telos-mcp" DESTINATION bin)
+
+find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)
+telos_worker(front/serve ${MICROHTTPD_LIBRARY})

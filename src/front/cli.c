@@ -127,7 +127,7 @@ static int run_command(struct call *call, const char *const *words)
     }
     bool done = apply_common_flags(call, common, &err) && dispatch(call, &err);
     clear_progress(call->listener.context);
-    if (done && !call->command->owns_stdio && !print_result(call, call->result, JSON_PRETTY))
+    if (done && !call->command->owns_stdio && call->result && !print_result(call, call->result, JSON_PRETTY))
         done = fail_errno(&err, "cannot write the result");
     return done ? call->exit_status : report(call->arena, &err);
 }

@@ -1,12 +1,27 @@
 #include "front/commands.h"
 
+#include "base/worker.h"
 #include "front/catalog.h"
 #include "front/completion.h"
 #include "front/mcp/stdio.h"
+#include "front/serve/commands.h"
+
+static bool serve_in_worker(struct call *call, struct err *err)
+{
+    struct command *row = ARENA_NEW(call->arena, struct command);
+    *row = *call->command;
+    row->worker = SERVE_WORKER;
+    call->command = row;
+    return worker_call(call, err);
+}
 
 static bool mcp_run(struct call *call, struct err *err)
 {
     struct mcp_server server;
+    if (arg_flag(call, "http"))
+        return serve_in_worker(call, err);
+    if (arg_given(call, "port") || arg_flag(call, "no_token"))
+        return fail(err, ERR_USAGE, "--port and --no-token need --http");
     if (!mcp_server_init(&server, call, err))
         return false;
     mcp_serve_stdio(call->arena, &server);
@@ -16,11 +31,16 @@ static bool mcp_run(struct call *call, struct err *err)
 const struct command front_commands[] = {
     {
         .name = "mcp",
-        .summary = "Serve Telos's tools to an agent over MCP, on standard input and output.",
+        .summary = "Serve Telos's tools to an agent over MCP, on standard input and output or HTTP.",
         .details = "The project is the one around the working folder, or --project-root.",
         .example = "telos mcp --toolsets all",
-        .params = PARAMS({ "toolsets", "Toolsets to add to the everyday one, with commas between, or 'all'.",
-                           PARAM_STRING, .repeated = true }),
+        .params =
+            PARAMS({ "toolsets", "Toolsets to add to the everyday one, with commas between, or 'all'.",
+                     PARAM_STRING, .repeated = true },
+                   { "http", "Serve Streamable HTTP on loopback, and print the address and token.",
+                     PARAM_BOOL, .owner_only = true },
+                   PORT_PARAM,
+                   { "no_token", "Let every user of this machine call it.", PARAM_BOOL, .owner_only = true }),
         .job = JOB_SET_UP,
         .effect = EFFECT_RUNS,
         .owns_stdio = true,

@@ -7,6 +7,7 @@
 #include "control/commands.h"
 #include "doctors/commands.h"
 #include "front/commands.h"
+#include "front/serve/commands.h"
 #include "gate/commands.h"
 #include "gate/owner/commands.h"
 #include "gate/undo/commands.h"
@@ -18,6 +19,8 @@
 #include "proof/lanes/lanes.h"
 #include "reach/commands.h"
 #include "reach/extract/commands.h"
+#include "report/commands.h"
+#include "report/session.h"
 #include "run/commands.h"
 #include "run/forget.h"
 #include "run/packet.h"
@@ -35,6 +38,8 @@ const struct command *const command_table[] = {
     undo_commands,
     forget_commands,
     team_commands,
+    serve_commands,
+    report_commands,
     run_commands,
     governance_commands,
     context_commands,
@@ -55,6 +60,7 @@ const struct lane *const lane_table[] = {
     proof_lanes,
     run_lanes,
     browser_lanes,
+    session_lanes,
     NULL,
     /* clang-format on */
 };

@@ -7,9 +7,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "ledger/body.h"
+#include "ledger/otlp.h"
 #include "ledger/reader.h"
 
 #define FOLLOW_PAUSE_US 200000
+#define DEFAULT_LIMIT 40
+#define SPANS_PER_LINE 2000
 #define MAX_SUBJECT_BYTES 2000
 #define SHOWN_SUBJECT_BYTES 160
 /* An outcome is matched with a decision at most this many outcomes before it. */
@@ -19,7 +22,8 @@ struct query {
     struct call *call;
     const char *session, *decision, *verb, *rule, *grep, *project;
     int64_t since_ms, until_ms, skip, limit;
-    bool all;
+    bool all, otlp;
+    struct arena *kept; /* holds `entries` */
     struct json *entries;
     bool more;
 };
@@ -82,7 +86,7 @@ static struct json *select_entry(const struct query *query, struct arena *scratc
 struct outcome {
     struct digest action;
     bool failed;
-    int64_t exit_code;
+    int64_t exit_code, time_ms;
 };
 
 static bool is_outcome(const struct json *receipt)
@@ -96,11 +100,30 @@ static void attach_outcome(struct outcome *outcomes, const struct json *receipt,
         if (!equal(outcomes[i].action.hex, json_get_cstr(receipt, "action_digest")))
             continue;
         json_set_cstr(entry, "outcome", outcomes[i].failed ? "ERROR" : "OK");
+        json_set_cstr(entry, "ended", time_to_iso(entry->arena, outcomes[i].time_ms));
         if (outcomes[i].exit_code >= 0)
             json_set_int(entry, "exit_code", outcomes[i].exit_code);
         outcomes[i] = (struct outcome){ 0 };
         return;
     }
+}
+
+/* An export has no limit, so it leaves in parts. */
+static void flush_spans(struct query *query)
+{
+    call_partial(query->call, otlp_request(query->kept, query->entries));
+    arena_reset(query->kept);
+    query->entries = json_new_array(query->kept);
+}
+
+static void keep(struct query *query, const struct json *entry)
+{
+    query->more = query->limit-- == 0;
+    if (query->more)
+        return;
+    if (query->otlp && query->entries->count == SPANS_PER_LINE)
+        flush_spans(query);
+    json_push(query->entries, json_copy(query->kept, entry));
 }
 
 /* Reading backward, an outcome comes before its decision, whose entry then shows it. */
@@ -118,7 +141,8 @@ static bool search_session(struct query *query, const char *session, struct err 
         if (is_outcome(receipt) && !query->all) {
             struct outcome *outcome = &outcomes[seen++ % RECENT_OUTCOMES];
             *outcome = (struct outcome){ .failed = !equal(json_get_cstr(receipt, "status"), "OK"),
-                                         json_get_int(receipt, "exit_code", -1) };
+                                         json_get_int(receipt, "exit_code", -1),
+                                         receipt_time_ms(receipt) };
             snprintf(outcome->action.hex, sizeof outcome->action.hex, "%s",
                      json_get_or(receipt, "action_digest", ""));
             continue;
@@ -127,11 +151,8 @@ static bool search_session(struct query *query, const char *session, struct err 
         if (!entry)
             continue;
         attach_outcome(outcomes, receipt, entry);
-        if (query->skip-- > 0)
-            continue;
-        query->more = (int64_t)query->entries->count == query->limit;
-        if (!query->more)
-            json_push(query->entries, json_copy(query->call->arena, entry));
+        if (query->skip-- <= 0)
+            keep(query, entry);
     }
     return true;
 }
@@ -155,7 +176,8 @@ static bool emit_new(const struct query *query, const char *session, int64_t *of
         struct json *result = call_new_result(query->call, &reader.arena);
         json_push(json_set_array(result, "entries"), entry);
         json_set_bool(result, "live", true);
-        call_partial(query->call, result);
+        call_partial(query->call,
+                     query->otlp ? otlp_request(&reader.arena, json_get(result, "entries")) : result);
     }
     *offset = reader.offset;
     return true;
@@ -200,6 +222,9 @@ static void reverse(struct json *array)
 
 bool log_run(struct call *call, struct err *err)
 {
+    AUTO(arena_release) struct arena batch = { 0 };
+    bool otlp = arg_flag(call, "otlp");
+    int64_t limit = arg_given(call, "limit") ? arg_int(call, "limit") : otlp ? INT64_MAX : DEFAULT_LIMIT;
     struct query query = {
         call,
         .decision = arg_text(call, "decision"),
@@ -208,9 +233,11 @@ bool log_run(struct call *call, struct err *err)
         .grep = arg_text(call, "grep"),
         .until_ms = INT64_MAX,
         .skip = arg_int(call, "skip"),
-        .limit = arg_int(call, "limit"),
+        .limit = limit,
+        .otlp = otlp,
+        .kept = otlp ? &batch : call->arena,
         .all = arg_flag(call, "all"),
-        .entries = json_set_array(call->result, "entries"),
+        .entries = otlp ? json_new_array(&batch) : json_set_array(call->result, "entries"),
         /* An agent learns nothing of the owner's other projects. */
         .project = arg_flag(call, "here") || call->from_agent ? call_project_root(call) : NULL,
     };
@@ -223,6 +250,11 @@ bool log_run(struct call *call, struct err *err)
     VEC_EACH (session, &sessions)
         if (!query.more && wants_session(&query, session) && !search_session(&query, session->name, err))
             return false;
+    if (otlp) {
+        flush_spans(&query);
+        call->result = NULL;
+        return !arg_flag(call, "follow") || follow(&query, &sessions, err);
+    }
     if (arg_flag(call, "reverse") || arg_flag(call, "follow"))
         reverse(query.entries);
     if (arg_flag(call, "follow")) {
@@ -231,7 +263,7 @@ bool log_run(struct call *call, struct err *err)
     }
     json_set_bool(call->result, "truncated", query.more);
     if (query.more)
-        json_set_int(call->result, "next_skip", arg_int(call, "skip") + query.limit);
+        json_set_int(call->result, "next_skip", arg_int(call, "skip") + limit);
     return true;
 }
 
@@ -259,6 +291,10 @@ void log_show(const struct json *result, struct screen *screen)
 {
     struct arena *arena = screen->text.arena;
     const char *last_heading = NULL;
+    if (json_get(result, "resourceSpans")) {
+        screen_block(screen, 0, json_dump(arena, result, JSON_COMPACT));
+        return;
+    }
     JSON_EACH (entry, json_get(result, "entries")) {
         const char *local = time_to_local(arena, receipt_time_ms(entry)),
                    *session = json_get_or(entry, "session_id", "");

@@ -127,9 +127,9 @@ static bool save(struct arena *arena, const struct json *packet, const char **pa
                       packet_hashed_bytes(arena, packet), 0644, 0, err);
 }
 
-static bool default_path(struct call *call, const char *name, const char **path, struct err *err)
+bool packet_default_path(struct call *call, const char *name, const char **path, struct err *err)
 {
-    *path = format(call->arena, "%s/" PROOFS_FOLDER "/%s.json", call_project_root(call), name);
+    *path = format(call->arena, "%s/" PROOFS_FOLDER "/%s", call_project_root(call), name);
     return equal(path_resolve(call->arena, NULL, *path), path_normal(call->arena, NULL, *path)) ||
            fail(err, ERR_DENIED, "%s leads through a link; remove that, or give --out", *path);
 }
@@ -140,7 +140,7 @@ bool packet_deliver(struct call *call, const struct lane *lane, struct json *pac
     struct proof proof;
     const char *path = arg_text(call, "out");
     if (!packet_seal(call, lane, packet, &proof, err) ||
-        (!path && name && !default_path(call, name, &path, err)) ||
+        (!path && name && !packet_default_path(call, format(call->arena, "%s.json", name), &path, err)) ||
         (path && !save(call->arena, packet, &path, err)))
         return false;
     call->exit_status = verdict_exit_status(proof.verdict);

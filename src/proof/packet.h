@@ -41,6 +41,8 @@ MUST_USE bool packet_seal(struct call *call, const struct lane *lane, struct jso
  */
 MUST_USE bool packet_deliver(struct call *call, const struct lane *lane, struct json *packet,
                              const char *name, struct err *err);
+/* The file `name` in PROOFS_FOLDER, unless a link leads there. */
+MUST_USE bool packet_default_path(struct call *call, const char *name, const char **path, struct err *err);
 void proof_show(const struct json *result, struct screen *screen);
 
 /* Adds the packet to an HTML page as an inert element, from which `proof verify` reads it back. */

@@ -27,7 +27,7 @@ void proof_show(const struct json *result, struct screen *screen)
     const char *verdict = json_get_or(report, "verdict", "");
     screen_add(screen, STYLE_DIM, "%-13s", "verdict");
     screen_line(screen, style_of(verdict), "%s", verdict);
-    LIST_EACH (name, LIST("claim", "checkout", "head", "path"))
+    LIST_EACH (name, LIST("claim", "checkout", "page", "head", "path"))
         if (json_get_cstr(report, name))
             screen_field(screen, name, "%s", json_get_cstr(report, name));
     JSON_EACH (metric, json_get(report, "per_metric"))

@@ -7,6 +7,7 @@
 #include "proof/governance.h"
 #include "proof/lanes/lanes.h"
 #include "proof/packet.h"
+#include "proof/page/page.h"
 #include "proof/signature.h"
 #include "proof/witness.h"
 
@@ -155,6 +156,7 @@ bool verify_file(struct call *call, struct proof *proof, const struct lane **lan
         return fail(err, ERR_USAGE,
                     "--expected-head is for a chain of governance receipts, which this is not");
     lane_verify(proof, *lane);
+    report_check(proof);
     signature_check_trust(proof);
     if (!compare_checkout(proof, *lane, err))
         return false;

@@ -1,8 +1,7 @@
 /* `telos proof run`: a run's signed receipts with the bodies that they name. */
 #include "run/packet.h"
 
-#include "base/file.h"
-#include "ledger/body.h"
+#include "proof/receipts.h"
 #include "run/store.h"
 
 #define RUN_PACKET_SCHEMA "telos.run-proof-packet/v1"
@@ -51,25 +50,6 @@ struct json *run_view(const struct run *run)
     return view;
 }
 
-static bool add_body(const struct run *run, struct json *bodies, const char *digest, struct err *err)
-{
-    struct str text;
-    if (!digest)
-        return true;
-    if (!body_get(run->arena, run->session, digest, &text, err))
-        return false;
-    struct json *body = json_set_object(bodies, digest);
-    json_set(body, "text", packet_content(body, "digest", text));
-    return true;
-}
-
-static bool read_ledger(const struct run *run, struct str *text, struct err *err)
-{
-    AUTO(session_close) struct session session = { .fd = -1 };
-    return session_open(run->arena, run->session, &session, err) &&
-           file_read(run->arena, session_path(run->arena, run->session), PACKET_FILE_MAX_BYTES, text, err);
-}
-
 bool run_recorded(struct call *call, struct run *run, struct err *err)
 {
     if (!run_require(call, "running complete rejected uncertain blocked superseded", run, err))
@@ -79,20 +59,27 @@ bool run_recorded(struct call *call, struct run *run, struct err *err)
                 "%s is only a file that telos-kit left, with no receipts; continue it here first", run->slug);
 }
 
-bool proof_run_run(struct call *call, struct err *err)
+bool run_packet(struct call *call, struct json **out, struct err *err)
 {
     struct run run;
-    struct str ledger;
-    if (!run_recorded(call, &run, err) || !read_ledger(&run, &ledger, err))
+    struct map added = { call->arena };
+    if (!run_recorded(call, &run, err))
         return false;
-    struct json *packet = packet_new(call->arena, &run_lanes[LANE_RUN]), *view = run_view(&run);
+    struct json *packet = *out = packet_new(call->arena, &run_lanes[LANE_RUN]), *view = run_view(&run);
     json_set(packet, "claim", json_get(view, "goal"));
     json_set(packet, "run", view);
-    json_set_str(packet, "ledger", ledger);
-    struct json *bodies = json_set_object(packet, "bodies");
+    if (!packet_add_ledger(packet, run.session, err))
+        return false;
     VEC_EACH (entry, &run.entries)
-        if (!add_body(&run, bodies, json_get_cstr(entry->receipt, "body_sha256"), err) ||
-            !add_body(&run, bodies, json_get_cstr(entry->receipt, "diff_sha256"), err))
-            return false;
-    return packet_deliver(call, &run_lanes[LANE_RUN], packet, run.slug, err);
+        LIST_EACH (name, LIST("body_sha256", "diff_sha256"))
+            if (!packet_add_body(packet, &added, run.session, json_get_cstr(entry->receipt, name), err))
+                return false;
+    return true;
+}
+
+bool proof_run_run(struct call *call, struct err *err)
+{
+    struct json *packet = NULL;
+    return run_packet(call, &packet, err) &&
+           packet_deliver(call, &run_lanes[LANE_RUN], packet, json_cstr(json_path(packet, "run.slug")), err);
 }

@@ -16,6 +16,8 @@ void loop_ledger_check(struct proof *proof);
 
 /* The run that the call's `spec` names, or the current one. It must be in the ledger. */
 MUST_USE bool run_recorded(struct call *call, struct run *run, struct err *err);
+/* Its packet, not yet sealed. */
+MUST_USE bool run_packet(struct call *call, struct json **out, struct err *err);
 
 bool proof_run_run(struct call *call, struct err *err);
 bool loop_ledger_run(struct call *call, struct err *err);

@@ -1,67 +1,28 @@
 /* Verifying a run's packet: the run is replayed from its receipts, and its approval is judged again. */
-#include "base/encoding.h"
 #include "base/git.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "ledger/chain.h"
+#include "proof/receipts.h"
 #include "run/check.h"
 #include "run/judge.h"
 #include "run/packet.h"
 #include "run/render.h"
 #include "run/verification.h"
 
-static bool check_chain(struct proof *proof)
-{
-    AUTO(chain_release) struct chain chain = { 0 };
-    const char *signer = json_cstr(json_path(proof->packet, "verifier.signature.key_id"));
-    proof_check(proof, "ledger");
-    chain_check_text(&chain, json_get_str(proof->packet, "ledger"));
-    if (chain.verdict != VERDICT_MATCH)
-        failure_detail(
-            proof_fail(proof, verdict_fold(VERDICT_MATCH, chain.verdict), "ledger_broken", "ledger"), "%s",
-            chain.reason);
-    else if (signer && !equal(signer, chain.key_id.hex))
-        failure_detail(proof_drift(proof, "signer_mismatch", "ledger"),
-                       "another key signed the receipts than the packet");
-    return chain.verdict == VERDICT_MATCH;
-}
-
-/* False if a body that a receipt names is absent or altered. *text is empty where it names none. */
-static bool take_body(struct proof *proof, const struct map *bodies, const char *digest, struct str *text)
-{
-    const struct json *body = digest ? map_get(bodies, str_of(digest)) : NULL;
-    *text = json_get_str(body, "text");
-    if (!digest)
-        return true;
-    if (!json_get_cstr(body, "text")) {
-        proof_gap(proof, "missing_required_field", "bodies.%s", digest);
-        return false;
-    }
-    bool encoded = equal(json_get_cstr(body, "encoding"), "base64");
-    if ((!encoded || base64_decode(proof->arena, *text, BASE64, text)) && equal(sha256_of(*text).hex, digest))
-        return true;
-    proof_drift(proof, "body_digest_mismatch", "bodies.%s", digest);
-    return false;
-}
-
 static bool replay(struct proof *proof, struct run *run)
 {
-    struct map bodies = { proof->arena };
+    struct map bodies = packet_bodies(proof);
     bool whole = true;
-    JSON_EACH_MEMBER (member, json_get(proof->packet, "bodies"))
-        map_entry(&bodies, member->key)->value = member->value;
     *run = (struct run){ proof->arena };
-    for (struct str rest = json_get_str(proof->packet, "ledger"), line, text; str_next_line(&rest, &line);) {
-        struct json *receipt = NULL;
-        if (!json_parse(proof->arena, line, &receipt, NULL) ||
-            !equal(json_get_cstr(receipt, "schema"), RECEIPT_SCHEMA) ||
-            !equal(json_get_cstr(receipt, "module"), "run"))
+    JSON_EACH (receipt, packet_receipts(proof)) {
+        struct str text;
+        if (!equal(json_get_cstr(receipt, "module"), "run"))
             continue;
         struct run_entry entry = { json_get_cstr(receipt, "receipt_id"), json_get_cstr(receipt, "verb"),
                                    json_get_cstr(receipt, "ts"), .receipt = receipt };
-        whole = take_body(proof, &bodies, json_get_cstr(receipt, "diff_sha256"), &text) && whole;
-        whole = take_body(proof, &bodies, json_get_cstr(receipt, "body_sha256"), &text) && whole;
+        whole = packet_take_body(proof, &bodies, json_get_cstr(receipt, "diff_sha256"), &text) && whole;
+        whole = packet_take_body(proof, &bodies, json_get_cstr(receipt, "body_sha256"), &text) && whole;
         if (!json_parse(proof->arena, text, &entry.body, NULL))
             entry.body = json_new_object(proof->arena);
         run_apply(run, entry);
@@ -170,7 +131,7 @@ static void check_approval(struct proof *proof, const struct run *run)
 void run_packet_check(struct proof *proof)
 {
     struct run run;
-    if (!check_chain(proof))
+    if (!packet_check_ledger(proof))
         return;
     proof_check(proof, "bodies");
     if (!replay(proof, &run))

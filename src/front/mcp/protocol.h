@@ -15,6 +15,7 @@ enum rpc_code {
     RPC_INTERNAL = -32603,
     RPC_BUSY = -32000,
     RPC_NO_RESOURCE = -32002,
+    RPC_HEADER_MISMATCH = -32020,
     RPC_UNKNOWN_REVISION = -32022,
 };
 

@@ -1,0 +1,87 @@
+#include "proof/receipts.h"
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "ledger/body.h"
+#include "ledger/chain.h"
+#include "ledger/ledger.h"
+#include "proof/packet.h"
+
+bool packet_add_ledger(struct json *packet, const char *session, struct err *err)
+{
+    struct arena *arena = packet->arena;
+    AUTO(session_close) struct session locked = { .fd = -1 };
+    struct str text;
+    if (!session_open(arena, session, &locked, err) ||
+        !file_read(arena, session_path(arena, session), PACKET_FILE_MAX_BYTES, &text, err))
+        return false;
+    json_set_str(packet, "ledger", text);
+    json_set_object(packet, "bodies");
+    return true;
+}
+
+bool packet_add_body(struct json *packet, struct map *added, const char *session, const char *digest,
+                     struct err *err)
+{
+    struct str text;
+    if (!digest || !map_add(added, str_of(digest)))
+        return true;
+    if (!body_get(packet->arena, session, digest, &text, err))
+        return false;
+    struct json *body = json_new_object(packet->arena);
+    json_set(body, "text", packet_content(body, "digest", text));
+    struct json *bodies = json_get(packet, "bodies");
+    VEC_PUSH(packet->arena, bodies, (struct json_member){ str_of(digest), body });
+    return true;
+}
+
+struct json *packet_receipts(const struct proof *proof)
+{
+    struct json *receipts = json_new_array(proof->arena), *receipt = NULL;
+    for (struct str rest = json_get_str(proof->packet, "ledger"), line; str_next_line(&rest, &line);)
+        if (json_parse(proof->arena, line, &receipt, NULL) &&
+            equal(json_get_cstr(receipt, "schema"), RECEIPT_SCHEMA))
+            json_push(receipts, receipt);
+    return receipts;
+}
+
+struct map packet_bodies(const struct proof *proof)
+{
+    struct map bodies = { proof->arena };
+    JSON_EACH_MEMBER (member, json_get(proof->packet, "bodies"))
+        map_entry(&bodies, member->key)->value = member->value;
+    return bodies;
+}
+
+bool packet_check_ledger(struct proof *proof)
+{
+    AUTO(chain_release) struct chain chain = { 0 };
+    const char *signer = json_cstr(json_path(proof->packet, "verifier.signature.key_id"));
+    proof_check(proof, "ledger");
+    chain_check_text(&chain, json_get_str(proof->packet, "ledger"));
+    if (chain.verdict != VERDICT_MATCH)
+        failure_detail(
+            proof_fail(proof, verdict_fold(VERDICT_MATCH, chain.verdict), "ledger_broken", "ledger"), "%s",
+            chain.reason);
+    else if (signer && !equal(signer, chain.key_id.hex))
+        failure_detail(proof_drift(proof, "signer_mismatch", "ledger"),
+                       "another key signed the receipts than the packet");
+    return chain.verdict == VERDICT_MATCH;
+}
+
+bool packet_take_body(struct proof *proof, const struct map *bodies, const char *digest, struct str *text)
+{
+    const struct json *body = digest ? map_get(bodies, str_of(digest)) : NULL;
+    *text = json_get_str(body, "text");
+    if (!digest)
+        return true;
+    if (!json_get_cstr(body, "text")) {
+        proof_gap(proof, "missing_required_field", "bodies.%s", digest);
+        return false;
+    }
+    bool encoded = equal(json_get_cstr(body, "encoding"), "base64");
+    if ((!encoded || base64_decode(proof->arena, *text, BASE64, text)) && equal(sha256_of(*text).hex, digest))
+        return true;
+    proof_drift(proof, "body_digest_mismatch", "bodies.%s", digest);
+    return false;
+}

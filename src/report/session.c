@@ -1,0 +1,58 @@
+#include "report/session.h"
+
+#include "ledger/reader.h"
+#include "ledger/verify.h"
+#include "proof/packet.h"
+#include "proof/receipts.h"
+
+static const char *claim_of(struct arena *arena, const struct json *receipts)
+{
+    return format(arena, "Session %s", json_get_or(json_at(receipts, 0), "session_id", ""));
+}
+
+static void session_check(struct proof *proof)
+{
+    if (!packet_check_ledger(proof))
+        return;
+    const struct json *receipts = packet_receipts(proof);
+    struct map bodies = packet_bodies(proof);
+    struct str text;
+    proof_check(proof, "session");
+    JSON_EACH (receipt, receipts)
+        packet_take_body(proof, &bodies, json_get_cstr(receipt, "body_sha256"), &text);
+    if (!equal(json_get_cstr(proof->packet, "claim"), claim_of(proof->arena, receipts)))
+        proof_drift(proof, "session_not_derived", "claim");
+}
+
+const struct lane session_lanes[] = {
+    { "session", "telos.session-proof-packet/v1", "claim ledger bodies{}", session_check },
+    { 0 },
+};
+
+/* A ledger cut at its end is still a chain; only this machine's kept head shows the cut. */
+static bool require_whole(struct call *call, const char *session, struct err *err)
+{
+    struct json *report = json_new_object(call->arena);
+    if (!ledger_verify_session(session, &(struct verify_options){ .call = call }, report, err))
+        return false;
+    return equal(json_get_cstr(report, "verdict"), "MATCH") ||
+           fail(err, ERR_DENIED, "the ledger of %s does not verify: %s", session,
+                json_get_or(report, "reason", ""));
+}
+
+bool session_packet(struct call *call, const char *wanted, struct json **packet, struct err *err)
+{
+    const char *session = NULL;
+    struct map added = { call->arena };
+    *packet = packet_new(call->arena, session_lanes);
+    if (!session_find(call->arena, wanted, &session, err) || !require_whole(call, session, err) ||
+        !packet_add_ledger(*packet, session, err))
+        return false;
+    const struct json *receipts = packet_receipts(&(struct proof){ call->arena, *packet });
+    json_set_cstr(*packet, "claim", claim_of(call->arena, receipts));
+    JSON_EACH (receipt, receipts)
+        if (!packet_add_body(*packet, &added, session, json_get_cstr(receipt, "body_sha256"), err) &&
+            err->code != ERR_NOT_FOUND)
+            return false;
+    return true;
+}

@@ -1,0 +1,1 @@
+telos_embed(dashboard_files src/ui/page "*.html" "*.css" "*.js" "*.svg")
