@@ -29,9 +29,11 @@ static void suspend(struct exchange *exchange)
 
 static void resume(struct exchange *exchange)
 {
-    if (exchange->suspended)
-        MHD_resume_connection(exchange->link);
+    if (!exchange->suspended)
+        return;
+    MHD_resume_connection(exchange->link);
     exchange->suspended = false;
+    exchange->resumed = true;
 }
 
 void httpd_end(struct exchange *exchange)
@@ -256,9 +258,13 @@ void httpd_wait(struct httpd *httpd, struct arena *arena, struct poll_set *fds, 
 {
     add_library_fds(httpd, arena, fds);
     size_t watched = fds->count;
-    for (struct exchange *exchange = httpd->exchanges; exchange; exchange = exchange->next)
+    for (struct exchange *exchange = httpd->exchanges; exchange; exchange = exchange->next) {
         if (needs_watching(exchange))
             VEC_PUSH(arena, fds, (struct pollfd){ socket_of(exchange), POLLIN, 0 });
+        if (exchange->resumed)
+            timeout_ms = 0; /* no descriptor tells of it until the library has run again */
+        exchange->resumed = false;
+    }
     MHD_UNSIGNED_LONG_LONG library_ms = 0;
     if (MHD_get_timeout(httpd->daemon, &library_ms) == MHD_YES &&
         (timeout_ms < 0 || (int)library_ms < timeout_ms))

@@ -25,7 +25,7 @@ struct exchange {
     struct json *headers;
     struct buf output;
     size_t sent;
-    bool handled, ended, suspended, unwatched;
+    bool handled, ended, suspended, resumed, unwatched;
 };
 
 struct httpd {

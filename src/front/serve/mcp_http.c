@@ -289,9 +289,9 @@ static void serve_once(struct transport *transport, struct httpd *httpd)
     finish_posts(transport);
 }
 
-bool mcp_http_run(struct call *call, struct err *err)
+bool mcp_serve_http(struct call *call, const struct mcp_server *server, struct err *err)
 {
-    struct transport transport = { .sessions = ARENA_ARRAY(call->arena, struct http_session, MAX_SESSIONS) };
+    struct transport transport = { *server, ARENA_ARRAY(call->arena, struct http_session, MAX_SESSIONS) };
     struct httpd httpd = { handle, &transport, NULL, "", MCP_MAX_MESSAGE_BYTES };
     const char *given = env_value(TOKEN_VARIABLE);
     if (!arg_flag(call, "no_token"))
@@ -299,8 +299,7 @@ bool mcp_http_run(struct call *call, struct err *err)
     if (httpd.token && !*httpd.token)
         return fail(err, ERR_USAGE, TOKEN_VARIABLE " is blank; give it a value, or unset it");
     unsetenv(TOKEN_VARIABLE); /* a project's checks must not inherit it */
-    call->table = command_table;
-    if (!mcp_server_init(&transport.server, call, err) ||
+    if (
         !httpd_start(&httpd, (int)arg_int(call, "port"), err))
         return false;
     json_set_cstr(call->result, "url", format(call->arena, "http://127.0.0.1:%d" ENDPOINT, httpd.port));
@@ -308,4 +307,11 @@ bool mcp_http_run(struct call *call, struct err *err)
     call_partial(call, call->result);
     for (;;)
         serve_once(&transport, &httpd);
+}
+
+bool mcp_http_run(struct call *call, struct err *err)
+{
+    struct mcp_server server;
+    call->table = command_table;
+    return mcp_server_init(&server, call, err) && mcp_serve_http(call, &server, err);
 }
