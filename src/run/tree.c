@@ -79,7 +79,8 @@ static bool add_entry(struct arena *arena, struct tree *tree, struct tree_entry 
 {
     const char *path = path_join(arena, tree->root, entry.path);
     /* A packet is committed with the tree that it proves, so it cannot be part of it. */
-    bool is_packet = starts_with(entry.path, PROOFS_FOLDER "/") && ends_with(entry.path, ".json");
+    bool is_packet =
+        starts_with(entry.path, PROOFS_FOLDER "/") && among(path_extension(entry.path), ".json .html");
     if (is_packet || is_runtime_path(entry.path) || equal(entry.path, tree->left_out))
         return true;
     if (repository && file_exists(path_join(arena, path, ".git")))

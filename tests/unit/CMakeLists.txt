@@ -12,3 +12,7 @@ endforeach()
 add_executable(fixture_server fixture_server.c)
 telos_own_target(fixture_server)
 target_link_libraries(fixture_server PRIVATE telos_core)
+
+add_executable(conformance_server conformance_server.c)
+telos_own_target(conformance_server)
+target_link_libraries(conformance_server PRIVATE telos_core ${MICROHTTPD_LIBRARY})

@@ -139,7 +139,7 @@ static void screen_request(const struct httpd *httpd, struct exchange *exchange)
     } else if (str_to_int(str_of(httpd_header(exchange, "Content-Length")), &length) &&
                (uint64_t)length > httpd->max_body_bytes) {
         httpd_refuse(
-            exchange, MHD_HTTP_PAYLOAD_TOO_LARGE,
+            exchange, MHD_HTTP_CONTENT_TOO_LARGE,
             format(&exchange->arena, "A request has at most %zu MiB.\n", httpd->max_body_bytes / MIB));
     }
 }

@@ -299,8 +299,7 @@ bool mcp_serve_http(struct call *call, const struct mcp_server *server, struct e
     if (httpd.token && !*httpd.token)
         return fail(err, ERR_USAGE, TOKEN_VARIABLE " is blank; give it a value, or unset it");
     unsetenv(TOKEN_VARIABLE); /* a project's checks must not inherit it */
-    if (
-        !httpd_start(&httpd, (int)arg_int(call, "port"), err))
+    if (!httpd_start(&httpd, (int)arg_int(call, "port"), err))
         return false;
     json_set_cstr(call->result, "url", format(call->arena, "http://127.0.0.1:%d" ENDPOINT, httpd.port));
     json_set_optional(call->result, "token", given ? NULL : httpd.token);

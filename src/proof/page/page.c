@@ -39,7 +39,7 @@ static const char page_head[] =
     "var(--line);border-radius:8px;padding:1rem}\n"
     ".good,ins{color:var(--good)}.bad,del{color:var(--bad)}.warn{color:var(--warn)}\n"
     ".good,.bad,.warn{font-weight:600}ins,del{text-decoration:none}\n"
-    "@media(max-width:40rem){table{font-size:.75rem}td{overflow-wrap:anywhere}}\n"
+    "@media(max-width:40rem){table{font-size:.75rem}}\n"
     "</style>\n<title>";
 
 static const char *cell_of(struct arena *arena, const struct json *value)
@@ -131,12 +131,13 @@ static void add_session(struct sheet *sheet, const struct proof *proof)
     struct arena *arena = proof->arena;
     struct map bodies = packet_bodies(proof);
     struct json *all = json_new_array(arena), *stopped = json_new_array(arena);
-    JSON_EACH (receipt, packet_receipts(proof)) {
+    const struct json *receipts = packet_receipts(proof);
+    JSON_EACH (receipt, receipts) {
         bool is_outcome = equal(json_get_cstr(receipt, "reason"), "OUTCOME");
         if (is_outcome && equal(json_get_cstr(receipt, "status"), "OK"))
             continue;
         struct json *row = json_push_object(all);
-        json_set(row, "time", json_get(receipt, "ts"));
+        json_set_str(row, "time", str_slice(json_get_str(receipt, "ts"), 11, 19));
         json_set_cstr(row, "result",
                       is_outcome ? "failed"
                                  : json_get_or(receipt, "decision", json_get_or(receipt, "status", "")));
@@ -147,10 +148,12 @@ static void add_session(struct sheet *sheet, const struct proof *proof)
         if (among(json_get_cstr(row, "result"), "hold deny"))
             json_push(stopped, row);
     }
-    sheet_paragraph(sheet, format(arena,
-                                  "Of %s, the gate stopped %zu. MATCH says that the record is whole, "
-                                  "and nothing of whether the work is right.",
-                                  text_count(arena, (int64_t)all->count, "event"), stopped->count));
+    sheet_paragraph(
+        sheet, format(arena,
+                      "It began at %s. Of %s, the gate stopped %zu. MATCH says that the record is whole, "
+                      "and nothing of whether the work is right.",
+                      json_get_or(json_at(receipts, 0), "ts", ""),
+                      text_count(arena, (int64_t)all->count, "event"), stopped->count));
     add_table(sheet, "Held or denied", stopped, LIST("time", "result", "action", "rules"));
     add_table(sheet, "Timeline", all, LIST("time", "result", "kind", "action"));
 }

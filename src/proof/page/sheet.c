@@ -116,7 +116,7 @@ static const char *cell_opening(const char *cell)
     return among(cell, "MATCH pass passed allow complete approved met") ? "<td class=\"good\">"
            : among(cell, "DRIFT fail failed deny rejected unmet")       ? "<td class=\"bad\">"
            : among(cell, "UNVERIFIABLE hold uncertain blocked")         ? "<td class=\"warn\">"
-           : strlen(cell) > 24                                          ? "<td class=\"long\">"
+           : strlen(cell) > 16                                          ? "<td class=\"long\">"
                                                                         : "<td>";
 }
 

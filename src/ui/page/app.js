@@ -41,7 +41,8 @@ async function pulse() {
   const before = stamp;
   if (offline) say("");
   offline = false;
-  byId("project").textContent = now.project;
+  byId("project").textContent = `Project: ${now.project.split("/").pop()}`;
+  byId("project").title = now.project;
   byId("waiting").textContent = now.holds ? String(now.holds) : "";
   byId("waiting").className = now.holds ? "badge warn" : "";
   if (!refresh) return;

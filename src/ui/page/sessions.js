@@ -54,6 +54,8 @@ function timeline(session) {
   let typing = 0;
   search.oninput = decision.onchange = () => {
     clearTimeout(typing);
+    asking.abort();
+    entries.replaceChildren(empty("Searching…"));
     typing = setTimeout(() => load(PAGE).catch(complain), TYPING_PAUSE_MS);
   };
   const fields = h(
@@ -79,7 +81,7 @@ export const sessions = {
     const side = h(
       "div",
       { className: "sessions" },
-      drawLink("", "All sessions", "Latest first", chosen),
+      drawLink("", "All sessions", "The recently active first", chosen),
       links,
     );
     root.append(h("div", { className: "split" }, side, element));
