@@ -71,3 +71,11 @@ const char *prefix_dir(struct arena *arena)
         folder = path_parent(arena, folder);
     return path_parent(arena, folder);
 }
+
+const char *main_program(struct arena *arena)
+{
+    const char *self = os_executable_path(arena);
+    return ends_with(path_parent(arena, self), "/libexec/telos")
+               ? path_join(arena, prefix_dir(arena), "bin/telos")
+               : self;
+}

@@ -22,3 +22,5 @@ const char *project_dir(struct arena *arena, const char *start);
 
 /* The running program's installation, which holds bin/ and libexec/telos/. */
 const char *prefix_dir(struct arena *arena);
+/* The running program or, in a worker, the bin/telos that it belongs to. */
+const char *main_program(struct arena *arena);

@@ -2,7 +2,6 @@
 
 #include "base/dirs.h"
 #include "base/file.h"
-#include "base/os/os.h"
 #include "base/path.h"
 #include "gate/anchor/anchor.h"
 #include "gate/paths.h"
@@ -114,7 +113,7 @@ static struct guards list_guards(const struct places *places)
     guard(&guards, state_dir(arena), "", "telos.files");
     guard(&guards, config_dir(arena), "", "telos.files");
     guard(&guards, config_dir(arena), "policy.yml", "telos.files");
-    guard(&guards, os_executable_path(arena), "", "telos.files");
+    guard(&guards, main_program(arena), "", "telos.files");
     guard(&guards, prefix_dir(arena), "libexec/telos", "telos.files");
     guard(&guards, data_dir(arena), "", "telos.files");
     guard(&guards, env_value("GEMINI_CLI_HOME"), ".gemini/settings.json", "telos.hook-settings");

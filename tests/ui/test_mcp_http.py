@@ -161,3 +161,11 @@ def test_the_official_python_client(serve, mode):
         asyncio.run(talk(serve("mcp", "--http", "--no-token")["url"])).structured_content["decision"]
         == "allow"
     )
+
+
+def test_tools_know_the_program_and_not_the_worker(serve):
+    client = Client(serve("mcp", "--http"), NEWEST)
+    answer = client.ask(
+        "tools/call", name="telos_explain", arguments={"command": f"chmod -x {BUILD}/bin/telos"}
+    )
+    assert "telos.files" in json.loads(answer.text)["result"]["structuredContent"]["rules"]

@@ -2,7 +2,6 @@
 
 #include "base/dirs.h"
 #include "base/file.h"
-#include "base/os/os.h"
 #include "doctors/mcp/listed.h"
 #include "host/install/program.h"
 #include "host/install/settings.h"
@@ -62,7 +61,7 @@ static const struct client {
 static const char *stable_program(struct arena *arena)
 {
     const char *program = home_dir() ? program_to_register(arena, NULL) : NULL;
-    return program && is_file(program) ? program : os_executable_path(arena);
+    return program && is_file(program) ? program : main_program(arena);
 }
 
 bool manifest_run(struct call *call, struct err *err)

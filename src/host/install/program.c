@@ -4,7 +4,6 @@
 
 #include "base/dirs.h"
 #include "base/file.h"
-#include "base/os/os.h"
 #include "base/path.h"
 #include "base/process.h"
 
@@ -30,7 +29,7 @@ const char *program_copy_path(struct arena *arena, const char *home)
 
 const char *program_to_register(struct arena *arena, const char *home)
 {
-    return may_move(arena) ? program_copy_path(arena, home) : os_executable_path(arena);
+    return may_move(arena) ? program_copy_path(arena, home) : main_program(arena);
 }
 
 static bool refresh_file(const char *from, const char *to, bool dry_run, bool *stale, struct err *err)
