@@ -14,6 +14,7 @@
 #include "governance/commands.h"
 #include "host/commands.h"
 #include "host/hook_commands.h"
+#include "lab/commands.h"
 #include "ledger/commands.h"
 #include "proof/commands.h"
 #include "proof/lanes/lanes.h"
@@ -48,6 +49,7 @@ const struct command *const command_table[] = {
     browser_commands,
     app_commands,
     device_commands,
+    lab_commands,
     proof_commands,
     ci_commands,
     doctor_commands,
@@ -61,6 +63,7 @@ const struct lane *const lane_table[] = {
     run_lanes,
     browser_lanes,
     session_lanes,
+    lab_lanes,
     NULL,
     /* clang-format on */
 };

@@ -46,7 +46,7 @@ def test_twenty_kinds_of_secret_reach_no_record(repo):
     repo.telos("hook", "codex", stdin=repo.event("Write", {"file_path": "new.txt", "content": planted}))
     repo.telos("score", "reply", "--params", json.dumps({"text": planted}), status=2)
     repo.telos("verify", "--changed", status=None)
-    repo.telos("run", "note", "--module", "project", "--text", planted, status=None)
+    repo.telos("run", "note", "--module", "all", "--text", planted, status=None)
     repo.telos("run", "record", "--status", "blocked", "--summary", planted, status=None)
     with Web() as web:
         web.routes["/"] = reply(f"<pre>{planted}</pre>")

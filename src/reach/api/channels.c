@@ -52,7 +52,7 @@ static const char *const bases[][2] = {
     "archived"
 #define ISSUE_FIELDS                                                                                        \
     "number title state html_url author=user.login comments created_at pull_request=pull_request.html_url " \
-    "body"
+    "body labels"
 #define TOPIC_FIELDS "id title url author=member.username node=node.name replies created content"
 #define PAPER_FIELDS "id title link author published updated summary"
 #define X_FIELDS "tweet.fields=created_at,author_id,public_metrics,lang,conversation_id"

@@ -1,4 +1,6 @@
 /* What is checked before a request, and recorded after it. */
+#include <fcntl.h>
+
 #include "base/dirs.h"
 #include "gate/gate.h"
 #include "ledger/ledger.h"
@@ -90,7 +92,9 @@ static curl_socket_t open_socket(void *context, curlsocktype purpose, struct cur
         return CURL_SOCKET_BAD;
     }
     transfer->socket_opened = true;
-    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    int fd = socket(address->family, address->socktype, address->protocol);
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    return fd;
 }
 
 /* A proxy connects for us, so the name is judged by what it resolves to here, if it does. */

@@ -1,0 +1,121 @@
+#include "lab/input.h"
+
+#include "base/utf8.h"
+#include "proof/csv.h"
+#include "proof/image.h"
+
+static bool rows_from_json(struct arena *arena, const struct input *input, const char *const *columns,
+                           const struct strings *names, struct table *table, struct err *err)
+{
+    struct json *rows = NULL;
+    if (!json_parse(arena, input->bytes, &rows, err))
+        return fail_in(err, "%s", input->name);
+    JSON_EACH_MEMBER (member, rows)
+        rows = json_is(member->value, JSON_ARRAY) && !json_is(rows, JSON_ARRAY) ? member->value : rows;
+    JSON_EACH (item, rows) {
+        struct row row = { 0 };
+        for (size_t i = 0, texts = 0; columns[i]; i++) {
+            const struct json *value =
+                json_count(item) || names->count > 1 ? json_get(item, names->items[i]) : item;
+            bool is_text = ends_with(columns[i], "$");
+            if (is_text ? !(row.text[texts++] = json_cstr(value)) : !json_is_number(value))
+                return fail(err, ERR_INPUT, "%s: item %zu needs %s as %s", input->name, table->count + 1,
+                            names->items[i], is_text ? "text" : "a number");
+            row.at[i] = json_real(value, 0);
+        }
+        VEC_PUSH(arena, table, row);
+    }
+    return true;
+}
+
+static bool rows_from_csv(struct arena *arena, const struct input *input, const char *const *columns,
+                          const struct strings *names, struct table *table, struct err *err)
+{
+    struct csv csv;
+    size_t positions[TABLE_MAX_COLUMNS] = { 0 };
+    if (!csv_open(arena, input->name, input->bytes, names->items, &csv, err))
+        return false;
+    for (size_t i = 0; i < names->count; i++)
+        positions[i] = (size_t)csv_column(&csv, names->items[i]);
+    for (bool found = true; csv_next(&csv, &found, err);) {
+        struct row row = { 0 };
+        if (!found)
+            return true;
+        for (size_t i = 0, texts = 0; columns[i]; i++)
+            if (ends_with(columns[i], "$"))
+                row.text[texts++] = str_dup(arena, csv.cells.items[positions[i]]);
+            else if (!csv_number(&csv, positions[i], &row.at[i], NULL, err))
+                return false;
+        VEC_PUSH(arena, table, row);
+    }
+    return false;
+}
+
+bool table_read(struct trial *trial, const char *role, const char *const *columns, struct table *table,
+                struct err *err)
+{
+    const struct input *input = NULL;
+    struct strings names = { 0 };
+    *table = (struct table){ 0 };
+    LIST_EACH (column, columns)
+        strings_add(trial->arena, &names, str_replace(trial->arena, str_of(column), STR("$"), STR("")));
+    if (!trial_only(trial, role, &input, err))
+        return false;
+    struct str text = str_trim(utf8_skip_bom(input->bytes));
+    return (text.len && is_one_of(*text.ptr, "[{") ? rows_from_json : rows_from_csv)(
+               trial->arena, input, columns, &names, table, err) &&
+           (table->count || fail(err, ERR_INPUT, "%s has no rows", input->name));
+}
+
+bool grey_read(struct arena *arena, const struct input *input, struct grey *grey, struct err *err)
+{
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct image image;
+    if (!image_from_png(&scratch, input->bytes, &image, err))
+        return fail_in(err, "%s", input->name);
+    size_t count = image.width * image.height;
+    unsigned char *restrict pixels = arena_bytes(arena, count);
+    const unsigned char *rgba = image.rgba;
+    for (size_t i = 0; i < count; i++) /* BT.601 luma */
+        pixels[i] = (unsigned char)((19595U * rgba[4 * i] + 38470U * rgba[4 * i + 1] +
+                                     7471U * rgba[4 * i + 2] + 32768) >>
+                                    16);
+    *grey = (struct grey){ image.width, image.height, pixels };
+    return true;
+}
+
+bool grey_draw(struct trial *trial, const struct grey *grey, struct err *err)
+{
+    if (!trial->wants_picture)
+        return true;
+    size_t count = grey->width * grey->height;
+    struct image image = { grey->width, grey->height, arena_bytes(trial->arena, 4 * count) };
+    for (size_t i = 0; i < 4 * count; i++)
+        image.rgba[i] = i % 4 == 3 ? 255 : grey->pixels[i / 4];
+    return image_to_png(trial->arena, &image, &trial->picture, err);
+}
+
+void line_draw(struct trial *trial, const double *xs, const double *ys, size_t count)
+{
+    if (!trial->wants_picture || !count)
+        return;
+    double left = xs ? xs[0] : 0, right = xs ? xs[0] : (double)count - 1, low = ys[0], high = ys[0];
+    for (size_t i = 0; i < count; i++) {
+        left = xs ? MIN(left, xs[i]) : left;
+        right = xs ? MAX(right, xs[i]) : right;
+        low = MIN(low, ys[i]);
+        high = MAX(high, ys[i]);
+    }
+    struct buf svg = { trial->arena };
+    buf_printf(&svg,
+               "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"-10 -10 620 640\"><rect x=\"-10\" "
+               "y=\"-10\" width=\"620\" height=\"640\" fill=\"#fff\"/>"
+               "<text y=\"622\" font-size=\"14\">x: %.4g to %.4g; y: %.4g to %.4g</text><polyline "
+               "fill=\"none\" stroke=\"#135\" points=\"",
+               left, right, low, high);
+    for (size_t i = 0; i < count; i++)
+        buf_printf(&svg, "%.2f,%.2f ", 600 * ((xs ? xs[i] : (double)i) - left) / MAX(right - left, 1e-300),
+                   600 * (high - ys[i]) / MAX(high - low, 1e-300));
+    buf_puts(&svg, "\"/></svg>\n");
+    trial->picture = buf_str(&svg);
+}

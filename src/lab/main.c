@@ -1,0 +1,7 @@
+#include "base/worker.h"
+#include "lab/commands.h"
+
+int main(void)
+{
+    return worker_main(lab_commands);
+}
