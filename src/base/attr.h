@@ -29,4 +29,7 @@
 NORETURN void bug_at(const char *file, int line, const char *what);
 
 #undef sprintf
+#undef strcpy /* macOS has these three as macros */
+#undef strcat
+#undef sprintf
 #pragma GCC poison strcpy strcat sprintf strtok atoi system popen

@@ -5,6 +5,12 @@
 
 #define SHOWN_BYTES 300
 #define FILE_PARAM(help) { "file", help, PARAM_PATH, .positional = true, .repeated = true }
+#define TABLE_PARAMS(help)                                                          \
+    FILE_PARAM(help),                                                               \
+    {                                                                               \
+        "decimal", "The decimal mark, where a table leaves it open.", PARAM_STRING, \
+            .choices = LIST("point", "comma")                                       \
+    }
 #define REAL(name, help, value) { name, help, PARAM_REAL, .fallback = value }
 #define WHOLE(name, help, value, least, most) \
     { name, help, PARAM_INT, .fallback = value, .min = least, .max = most }
@@ -68,7 +74,7 @@ const struct command lab_commands[] = {
             { "meter", "The meter.", PARAM_STRING, .positional = true, .fallback = "frame-budget",
               .choices = LIST("histogram", "dither", "flicker", "audio", "splats", "clusters", "curvature",
                               "trace", "uncertainty", "frame-budget", "calibration") },
-            FILE_PARAM("PNG, WAV, CSV or JSON; several PNG frames for flicker."),
+            TABLE_PARAMS("PNG, WAV, CSV or JSON; several PNG frames for flicker."),
             { "require", "A criterion, such as p95_frame_ms<=16.7.", PARAM_STRING, .repeated = true },
             { "control", "Input on which a criterion must fail.", PARAM_PATH, .repeated = true },
             { "limit", "The flicker step, lights in a cluster, or a frame's milliseconds.", PARAM_REAL },
@@ -103,7 +109,7 @@ const struct command lab_commands[] = {
             "Check a differential-drive log against its commands, a safety envelope and a latency bound.",
         .example = "telos lab embodied drive.csv --base 0.5 --obstacle 1,0.5,0.2",
         .params = LAB_PARAMS(
-            FILE_PARAM("A table with t, left, right, x, y, heading and latency, in SI units."),
+            TABLE_PARAMS("A table with t, left, right, x, y, heading and latency, in SI units."),
             REAL("base", "Metres between the wheels.", "0.5"), REAL("radius", "Of the robot.", "0.25"),
             { "obstacle", "A circle, as x,y,radius.", PARAM_STRING, .repeated = true },
             REAL("clearance", "Least gap to an obstacle.", "0.08"),
@@ -136,8 +142,8 @@ const struct command lab_commands[] = {
         .name = "lab foundry route",
         .summary = "Pick the best of your listed models that a budget and a privacy rule allow.",
         .example = "telos lab foundry route models.csv --tokens 20000 --budget 0.05 --private",
-        .params = LAB_PARAMS(FILE_PARAM("A table with name, where (local or hosted), price for a million "
-                                        "tokens, context and quality."),
+        .params = LAB_PARAMS(TABLE_PARAMS("A table with name, where (local or hosted), price for a million "
+                                          "tokens, context and quality."),
                              WHOLE("tokens", "Of the job.", "4000", 1, INT32_MAX),
                              { "budget", "The most that it may cost.", PARAM_REAL },
                              { "private", "The data must stay on this machine.", PARAM_BOOL }),
@@ -165,7 +171,8 @@ const struct command lab_commands[] = {
         .name = "lab foundry monitor",
         .summary = "Look for signs that an optimised score has parted from real quality.",
         .example = "telos lab foundry monitor steps.csv",
-        .params = LAB_PARAMS(FILE_PARAM("A table with proxy_score and quality_score, a row for each step.")),
+        .params =
+            LAB_PARAMS(TABLE_PARAMS("A table with proxy_score and quality_score, a row for each step.")),
         LAB_TOOL,
     },
     {

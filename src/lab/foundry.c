@@ -26,6 +26,8 @@ bool route_compute(struct trial *trial, struct err *err)
     struct json *refused = json_new_object(trial->arena);
     VEC_EACH (model, &models) {
         const char *objection = objection_to(model, tokens, budget, arg_flag(trial->call, "private"));
+        if (!*model->text[0])
+            return fail(err, ERR_INPUT, "a model has no name");
         if (!among(str_lower(trial->arena, str_of(model->text[1])), "local hosted"))
             return fail(err, ERR_INPUT, "%s: where is 'local' or 'hosted', not '%s'", model->text[0],
                         model->text[1]);

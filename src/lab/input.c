@@ -4,9 +4,10 @@
 #include "proof/csv.h"
 #include "proof/image.h"
 
-static bool rows_from_json(struct arena *arena, const struct input *input, const char *const *columns,
+static bool rows_from_json(const struct trial *trial, const struct input *input, const char *const *columns,
                            const struct strings *names, struct table *table, struct err *err)
 {
+    struct arena *arena = trial->arena;
     struct json *rows = NULL;
     if (!json_parse(arena, input->bytes, &rows, err))
         return fail_in(err, "%s", input->name);
@@ -28,13 +29,16 @@ static bool rows_from_json(struct arena *arena, const struct input *input, const
     return true;
 }
 
-static bool rows_from_csv(struct arena *arena, const struct input *input, const char *const *columns,
+static bool rows_from_csv(const struct trial *trial, const struct input *input, const char *const *columns,
                           const struct strings *names, struct table *table, struct err *err)
 {
+    struct arena *arena = trial->arena;
     struct csv csv;
     size_t positions[TABLE_MAX_COLUMNS] = { 0 };
     if (!csv_open(arena, input->name, input->bytes, names->items, &csv, err))
         return false;
+    if (arg_given(trial->call, "decimal"))
+        csv.decimal = equal(arg_text(trial->call, "decimal"), "comma") ? ',' : '.';
     for (size_t i = 0; i < names->count; i++)
         positions[i] = (size_t)csv_column(&csv, names->items[i]);
     for (bool found = true; csv_next(&csv, &found, err);) {
@@ -62,8 +66,8 @@ bool table_read(struct trial *trial, const char *role, const char *const *column
     if (!trial_only(trial, role, &input, err))
         return false;
     struct str text = str_trim(utf8_skip_bom(input->bytes));
-    return (text.len && is_one_of(*text.ptr, "[{") ? rows_from_json : rows_from_csv)(
-               trial->arena, input, columns, &names, table, err) &&
+    return (text.len && is_one_of(*text.ptr, "[{") ? rows_from_json : rows_from_csv)(trial, input, columns,
+                                                                                     &names, table, err) &&
            (table->count || fail(err, ERR_INPUT, "%s has no rows", input->name));
 }
 

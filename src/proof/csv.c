@@ -68,6 +68,15 @@ static bool take_row(struct csv *csv, struct err *err)
     return true;
 }
 
+/* "Frame ms" is frame_ms. */
+static bool is_similar(const char *a, const char *b)
+{
+    for (; *a && *b; a++, b++)
+        if (to_lower(*a) != to_lower(*b) && !(is_one_of(*a, " _") && is_one_of(*b, " _")))
+            return false;
+    return *a == *b;
+}
+
 int csv_column(const struct csv *csv, const char *name)
 {
     int exact = -1, similar = -1, exact_count = 0, similar_count = 0;
@@ -75,7 +84,7 @@ int csv_column(const struct csv *csv, const char *name)
         if (equal(csv->header.items[i], name)) {
             exact = (int)i;
             exact_count++;
-        } else if (str_eq_nocase(str_of(csv->header.items[i]), str_of(name))) {
+        } else if (is_similar(csv->header.items[i], name)) {
             similar = (int)i;
             similar_count++;
         }

@@ -46,6 +46,13 @@ def test_an_obstacle_between_two_samples_and_a_late_command_are_caught(box):
     box.telos(*log, "--max-latency", "0.045", status=1)
 
 
+def test_an_ambiguous_number_needs_its_decimal_mark(box):
+    box.write({"f.csv": 'Frame ms\n"1,500"\n'})
+    measure = ["lab", "measure", "frame-budget", "f.csv"]
+    assert "--decimal" in box.telos(*measure, status=2).stderr
+    assert box.json(*measure, "--decimal", "comma", status=2)["max_frame_ms"] == 1.5
+
+
 def test_private_work_stays_local_or_goes_nowhere(box):
     route = ["lab", "foundry", "route", EXAMPLES / "lab/models.csv"]
     assert box.json(*route)["model"] == "large" and box.json(*route, "--private")["model"] == "laptop"

@@ -34,11 +34,6 @@ const struct policy *http_policy(const struct http *http)
     return &http->policy;
 }
 
-const char *http_user_agent(const struct http *http)
-{
-    return http->user_agent;
-}
-
 static void release_hop(struct transfer *transfer)
 {
     if (transfer->easy)

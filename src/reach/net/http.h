@@ -64,7 +64,6 @@ struct http;
 MUST_USE bool http_open(struct call *call, const char *verb, struct http **http, struct err *err);
 void http_close(struct http **http);
 const struct policy *http_policy(const struct http *http);
-const char *http_user_agent(const struct http *http);
 
 /*
  * Any status is a success here. A refusal is ERR_DENIED or ERR_HELD, a limit ERR_TOO_LARGE or ERR_TIMEOUT,
