@@ -184,6 +184,7 @@ static const struct view {
     { "runs", "", runs_view },
     { "scores", "", scores_view },
     { "replay", "policy since", replay_view, .writes = true },
+    { "kernel", "kernel matrix levels threshold signals", kernel_view, .writes = true },
     { "verify", "session", .command = "receipts verify" },
     { 0 },
 };

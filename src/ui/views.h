@@ -20,3 +20,5 @@ bool view_only_reads(const char *name);
 
 /* diff.c: how undoing the act `id` would change its file `path`. */
 bool diff_view(struct call *call, struct err *err);
+/* kernel.c: runs a kernel on its example, chooses a renderer from `signals`, and records the choice. */
+bool kernel_view(struct call *call, struct err *err);

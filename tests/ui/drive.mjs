@@ -12,7 +12,10 @@ const faults = [];
 page.on("pageerror", (error) => faults.push(error.message));
 page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
 page.on("dialog", (dialog) => faults.push(dialog.message()));
-page.on("request", (sent) => /^(http:\/\/127\.0\.0\.1:|file:)/.test(sent.url()) || faults.push(sent.url()));
+page.on(
+  "request",
+  (sent) => /^((blob:)?http:\/\/127\.0\.0\.1:|file:)/.test(sent.url()) || faults.push(sent.url()),
+);
 
 async function axe() {
   if (await page.evaluate("!window.axe")) await page.evaluate(require("axe-core").source);

@@ -9,7 +9,7 @@ from support.day import HELD, live_a_day
 from support.loopback import request
 from support.workplace import PASSPHRASE, act, decision, pending, spawn
 
-VIEWS = ("holds", "sessions", "saved", "runs", "scores", "replay", "ledgers")
+VIEWS = ("holds", "sessions", "saved", "runs", "scores", "replay", "ledgers", "kernels")
 NO_GREP = "version: 1\nrules:\n  - {id: no-grep, decision: hold, command: grep}\n"
 
 
@@ -174,3 +174,55 @@ def test_in_chromium(day, browser):
     follows_and_searches_sessions(day, browser)
     replays_and_finds_an_edited_ledger(day, browser)
     assert browser("faults") == []
+
+
+SHADES = """() => {
+  const canvas = document.querySelector('canvas');
+  const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+  return [...new Set(data.filter((_, at) => at % 4 === 0))];
+}"""
+
+
+def draws(browser, kernel, element):
+    browser(f"page.selectOption('select', '{kernel}')")
+    press(browser, "Draw")
+    browser(f'page.locator(`{element}.picture`).and(page.getByRole("img", {{ name: "{kernel}" }})).waitFor()')
+
+
+@pytest.mark.skipif(SANITIZED, reason="slow")
+def test_kernels_are_drawn_by_the_first_usable_renderer(box, serve):
+    shades = f"page.evaluate({json.dumps(f'({SHADES})()')})"
+    with chromium(box) as browser:
+        browser(f"page.goto('{serve('ui')['url']}').then(() => null)")
+        visit(browser, "kernels")
+        browser("page.getByLabel('matrix').fill('3')")
+        press(browser, "Draw")
+        sees(browser, "must be 2, 4, 8 or 16")
+        browser("page.getByLabel('matrix').fill('8')")
+        browser("page.getByLabel('levels').fill('2')")
+        press(browser, "Draw")
+        sees(browser, "Drawn by canvas2d-receipt-renderer")
+        sees(browser, "Telos does not implement it.")
+        assert sorted(browser(shades)) == [0, 255]
+        for kernel in ("pixel-sort", "lights", "harmonograph"):
+            draws(browser, kernel, "canvas")
+            assert len(browser(shades)) > 1, kernel
+        assert browser("axe()") == []
+
+        browser("page.addInitScript('HTMLCanvasElement.prototype.getContext = () => null').then(() => null)")
+        browser("page.reload().then(() => null)")
+        browser("page.setViewportSize({ width: 390, height: 800 })")
+        draws(browser, "dither", "img")
+        sees(browser, "The browser lacks canvas2d_context.")
+        assert browser("page.evaluate('document.documentElement.scrollWidth')") <= 390
+        assert browser("axe()") == [] and browser("faults") == []
+
+    lines = map(json.loads, box.ledger("dashboard").read_text().splitlines())
+    *earlier, last = [line for line in lines if "renderer" in line]
+    assert [receipt["renderer"] for receipt in earlier] == ["canvas2d-receipt-renderer"] * 4
+    assert last["renderer"] == "static-artifact-receipt"
+    assert [one["code"] for one in last["passed_over"]] == [
+        f"renderer_{name}_unavailable" for name in ("webgpu", "webgl2", "canvas2d")
+    ]
+    assert box.json("receipts", "verify", "--session", "dashboard")["verdict"] == "MATCH"
+    assert not list(box.temp.glob("*kernel*"))

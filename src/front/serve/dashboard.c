@@ -11,9 +11,9 @@
 
 #define API_PATH "/api/"
 #define MAX_BODY_BYTES (2 * MIB)
-#define CONTENT_POLICY                                                                                  \
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "     \
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; " \
+#define CONTENT_POLICY                                                                                    \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; " \
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; "   \
     "trusted-types 'none'"
 
 struct dashboard {

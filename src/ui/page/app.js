@@ -1,6 +1,7 @@
 import { ask, takeToken } from "./api.js";
 import { byId, complain, h, say } from "./dom.js";
 import { holds } from "./holds.js";
+import { kernels } from "./kernels.js";
 import { ledgers } from "./ledgers.js";
 import { replay } from "./replay.js";
 import { runs } from "./runs.js";
@@ -9,7 +10,7 @@ import { scores } from "./scores.js";
 import { sessions } from "./sessions.js";
 
 const PULSE_MS = 1000;
-const views = new Map(Object.entries({ sessions, holds, saved, runs, scores, replay, ledgers }));
+const views = new Map(Object.entries({ sessions, holds, saved, runs, scores, replay, ledgers, kernels }));
 
 /** @type {(() => Promise<void>) | undefined} */
 let refresh;

@@ -62,6 +62,12 @@ interface Verification {
   session_id: string;
   sessions?: Verification[];
 }
+interface PassedOver {
+  renderer: string;
+  code: string;
+  missing: string[];
+  implemented: boolean;
+}
 
 interface Answers {
   pulse: { stamp: number; holds: number; project: string };
@@ -83,6 +89,22 @@ interface Answers {
     changes: { subject: string | null; was: string; now: string; causes?: Cause[] }[];
   };
   verify: Verification;
+  kernel: {
+    verdict: string;
+    claim: string;
+    does_not_prove: string;
+    checks: { check: string; verdict: string }[];
+    picture: string;
+    media_type: string;
+    renderer: string;
+    passed_over: PassedOver[];
+    receipt_id: string;
+  };
+}
+
+/** The part of WebGPU that the page probes. */
+interface Gpu {
+  requestAdapter(): Promise<{ limits: { maxBufferSize: number } } | null>;
 }
 
 type Child = Node | string | number | false | null | undefined;
