@@ -140,6 +140,18 @@ def test_hard_cases(browser):
     assert not {"/said/veil", "/said/under", "/said/old"} & set(site.requests)
 
 
+def test_what_a_page_does_by_itself_is_no_effect_of_a_click(browser):
+    def polls():
+        return sum(path.startswith("/poll") for path in browser.site.requests)
+
+    browser.open("/busy")
+    before = polls()
+    assert eventually(lambda: polls() > before + 6)
+    browser.fails("NO_EFFECT", "click", "label=Inert")
+    browser("click", "label=Send")
+    assert browser.site.heard("sent")
+
+
 def test_scope_holds_for_frames_redirects_and_popups(browser):
     site = browser.site
     browser.open("/hard")

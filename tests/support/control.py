@@ -44,6 +44,9 @@ PAGES = {
           addEventListener('input', event => /^(user|last)$/.test(event.target.id) || say('leak'))</script>""",
     "/masked": """<input id=a autocomplete=one-time-code><input id=b>
         <script>[a.value, b.value] = location.search.slice(1).split(',')</script>""",
+    "/busy": """<p id=clock></p><button>Inert</button><button onclick="fetch('/said/sent')">Send</button>
+        <script>let ticks = 0; setInterval(() => { clock.textContent = ++ticks; console.log('tick', ticks);
+          fetch('/poll?' + ticks) }, 100)</script>""",
     "/long": "<title>Long</title>"
     + "".join(f"<p>Paragraph {n} <a href=#{n}>link {n}</a>" for n in range(2000)),
     "/ours": "<title>Telos dashboard</title><button>Approve</button>",

@@ -38,6 +38,7 @@ struct log_line {
     chrome_id tab, request;
     origin_text origin;
     char outcome[48], text[1024];
+    bool unprompted; /* it came while no action was under way */
 };
 
 struct log {
@@ -57,7 +58,7 @@ struct happenings {
 struct browser {
     struct cdp cdp;
     pid_t pid; /* 0 for an attached one */
-    bool open, attached;
+    bool open, attached, acting;
     struct arena memory; /* of `profile` */
     const char *profile;
 

@@ -6,6 +6,9 @@
 #include "control/scope.h"
 #include "ledger/redact.h"
 
+#define ROUTINE_LINES 50
+#define ROUTINE_REPEATS 3
+
 struct event {
     struct browser *browser;
     struct arena *arena;
@@ -256,7 +259,30 @@ static struct log_line *add_line(const struct event *event, struct log *log, con
     KEEP(line->origin, origin);
     KEEP(line->outcome, outcome);
     KEEP(line->text, text_shorten(event->arena, redact(event->arena, str_of(text)), sizeof line->text - 1));
+    line->unprompted = !event->browser->acting;
     return line;
+}
+
+static bool alike_but_for_numbers(const char *one, const char *other)
+{
+    for (;; one++, other++) {
+        one += strspn(one, "0123456789");
+        other += strspn(other, "0123456789");
+        if (*one != *other || !*one)
+            return *one == *other;
+    }
+}
+
+/* What a page keeps doing by itself, such as polling, is no effect of a click. */
+static bool is_routine(const struct log *log, const struct log_line *line)
+{
+    size_t repeats = 0;
+    for (size_t age = 2; age <= MIN(log->count, ROUTINE_LINES); age++) {
+        const struct log_line *earlier = &log->lines[(log->count - age) % LOG_LINES];
+        repeats += earlier->unprompted && equal(earlier->tab, line->tab) &&
+                   alike_but_for_numbers(earlier->text, line->text);
+    }
+    return repeats >= ROUTINE_REPEATS;
 }
 
 static const char *argument_text(struct arena *arena, const struct json *argument)
@@ -280,9 +306,10 @@ static void on_console(const struct event *event)
     struct strings words = { 0 };
     JSON_EACH (argument, json_get(event->params, "args"))
         strings_add(event->arena, &words, argument_text(event->arena, argument));
-    add_line(event, &event->browser->console, context_origin(event, "executionContextId"),
-             text_at(event, "type"), list_join(event->arena, words.items, " "));
-    event->browser->seen.logged = true;
+    const struct log_line *line =
+        add_line(event, &event->browser->console, context_origin(event, "executionContextId"),
+                 text_at(event, "type"), list_join(event->arena, words.items, " "));
+    event->browser->seen.logged |= !is_routine(&event->browser->console, line);
 }
 
 static void on_exception(const struct event *event)
@@ -312,7 +339,8 @@ static void on_request(const struct event *event)
         event, &event->browser->network, origin_at(event, "documentURL"), "pending",
         format(event->arena, "%s %s", text_at(event, "request.method"), text_at(event, "request.url")));
     KEEP(line->request, text_at(event, "requestId"));
-    event->browser->seen.requested |= json_true(json_get(event->params, "hasUserGesture"));
+    event->browser->seen.requested |=
+        json_true(json_get(event->params, "hasUserGesture")) && !is_routine(&event->browser->network, line);
 }
 
 static void on_response(const struct event *event)

@@ -84,8 +84,12 @@ static bool run_verb(struct browser *browser, struct permit *permit, const char 
         allow_origins(browser, permit->grants);
     browser->seen = (struct happenings){ 0 };
     for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
-        if (equal(verbs[i].name, name))
-            return verbs[i].run(&task, err);
+        if (equal(verbs[i].name, name)) {
+            browser->acting = permit->tier > TIER_OBSERVE;
+            bool done = verbs[i].run(&task, err);
+            browser->acting = false;
+            return done;
+        }
     return permit_refuse(permit, "UNKNOWN_VERB", err, "there is no verb %s", name);
 }
 

@@ -75,10 +75,10 @@ static bool send_key(struct task *task, const struct key *key, struct err *err)
     return task_await(task, last, err) || task->browser->seen.dialog;
 }
 
-/* Ends a spell in which the page's script cancels any text that lands in a secret field. */
-static bool stand_down(struct task *task, struct element element, struct err *err)
+/* While armed, the page's script cancels any text that lands in a secret field, and says so afterwards. */
+static bool check_delivered(struct task *task, const struct json *report, struct err *err)
 {
-    return !json_get_true(frame_run(task, element.frame, "disarm", NULL, NULL), "withheld") ||
+    return !json_get_true(report, "withheld") ||
            permit_refuse(task->permit, "SECRET_FIELD", err,
                          "the page moved the focus to a secret field, so the text was withheld");
 }
@@ -89,7 +89,7 @@ static bool press_at_focus(struct task *task, const struct key *key, struct err 
     struct element element;
     return target_focused(task, &element, err) && target_check(task, element, err) &&
            frame_run(task, element.frame, "arm", NULL, err) && send_key(task, key, err) &&
-           stand_down(task, element, err);
+           check_delivered(task, frame_run(task, element.frame, "disarm", NULL, NULL), err);
 }
 
 static bool focus(struct task *task, struct element element, struct err *err)
@@ -145,7 +145,7 @@ static bool confirm_value(struct task *task, struct element element, const char 
 {
     const struct json *held = frame_run(task, element.frame, "filled",
                                         FIELDS(TEXT("ref", element.ref), TEXT("text", wanted)), NULL);
-    if (!task_settle(task, err))
+    if (!check_delivered(task, held, err) || !task_settle(task, err))
         return false;
     json_set_optional(task->output, "value", json_get_cstr(held, "instead"));
     if (!json_get_true(held, "lost"))
@@ -168,7 +168,7 @@ bool verb_fill(struct task *task, struct err *err)
         !task_command(task, task->tab->session, "Input.insertText", FIELDS(TEXT("text", text)), err) &&
         !task->browser->seen.dialog)
         return false;
-    return stand_down(task, element, err) && confirm_value(task, element, text, err);
+    return confirm_value(task, element, text, err);
 }
 
 bool verb_select(struct task *task, struct err *err)

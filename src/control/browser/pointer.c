@@ -69,7 +69,8 @@ static bool confirm_effect(struct task *task, struct element element, struct err
         outcome = frame_run(task, element.frame, "outcome", NULL, NULL);
     while (outcome && !json_get_true(outcome, "changed") && !browser_saw_effect(task) &&
            task_pause(task, deadline_ms));
-    frame_run(task, element.frame, "disarm", NULL, NULL);
+    if (!json_get_true(outcome, "changed"))
+        frame_run(task, element.frame, "disarm", NULL, NULL);
     if (json_get_cstr(outcome, "missed"))
         return permit_fail(task->permit, "NOT_ACTIONABLE", err, "%s came between, so the click was withheld",
                            json_get_cstr(outcome, "missed"));

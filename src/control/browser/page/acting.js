@@ -80,6 +80,25 @@ function deepFocus() {
 
 let watch = null;
 
+// What keeps changing between actions, such as a clock, is no effect of a click.
+const ROUTINE_REPEATS = 3;
+const ROUTINE_GAP_MS = 2000;
+const EVERY_CHANGE = { subtree: true, childList: true, attributes: true, characterData: true };
+const ownChanges = new WeakMap();
+
+function repeatsOf(node) {
+  const last = ownChanges.get(node);
+  return last && performance.now() - last.at < ROUTINE_GAP_MS ? last.repeats : 0;
+}
+
+const isRoutine = ({ target }) => repeatsOf(target) >= ROUTINE_REPEATS;
+
+new MutationObserver((records) => {
+  if (watch) return;
+  for (const node of new Set(records.map(({ target }) => target)))
+    ownChanges.set(node, { repeats: repeatsOf(node) + 1, at: performance.now() });
+}).observe(document, EVERY_CHANGE);
+
 function disarm() {
   const ended = watch ?? {};
   watch?.listeners.abort();
@@ -95,7 +114,7 @@ function arm({ ref }) {
   const element = ref && elementOf(ref);
   const state = { element, listeners: new AbortController() };
   const noteChange = () => (state.changed ||= state.reached);
-  state.observer = new MutationObserver(noteChange);
+  state.observer = new MutationObserver((records) => records.every(isRoutine) || noteChange());
   watch = state;
   const listen = (root, types, listener) => {
     for (const type of words(types))
@@ -119,7 +138,7 @@ function arm({ ref }) {
   });
   for (const field of document.querySelectorAll("input[type=password]")) knownSecrets.add(field);
   for (const root of new Set([document, element ? element.getRootNode() : document])) {
-    state.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    state.observer.observe(root, EVERY_CHANGE);
     listen(root, "input change submit reset invalid beforetoggle scroll play pause copy drop", noteChange);
   }
   const isField = element && roleOf(element) !== "button" && element.matches(`${FIELDS}, label`);
@@ -135,7 +154,9 @@ const fieldValues = () => [...document.querySelectorAll("input, textarea, select
 function outcome() {
   if (!watch) return { changed: true }; // a new document
   const changed = watch.changed || (watch.reached && watch.values !== fieldValues());
-  return { reached: watch.reached, changed, missed: watch.missed };
+  const { reached, missed } = watch;
+  if (changed) disarm(); // a further call would wait for the page to paint
+  return { reached, changed, missed };
 }
 
 function focus({ ref }) {
@@ -174,6 +195,7 @@ function beginFill({ ref, text }) {
 
 // A page may respell a value, as phone numbers are, so only letters and digits must be kept.
 function filled({ ref, text }) {
+  if (disarm().withheld) return { withheld: true };
   const field = fieldOf(ref);
   const value = field.value ?? field.innerText;
   if (value === text || isSecret(field)) return {};
