@@ -197,7 +197,7 @@ function beginFill({ ref, text }) {
 function filled({ ref, text }) {
   if (disarm().withheld) return { withheld: true };
   const field = fieldOf(ref);
-  const value = field.value ?? field.innerText;
+  const value = heldText(field);
   if (value === text || isSecret(field)) return {};
   const core = (spelling) => spelling.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   return { instead: clip(value, MAX_VALUE), lost: core(text) ? !core(value).includes(core(text)) : value.trim() !== text.trim() };

@@ -40,6 +40,9 @@ const isVisible = (element) => element.checkVisibility({ visibilityProperty: tru
 const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 const isDisabled = (element) => element.matches(":disabled") || Boolean(element.closest("[aria-disabled=true]"));
 
+// biome-ignore lint/performance/useDomNodeTextContent: only innerText has an editor's line breaks
+const heldText = (field) => field.value ?? field.innerText;
+
 const FIELDS = "input, textarea, select, [contenteditable]:not([contenteditable=false])";
 const UNRENDERED = words("script style noscript template head");
 const CONTROL_ROLES = words(
@@ -152,10 +155,9 @@ function elementOf(ref) {
 
 const pointIn = (target) => /^(\d+),(\d+)$/.exec(target)?.slice(1).map(Number);
 
-function topmostAt(x, y) {
-  let element = document.elementFromPoint(x, y);
-  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
-  return element;
+function topmostAt(x, y, element = document.elementFromPoint(x, y)) {
+  const inner = element && shadowOf(element)?.elementFromPoint(x, y);
+  return inner && inner !== element ? topmostAt(x, y, inner) : element;
 }
 
 function withLabel(label) {

@@ -16,7 +16,7 @@ function statesOf(element) {
     const more = element.length > MAX_OPTIONS ? ",…" : "";
     states.push(`value=${labels(element.selectedOptions)}`, `options=${labels(element.options)}${more}`);
   } else if (element.matches(FIELDS) && !["button", "checkbox", "radio"].includes(roleOf(element))) {
-    const value = element.value ?? element.innerText;
+    const value = heldText(element);
     if (value) states.push(`value=${quote(clip(value, MAX_VALUE))}`);
   }
   return states;
