@@ -103,6 +103,14 @@ static bool make_profile(struct browser *browser, struct arena *arena, struct er
     return folder_make(arena, browser->profile, 0700, err);
 }
 
+/* The profile is thrown away, so a killed keeper's Chrome has nothing to save. */
+static bool die_with_keeper(void *context, struct err *err)
+{
+    (void)context, (void)err;
+    os_die_with_parent(SIGKILL);
+    return true;
+}
+
 bool browser_launch(struct browser *browser, struct call *call, struct err *err)
 {
     struct arena *arena = call->arena;
@@ -130,7 +138,8 @@ bool browser_launch(struct browser *browser, struct call *call, struct err *err)
         return fail_errno(err, "cannot start the browser");
     browser->cdp = (struct cdp){ replies[0], commands[1] };
     /* Chrome keeps a socket in TMPDIR, and aborts if that path is long. */
-    struct process process = { argv.items, .env = strlen(temp_dir()) > 40 ? LIST("TMPDIR") : NULL };
+    struct process process = { argv.items, .env = strlen(temp_dir()) > 40 ? LIST("TMPDIR") : NULL,
+                               .before_exec = die_with_keeper };
     bool started =
         process_start(&process, (int[]){ -1, log, log, commands[0], replies[1] }, 5, &browser->pid, err);
     fd_close(&commands[0]);

@@ -20,10 +20,12 @@ static void send_to_parent(void *context, struct str line)
         raise(SIGTERM); /* nobody is waiting for the work any more */
 }
 
-NORETURN static void serve(struct mcp_request *request, mcp_handler *handler, int channel)
+NORETURN static void serve(struct mcp_request *request, mcp_handler *handler, int channel, pid_t server)
 {
     setpgid(0, 0);
     os_die_with_parent(SIGTERM);
+    if (getppid() != server) /* it died before the line above */
+        _exit(EXIT_UNDECIDED);
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         _exit(EXIT_UNDECIDED);
@@ -37,10 +39,10 @@ bool child_start(struct child *child, struct mcp_request *request, mcp_handler *
     int ends[2];
     if (!os_pipe(ends))
         return fail_errno(err, "cannot start the call");
-    pid_t pid = fork();
+    pid_t server = getpid(), pid = fork();
     fd_close(&ends[pid == 0 ? 0 : 1]);
     if (pid == 0)
-        serve(request, handler, ends[1]);
+        serve(request, handler, ends[1], server);
     if (pid < 0) {
         fd_close(&ends[0]);
         return fail_errno(err, "cannot start the call");
