@@ -26,7 +26,8 @@ async function show() {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("href") === `#${name}` ? "page" : null;
   }
-  document.title = `${view.title} · Telos`;
+  // By this title (PROTECTED_TITLE) the browser and desktop verbs know to keep out.
+  document.title = `${view.title} · Telos dashboard`;
   byId("title").textContent = view.title;
   byId("about").textContent = view.about;
   byId("view").replaceChildren(root);
