@@ -73,7 +73,8 @@ static bool help_matches(struct arena *arena, const char *help, const char *patt
 
 static bool lists_commands(struct arena *arena, const char *help, const struct strings *argv)
 {
-    if (argv->count > 1 && help_matches(arena, help, format(arena, "(?m)^ +%s [a-z-]+  ", *VEC_LAST(argv))))
+    if (argv->count > 1 &&
+        help_matches(arena, help, format(arena, "(?m)^ +(?:[a-z-]+ )*%s [a-z-]+  ", *VEC_LAST(argv))))
         return true;
     return help_matches(arena, help,
                         "(?im)^usage:.*(?:(?-i:COMMAND\\b)(?!\\.)|[<[](?:sub)?command[]>]|\\}\\s+\\.\\.\\.)|^"
