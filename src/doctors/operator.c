@@ -90,7 +90,14 @@ static void check_program(struct inspection *inspection, const char *program, co
     strings_add(arena, &argv, program);
     for (const char *help; (help = help_of(inspection, &argv)); strings_add(arena, &argv, *words++)) {
         buf_puts(&helps, help);
-        if (!is_plain_word(*words) || strlen(*words) > 64 || !lists_commands(arena, help, &argv))
+        if (!is_plain_word(*words) || strlen(*words) > 64)
+            break;
+        /* A command may also start the names of others, which only the help above it lists. */
+        if (argv.count > 1 &&
+            help_matches(arena, buf_cstr(&helps),
+                         format(arena, "(?m)^ +(?:[a-z-]+ )*%s %s(?: |$)", *VEC_LAST(&argv), *words)))
+            continue;
+        if (!lists_commands(arena, help, &argv))
             break;
         if (!mentions(str_of(help), str_of(*words))) {
             report_add(&inspection->report, &no_command, inspection->place, "'%s' has no command '%s'",

@@ -199,7 +199,7 @@ const struct command lab_commands[] = {
     {
         .name = "lab recompute",
         .summary = "Recompute a lab packet's results; 'telos proof verify' calls this.",
-        .example = "telos lab recompute --packet \"$(cat packet.json)\"",
+        .example = "telos lab recompute --packet '{\"schema\": \"telos.lab-packet/v1\"}'",
         .schema = "telos.lab-recomputation/v1",
         .params = PARAMS(LANE_PACKET_PARAM),
         .job = JOB_LAB,
