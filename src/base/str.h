@@ -78,6 +78,12 @@ static inline bool is_alpha(char c)
     return is_upper(c) || is_lower(c);
 }
 
+/* Any byte outside ASCII counts, so that a word in another script stays whole. */
+static inline bool is_letter(char c)
+{
+    return is_alpha(c) || (unsigned char)c >= 0x80;
+}
+
 static inline bool is_alnum(char c)
 {
     return is_alpha(c) || is_digit(c);

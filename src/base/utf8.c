@@ -1,10 +1,5 @@
 #include "base/utf8.h"
 
-static bool is_continuation(char c)
-{
-    return ((unsigned char)c & 0xc0) == 0x80;
-}
-
 uint32_t utf8_next(struct str *rest)
 {
     static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };

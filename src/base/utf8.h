@@ -19,6 +19,11 @@ size_t utf8_length(struct str text);
 struct str utf8_prefix(struct str text, size_t max_bytes);
 struct str utf8_skip_bom(struct str text);
 
+static inline bool is_continuation(char c)
+{
+    return ((unsigned char)c & 0xc0) == 0x80;
+}
+
 static inline bool is_surrogate(uint32_t code_point)
 {
     return code_point >= 0xd800 && code_point <= 0xdfff;

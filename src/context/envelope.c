@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "base/verdict.h"
 #include "context/handlers.h"
+#include "proof/proof.h"
 
 /* The first of these that occurs decides. */
 static const char *const failure_codes[] = {
@@ -25,11 +26,6 @@ static const char *const failure_codes[] = {
 };
 static const char drifting_codes[] =
     "pack_hash_mismatch readability_regression budget_exceeded over_selection";
-
-const char *content_hash(struct arena *arena, struct str bytes)
-{
-    return format(arena, "sha256:%s", sha256_of(bytes).hex);
-}
 
 static const char *hash_of(struct arena *arena, const struct json *value)
 {
@@ -205,7 +201,7 @@ void envelope_write(const struct search *search, const struct pack *pack, size_t
         json_set(claim, "source_ref_ids", json_new_list(arena, LIST(id)));
         json_set_cstr(input, "input_id", id);
         json_set_cstr(input, "delivery_status", "delivered");
-        json_set_cstr(input, "delivered_hash", content_hash(arena, piece->shown));
+        json_set_cstr(input, "delivered_hash", tagged_digest(arena, piece->shown));
         json_push_cstr(judged, id);
         whole_bytes += piece == pack->pieces.items || piece[-1].file != piece->file ? piece->file->bytes : 0;
     }
@@ -217,7 +213,7 @@ void envelope_write(const struct search *search, const struct pack *pack, size_t
     json_set_cstr(result, "envelope_id", format(arena, "ctx_%.16s", sha256_json(arena, refs)));
     struct json *workspace = json_set_object(result, "workspace"),
                 *limits = json_set_object(result, "context_budget");
-    json_set_cstr(workspace, "root_hash", content_hash(arena, str_of(search->root)));
+    json_set_cstr(workspace, "root_hash", tagged_digest(arena, str_of(search->root)));
     json_set_cstr(workspace, "git_head", search->head);
     json_set_size(limits, "max_input_tokens", budget);
     json_set_size(limits, "target_packet_tokens", MAX(budget, (size_t)token_estimate(arena, result)));

@@ -9,8 +9,6 @@ bool context_pack_run(struct call *call, struct err *err);
 bool context_verify_run(struct call *call, struct err *err);
 bool context_expand_run(struct call *call, struct err *err);
 
-/* "sha256:HEX" */
-const char *content_hash(struct arena *arena, struct str bytes);
 /* The members of an envelope, with their validation. In envelope.c. */
 void envelope_write(const struct search *search, const struct pack *pack, size_t budget, struct json *result);
 /* Sets the last member, which covers all the others. */

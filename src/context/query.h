@@ -41,11 +41,6 @@ struct query query_parse(struct arena *arena, struct str text);
 /* Whether these letters may follow a stem. */
 bool is_word_ending(struct str letters);
 
-static inline bool is_letter(char c)
-{
-    return is_alpha(c) || (unsigned char)c >= 0x80;
-}
-
 static inline bool is_name_char(char c)
 {
     return is_alnum(c) || c == '_';

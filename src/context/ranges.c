@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/verdict.h"
 #include "context/handlers.h"
+#include "proof/proof.h"
 
 #define PACK_MAX_BYTES (64 * MIB)
 
@@ -173,7 +174,7 @@ bool context_expand_run(struct call *call, struct err *err)
     json_set_cstr(call->result, "path", path);
     json_set_cstr(call->result, "range", format(arena, "%u-%u", lines.first + 1, lines.end));
     json_set_cstr(call->result, "content_hash",
-                  content_hash(arena, outline_lines(outline, lines.first, lines.end)));
+                  tagged_digest(arena, outline_lines(outline, lines.first, lines.end)));
     json_set_str(call->result, "markdown", buf_str(&markdown));
     return true;
 }

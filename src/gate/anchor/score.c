@@ -57,7 +57,6 @@ bool scorer_ready(struct scorer *scorer)
     if (scorer->opened)
         return scorer->compiled != NULL;
     scorer->opened = true;
-    scorer->networks = networks_load(scorer->arena);
     if (!scorer->anchor)
         scorer->unavailable = "no anchor is in force; 'telos anchor init' writes one";
     else if (model_open(scorer->arena, &scorer->model, &err) &&
@@ -67,6 +66,7 @@ bool scorer_ready(struct scorer *scorer)
     else
         scorer->unavailable = err.code == ERR_NOT_FOUND ? "the model is missing; 'telos model fetch' gets it"
                                                         : format(scorer->arena, "%s", err.message);
+    scorer->networks = scorer->compiled ? networks_load(scorer->arena) : NULL;
     return scorer->compiled != NULL;
 }
 

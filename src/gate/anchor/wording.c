@@ -8,11 +8,6 @@
 #define LONGEST_PASSAGE_WORDS 32
 #define LONGEST_WORD_BYTES 120
 
-static bool is_letter(char c)
-{
-    return is_alpha(c) || (unsigned char)c >= 0x80;
-}
-
 static bool is_prose(struct str word)
 {
     for (size_t i = 0; i < word.len; i++) {

@@ -1,5 +1,6 @@
 #include "html/content/layout.h"
 
+#include "base/utf8.h"
 #include "html/markdown.h"
 
 /* UTF-8 lead bytes: C2 and E2 start signs and punctuation, and E3 to E9 Chinese and Japanese. */
@@ -12,11 +13,6 @@ static bool is_word_byte(char c)
 static bool stands_alone(char c)
 {
     return (unsigned char)c >= 0xe3 && (unsigned char)c <= 0xe9;
-}
-
-static bool is_continuation(char c)
-{
-    return ((unsigned char)c & 0xc0) == 0x80;
 }
 
 bool next_word(struct str *rest, struct str *word)
