@@ -17,3 +17,7 @@ const char *git_value(struct arena *arena, const char *folder, const char *const
 
 /* The top of the work tree that holds path, found without starting git. NULL outside one. */
 const char *git_root(struct arena *arena, const char *path);
+
+/* Before "diff". A hunk's header would quote an earlier line, where no redactor can tell what it is part of.
+ */
+#define GIT_BARE_HUNKS "-c", "diff.default.xfuncname=a^"

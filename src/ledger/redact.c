@@ -101,6 +101,32 @@ static struct str private_key(struct str text)
     return body.len >= 16 ? body : (struct str){ 0 };
 }
 
+static bool is_base64_char(char c)
+{
+    return is_alnum(c) || is_one_of(c, "+/=");
+}
+
+/* The lines of base64 that `text` ends with: a key whose first line was cut off, as in a diff's context. */
+static struct str headless_key(struct str text)
+{
+    size_t start = text.len;
+    for (size_t end = text.len, line = end; end; start = line, end = line - (line > 0)) {
+        for (line = end; line && text.ptr[line - 1] != '\n';)
+            line--;
+        struct str body = str_trim(str_slice(text, line, end));
+        str_skip(&body, STR("-"));
+        if (span(body, 0, is_base64_char) < body.len)
+            break;
+    }
+    struct str body = str_trim(str_from(text, start));
+    return body.len >= 16 ? body : (struct str){ 0 };
+}
+
+static bool ends_private_key(struct str text)
+{
+    return str_starts(text, STR("-----END ")) && str_contains(str_slice(text, 0, 64), STR("PRIVATE KEY"));
+}
+
 static bool is_placeholder(struct str value)
 {
     static const char *const starts[] = { "$",        "<",        "{",      "%",       "`",
@@ -267,6 +293,8 @@ bool secret_find(struct str text, size_t *offset, struct str *secret)
         if (end == start)
             continue;
         *secret = secret_at_word(text, start, end);
+        if (text.ptr[start] == '-' && ends_private_key(str_from(text, start)))
+            *secret = headless_key(str_slice(text, *offset, start));
         if (secret->len && !is_placeholder(*secret)) {
             *offset = (size_t)(secret->ptr - text.ptr) + secret->len;
             return true;

@@ -18,7 +18,9 @@ static const char *why_no_diff(struct arena *arena, const struct step *step)
         return format(arena, "This is a %s.", type);
     if (is_secret_path(step->name))
         return "This is a secret file, so it is not shown.";
-    if (json_get_int(step->entry, "size", 0) > MAX_DIFFED_BYTES)
+    struct stat now;
+    if (json_get_int(step->entry, "size", 0) > MAX_DIFFED_BYTES ||
+        (lstat(step->name, &now) == 0 && now.st_size > MAX_DIFFED_BYTES))
         return "This file is over 1 MiB, so it is not shown.";
     return NULL;
 }
@@ -27,9 +29,9 @@ static bool add_diff(struct call *call, const char *id, const struct step *step,
 {
     struct arena *arena = call->arena;
     const char *now = is_file(step->name) && !link_target(arena, step->name) ? step->name : "/dev/null";
-    struct process git = git_process(
-        arena, "/",
-        LIST("diff", "--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--", now, "-"));
+    struct process git = git_process(arena, "/",
+                                     LIST(GIT_BARE_HUNKS, "diff", "--no-index", "--no-ext-diff",
+                                          "--no-textconv", "--no-color", "--", now, "-"));
     struct process_result ran;
     git.max_output_bytes = 4 * (size_t)MAX_DIFFED_BYTES;
     if (!store_content(arena, id, step->entry, &git.input, err) || !process_run(arena, &git, &ran, err))
