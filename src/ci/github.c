@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "ci/case.h"
+#include "ledger/redact.h"
 #include "reach/net/http.h"
 
 #define MAX_PAGES 30
@@ -151,7 +152,7 @@ static void describe_job(struct github *github, const struct json *job, struct j
     JSON_EACH (step, json_get(job, "steps"))
         if (!json_get(item, "step") &&
             among(json_get_or(step, "conclusion", "-"), "failure cancelled timed_out"))
-            json_set(item, "step", json_get(step, "name"));
+            json_set(item, "step", redact_json(item->arena, json_get(step, "name")));
     AUTO(arena_release) struct arena scratch = { 0 };
     struct build_log log = { &scratch };
     json_set_optional(item, "note", read_log(github, job, &log));

@@ -7,6 +7,7 @@
 #define WINDOW_BYTES (12 * MIB)
 #define SHARE_BYTES MIB /* what thinning keeps for each reason */
 #define WARNING_BYTES 400
+#define KEY_LINE_BYTES 32 /* of base64 in a row */
 
 static struct str skip_timestamp(struct str line)
 {
@@ -110,11 +111,13 @@ static uint32_t read_travis_mark(struct build_log *log, struct str text, uint32_
 /* The redactor sees one line at a time, so the body of a key is known only here. */
 static bool continues_key(struct str text)
 {
+    size_t longest = 0;
     text = str_trim(text);
-    size_t start = text.len;
-    while (start && (is_alnum(text.ptr[start - 1]) || is_one_of(text.ptr[start - 1], "+/=")))
-        start--;
-    return !start || text.len - start >= 32 || str_ends(text, STR("=")) ||
+    for (size_t i = 0, run = 0; i < text.len; i++) {
+        run = is_alnum(text.ptr[i]) || is_one_of(text.ptr[i], "+/=") ? run + 1 : 0;
+        longest = MAX(longest, run);
+    }
+    return longest >= MIN(text.len, KEY_LINE_BYTES) || str_ends(text, STR("=")) ||
            str_contains(text, STR("Proc-Type:")) || str_contains(text, STR("DEK-Info:"));
 }
 
@@ -170,8 +173,12 @@ static void add_line(struct build_log *log, struct str raw)
 {
     struct log_line line = { ++log->line_count, (uint32_t)log->text.len };
     raw = skip_timestamp(utf8_skip_bom(str_slice(raw, 0, LOG_MAX_LINE_BYTES)));
-    log->in_key = log->in_key && continues_key(raw);
-    line.cues = add_without_colours(&log->text, log->in_key ? STR(REDACTED) : raw);
+    line.cues = add_without_colours(&log->text, raw);
+    log->in_key = log->in_key && continues_key(str_from(buf_str(&log->text), line.offset));
+    if (log->in_key) {
+        log->text.len = line.offset;
+        buf_puts(&log->text, REDACTED);
+    }
     while (log->text.len > line.offset && log->text.ptr[log->text.len - 1] == '\r')
         log->text.len--;
     line.cost = (uint32_t)(log->text.len - line.offset);

@@ -138,7 +138,8 @@ struct json *envelope_validate(struct arena *arena, const struct json *envelope,
     struct json *validation = json_new_object(arena), *unsealed = json_new_object(arena);
     struct map ids = { arena };
     int64_t tokens = token_estimate(arena, envelope);
-    json_merge(unsealed, envelope);
+    JSON_EACH_MEMBER (member, envelope)
+        VEC_PUSH(arena, unsealed, *member); /* json_merge would search for each key */
     if (json_remove(unsealed, "context_pack_hash") &&
         !equal(json_get_cstr(envelope, "context_pack_hash"), hash_of(arena, unsealed)))
         failure_add(failures, "pack_hash_mismatch", "context_pack_hash",

@@ -12,6 +12,7 @@
 #define OUTLINE_SHARE 5
 #define OUTLINED_FILES 20
 #define OUTLINE_LINES 12
+#define OUTLINE_LINE_BYTES 110
 #define TOKENS_A_FILE 400 /* a large budget reaches past the shortlist */
 #define LEAST_PIECE_TOKENS 30
 #define HEADING_TOKENS 48 /* besides its path and reason */
@@ -177,6 +178,10 @@ static void choose_outline(struct packer *packer, struct source *source, size_t 
     size_t cost = heading_cost(source), count = 0;
     if (packer->spent + cost >= limit)
         return;
+    /* In prose a commented key looks like headings, and a line of one is not known alone. */
+    if (source->file->kind == KIND_PROSE)
+        prepare(packer, source);
+    const struct outline *lines = source->chosen ? &source->masked : outline;
     const char **shown = ARENA_ARRAY(packer->arena, const char *, outline->definitions.count);
     VEC_EACH (choice, &packer->choices)
         for (size_t i = 0;
@@ -185,10 +190,9 @@ static void choose_outline(struct packer *packer, struct source *source, size_t 
             if (line < choice->passage->first || line >= choice->passage->end ||
                 (source->chosen && source->chosen[line]))
                 continue;
-            const char *text = format(
-                packer->arena, "%u: %s\n", line + 1,
-                text_shorten(packer->arena,
-                             redact(packer->arena, str_trim(outline_lines(outline, line, line + 1))), 110));
+            struct str code = redact(packer->arena, str_trim(outline_lines(lines, line, line + 1)));
+            const char *text = format(packer->arena, "%u: %s\n", line + 1,
+                                      text_shorten(packer->arena, code, OUTLINE_LINE_BYTES));
             count++;
             if (packer->spent + cost + cost_of(str_of(text)) <= limit)
                 cost += cost_of(str_of(shown[i] = text));

@@ -1,4 +1,5 @@
 #include "context/search.h"
+#include "ledger/redact.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -131,7 +132,9 @@ bool search_run(struct search *search, struct str query, struct err *err)
     struct strings paths = { 0 };
     if (!files_list(arena, search->root, &paths, err))
         return false;
-    search->query = query_parse(arena, query);
+    /* A piece's reason quotes the query's terms, and is recorded. */
+    search->query =
+        query_parse(arena, str_of(str_replace(arena, redact(arena, query), STR(REDACTED), STR(" "))));
     search->matcher = matcher_new(arena, &search->query);
     search->crew = ARENA_NEW(arena, struct crew);
     for (struct reader_thread *thread = search->crew->threads; thread < search->crew->threads + MAX_THREADS;

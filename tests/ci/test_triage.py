@@ -182,3 +182,11 @@ def test_a_spent_rate_limit_with_the_token_of_gh(box, github):
     github.routes[RUN] = reply({}, 403, x_ratelimit_remaining="0", x_ratelimit_reset=int(time.time()) + 1800)
     done = box.telos("ci-triage", "o/r#7", status=2, env={"GH_TOKEN": "", "PATH": str(box.project / "bin")})
     assert "rate limit" in done.stderr and github.requests[0].headers["authorization"] == "Bearer from-gh"
+
+
+@pytest.mark.parametrize("form", ["\x1b[36;1m{}\x1b[0m", '  "{}\\n" +', "#8 0.41 {}"])
+def test_a_private_key_is_masked_however_its_lines_are_dressed(box, form):
+    body = ["MIIEvQIBADANBgkqhkiG9w0BAQEFAASC" + "b7" * 16, "Zx9" * 21 + "Q"]
+    key = ["-----BEGIN PRIVATE KEY-----", *body, "-----END PRIVATE KEY-----"]
+    case = triage(box, actions_log("\n".join(map(form.format, key)) + "\nerror: cannot sign"))
+    assert "cannot sign" in case["excerpt"] and not any(line in json.dumps(case) for line in body)

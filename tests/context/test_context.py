@@ -178,3 +178,16 @@ def test_an_agent_gets_markdown_and_its_run_records_the_pack(shop):
         answer["structuredContent"]["context_pack_hash"]
         in shop.telos("receipts", "show", entry["receipt_id"]).stdout
     )
+
+
+def test_an_outline_shows_no_line_of_a_commented_key(repo):
+    body = [f"widget/{n}/" + "Qk7" * 18 for n in range(200)]
+    key = ["-----BEGIN PRIVATE KEY-----", *body, "-----END PRIVATE KEY-----"]
+    repo.write({"notes.md": "".join(f"# {line}\n" for line in key), "widget.py": "widget = 1\n" * 9000})
+    markdown = pack(repo, "widget", "--budget", "3000")["markdown"]
+    assert "notes.md:1-202, outline" in markdown and "Qk7" not in markdown
+
+
+def test_a_secret_in_the_query_is_no_term(repo):
+    repo.write({"src/db.py": "PIN = 'swordfish99'\n"})
+    assert "swordfish" not in json.dumps(pack(repo, "login fails with password=swordfish99")["source_refs"])
