@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/utf8.h"
@@ -69,6 +70,49 @@ static void find_times(struct str text, struct str *earliest, struct str *latest
     }
 }
 
+/* Whole lines of a ledger, up to a signature. The text is in the pusher's room, and NUL-terminated. */
+struct segment {
+    struct str text, earliest, latest;
+    struct position end;
+};
+
+enum reading { READ_SEGMENT, READ_NOTHING_NEW, READ_DAMAGE };
+
+static enum reading read_segment(struct pusher *pusher, struct arena *arena, int fd, struct position start,
+                                 struct segment *segment)
+{
+    struct str text = fd_read_at(fd, start.offset, pusher->room, SEGMENT_BYTES);
+    bool more_follows = text.len == SEGMENT_BYTES;
+    const struct json *signature = cut_at_signature(arena, &text);
+    if (!signature)
+        return more_follows ? READ_DAMAGE : READ_NOTHING_NEW;
+    pusher->room[text.len] = '\0';
+    *segment = (struct segment){ .text = text,
+                                 .end = { .seq = json_get_int(signature, "seq", 0),
+                                          .offset = start.offset + (int64_t)text.len,
+                                          .seal = json_get_or(signature, "head_seal", "?") } };
+    find_times(text, &segment->earliest, &segment->latest);
+    int64_t time_ms = 0;
+    bool sound = segment->end.seq > start.seq && strlen(text.ptr) == text.len && utf8_valid(text) &&
+                 time_from_iso(segment->earliest, &time_ms) && time_from_iso(segment->latest, &time_ms);
+    return sound ? READ_SEGMENT : READ_DAMAGE;
+}
+
+/* *stored has no row if the store already had the segment. */
+static bool insert_segment(struct pusher *pusher, struct arena *arena, const char *session, int64_t first_seq,
+                           const struct segment *segment, struct json **stored, struct err *err)
+{
+    return store_rows(pusher->store, arena,
+                      "INSERT INTO telos.segments "
+                      "(session, first_seq, last_seq, earliest, latest, end_offset, head_seal, lines) "
+                      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING 1",
+                      LIST(session, format(arena, "%" PRId64, first_seq),
+                           format(arena, "%" PRId64, segment->end.seq), str_dup(arena, segment->earliest),
+                           str_dup(arena, segment->latest), format(arena, "%" PRId64, segment->end.offset),
+                           segment->end.seal, segment->text.ptr),
+                      stored, err);
+}
+
 static bool push_session(struct pusher *pusher, const char *session, struct position at, struct err *err)
 {
     AUTO(arena_release) struct arena arena = { 0 };
@@ -84,35 +128,21 @@ static bool push_session(struct pusher *pusher, const char *session, struct posi
                            LIST(session), NULL, NULL, err);
     }
     for (int64_t before = at.seq;; arena_reset(&arena)) {
-        struct str text = fd_read_at(fd, at.offset, pusher->room, SEGMENT_BYTES), earliest = { 0 },
-                   latest = { 0 };
-        const struct json *signature = cut_at_signature(&arena, &text);
+        struct segment segment;
         struct json *stored = NULL;
-        int64_t seq = json_get_int(signature, "seq", 0);
-        find_times(text, &earliest, &latest);
-        pusher->room[text.len] = '\0';
-        if (signature &&
-            (seq <= at.seq || !earliest.len || strlen(pusher->room) < text.len || !utf8_valid(text)))
+        enum reading reading = read_segment(pusher, &arena, fd, at, &segment);
+        if (reading == READ_DAMAGE)
             fault_add(pusher->faults, pusher->machine, session,
                       "its ledger is damaged; see 'telos receipts verify'");
-        else if (signature &&
-                 !store_rows(pusher->store, &arena,
-                             "INSERT INTO telos.segments (session, first_seq, last_seq, earliest, latest, "
-                             "end_offset, head_seal, lines) "
-                             "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING 1",
-                             LIST(session, format(&arena, "%" PRId64, at.seq + 1),
-                                  format(&arena, "%" PRId64, seq), str_dup(&arena, earliest),
-                                  str_dup(&arena, latest),
-                                  format(&arena, "%" PRId64, at.offset + (int64_t)text.len),
-                                  json_get_or(signature, "head_seal", "?"), pusher->room),
-                             &stored, err))
+        if (reading == READ_SEGMENT &&
+            !insert_segment(pusher, &arena, session, at.seq + 1, &segment, &stored, err))
             return false;
-        if (!json_count(stored)) {
+        if (reading != READ_SEGMENT || !json_count(stored)) {
             pusher->sessions += at.seq > before;
             return true;
         }
-        pusher->receipts += seq - at.seq;
-        at = (struct position){ seq, at.offset + (int64_t)text.len };
+        pusher->receipts += segment.end.seq - at.seq;
+        at = (struct position){ .seq = segment.end.seq, .offset = segment.end.offset };
         call_progress(pusher->call, pusher->receipts, 0, "Pushing");
     }
 }

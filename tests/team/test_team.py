@@ -99,3 +99,11 @@ def test_a_ledger_cut_or_rewritten_after_a_push_is_found(box, store, rewritten):
     assert "local ledger" in machine.json("team", "verify", status=1)["faults"][0]["reason"]
     machine.telos("team", "push", status=1)
     assert box.json("team", "verify", status=1)["faults"][0]["machine"] == "laptop"
+
+
+def test_a_push_that_cannot_pass_damage_says_so(box, store):
+    machine = enrol(box, store, "first")
+    machine.telos("team", "push")
+    with machine.ledger().open("a") as ledger:
+        ledger.write("noise\n" * 200_000)
+    assert "damaged" in machine.json("team", "push", status=1)["faults"][0]["reason"]
