@@ -48,6 +48,13 @@ MUST_USE bool process_run(struct arena *arena, const struct process *process, st
 MUST_USE bool process_start(const struct process *process, const int *fds, int fd_count, pid_t *pid,
                             struct err *err);
 
+enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
+
+static inline bool shell_could_not_start(int64_t exit_code)
+{
+    return exit_code == EXIT_CANNOT_EXECUTE || exit_code == EXIT_NOT_FOUND;
+}
+
 /* Waits for a child and returns its exit code. */
 int process_wait(pid_t pid);
 /* Asks the child's process group to end, insists after grace_ms, and returns its exit code. */

@@ -22,7 +22,7 @@ struct action action_of_command(struct arena *arena, const char *session, const 
                             input,        str_of(command) };
 }
 
-static struct strings named_paths(struct arena *arena, const struct action *action)
+struct strings action_paths(struct arena *arena, const struct action *action)
 {
     struct strings paths = { 0 };
     struct effects effects = { arena };
@@ -40,7 +40,7 @@ static struct strings named_paths(struct arena *arena, const struct action *acti
 
 const char *action_subject(struct arena *arena, const struct action *action)
 {
-    struct strings names = action->kind == ACTION_FETCH ? action->urls : named_paths(arena, action);
+    struct strings names = action->kind == ACTION_FETCH ? action->urls : action_paths(arena, action);
     struct str subject = action->kind == ACTION_SHELL
                              ? action->text
                              : str_of(names.count ? list_join(arena, names.items, " ") : action->tool);
@@ -53,7 +53,7 @@ struct json *action_json(struct arena *arena, const struct action *action)
 {
     struct json *body = json_new_object(arena);
     bool secret = false;
-    LIST_EACH (path, named_paths(arena, action).items)
+    LIST_EACH (path, action_paths(arena, action).items)
         secret = secret || (action->kind != ACTION_READ && is_secret_path(path));
     json_set_cstr(body, "schema", "telos.action/v1");
     json_set_cstr(body, "subject", action_subject(arena, action));

@@ -41,6 +41,8 @@ struct action {
 struct action action_of_command(struct arena *arena, const char *session, const char *cwd,
                                 const char *command);
 
+/* The paths that a file tool or a patch names; those in the project are relative to it. */
+struct strings action_paths(struct arena *arena, const struct action *action);
 /* The command, paths, addresses or tool, redacted and on its way to one line. */
 const char *action_subject(struct arena *arena, const struct action *action);
 /* The body that records it. The content of a secret file is left out. */

@@ -121,7 +121,7 @@ static bool after_tool(struct arena *arena, const struct event *event, struct er
 {
     const char *doubt = takes_note_before(event) ? NULL : gate_doubt(arena, &event->action);
     return gate_record_outcome(arena, &event->action, &event->outcome, err) &&
-           answer_with(arena, note_of(arena, event, doubt), err);
+           answer_with(arena, note_of(arena, event, doubt ? doubt : watch_edit(arena, &event->action)), err);
 }
 
 /* A Cursor turn that the user aborted, or that failed, is not the agent's finish. */

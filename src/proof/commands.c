@@ -124,6 +124,8 @@ const struct command proof_commands[] = {
         .schema = "telos.proof-verification/v1",
         .params = PARAMS(
             FILE_PARAM, PUBKEY_PARAM, REQUIRE_PARAM,
+            { "owner_key", "Insist on a sign-off by the owner with this key file.", PARAM_PATH,
+              .cli_only = true },
             { "repo", "A checkout that must be the run's proven tree.", PARAM_PATH },
             { "rerun", "Also repeat the run's checks there, in the sandbox.", PARAM_BOOL, .cli_only = true },
             { "expected_head", "The last integrity_hash of a governance chain.", PARAM_STRING,

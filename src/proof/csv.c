@@ -101,9 +101,9 @@ static size_t count_wanted(const struct csv *csv, const char *const *wanted)
 }
 
 /* Keeps in *best the row with the most wanted names and, among those, the most cells. */
-static void seek_header(struct csv csv, const char *const *wanted, struct csv *best)
+static void seek_header(struct csv csv, const char *const *wanted, struct csv *best, struct err *fault)
 {
-    for (int row = 0; row < HEADER_WITHIN_ROWS && csv.rest.len && take_row(&csv, NULL); row++) {
+    for (int row = 0; row < HEADER_WITHIN_ROWS && csv.rest.len && take_row(&csv, fault); row++) {
         csv.header = (struct strings){ 0 };
         VEC_EACH (cell, &csv.cells)
             strings_add(csv.arena, &csv.header, str_dup(csv.arena, *cell));
@@ -180,19 +180,30 @@ bool csv_open(struct arena *arena, const char *name, struct str text, const char
 {
     if (memchr(text.ptr, 0, text.len))
         return fail(err, ERR_INPUT, "%s is not UTF-8 text; save it as CSV UTF-8", name);
+    struct csv start = {
+        .arena = arena, .name = name, .rest = utf8_skip_bom(text), .next_line = 1, .number = { arena }
+    };
+    bool too_wide = false;
     *csv = (struct csv){ 0 };
-    for (const char *separator = ",;\t|"; *separator; separator++)
-        seek_header((struct csv){ arena, name, *separator, .rest = utf8_skip_bom(text), .next_line = 1,
-                                  .number = { arena } },
-                    wanted, csv);
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        struct err fault = { 0 };
+        start.separator = *separator;
+        seek_header(start, wanted, csv, &fault);
+        too_wide = too_wide || fault.code == ERR_TOO_LARGE;
+    }
+    csv->cells = start.cells;
+    const char *missing = NULL;
+    LIST_EACH (column, wanted)
+        missing = !missing && csv_column(csv, column) < 0 ? column : missing;
+    if (too_wide && (missing || csv->header.count < 2))
+        return fail(err, ERR_TOO_LARGE, "%s has more than %d columns", name, CSV_MAX_COLUMNS);
     if (!csv->header.count)
         return fail(err, ERR_INPUT, "%s has no header row", name);
-    csv->cells = (__typeof__(csv->cells)){ 0 };
-    LIST_EACH (column, wanted)
-        if (csv_column(csv, column) < 0)
-            return fail(err, ERR_INPUT, "%s:%zu: no single column is named %s among: %s", name, csv->line,
-                        column, list_join(arena, csv->header.items, ", "));
-    return true;
+    return !missing ||
+           fail(err, ERR_INPUT,
+                "%s:%zu: no single column is named %s among: %.1000s (the header must be in the first %d "
+                "rows)",
+                name, csv->line, missing, list_join(arena, csv->header.items, ", "), HEADER_WITHIN_ROWS);
 }
 
 bool csv_next(struct csv *csv, bool *found, struct err *err)

@@ -264,11 +264,17 @@ void governance_check_chain(struct proof *proof, const struct json *receipts, co
     proof_check(proof, "receipts");
     if (!count)
         proof_gap(proof, "TV-LOAD-001", "[0]");
+    static const char *const trusts[] = { "absent", "stated", "trusted", NULL };
+    int least_trust = count ? list_index(trusts, "trusted") : 0;
     for (size_t i = 0; i < count; i++) {
+        json_remove(proof->report, "signer");
         check_receipt(proof, json_at(receipts, i), count > 1 ? format(proof->arena, "[%zu].", i) : "",
                       time_shape);
         sequenced += json_int(json_path(json_at(receipts, i), "payload.sequence"), -1) >= 0;
+        int trust = list_index(trusts, json_get_or(json_get(proof->report, "signer"), "trust", "absent"));
+        least_trust = MIN(least_trust, trust);
     }
+    json_set_cstr(json_set_object(proof->report, "signer"), "trust", trusts[least_trust]);
     proof_check(proof, "chain");
     const struct json *last = NULL;
     for (size_t i = 0; i < count; i++) {

@@ -29,17 +29,22 @@ void packet_set_text(struct json *object, const char *key, const char *text)
         json_set(object, key, NULL);
 }
 
-struct json *packet_content(struct json *about, const char *digest_key, struct str bytes)
+struct json *packet_exact_content(struct json *about, const char *digest_key, struct str bytes)
 {
     struct arena *arena = about->arena;
-    struct str clean = redact(arena, bytes);
-    json_set_cstr(about, digest_key, tagged_digest(arena, clean));
+    json_set_cstr(about, digest_key, tagged_digest(arena, bytes));
+    if (utf8_valid(bytes))
+        return json_new_str(arena, bytes);
+    json_set_cstr(about, "encoding", "base64");
+    return json_new_cstr(arena, base64_encode(arena, bytes, BASE64));
+}
+
+struct json *packet_content(struct json *about, const char *digest_key, struct str bytes)
+{
+    struct str clean = redact(about->arena, bytes);
     if (!str_eq(clean, bytes))
         json_set_bool(about, "redacted", true);
-    if (utf8_valid(clean))
-        return json_new_str(arena, clean);
-    json_set_cstr(about, "encoding", "base64");
-    return json_new_cstr(arena, base64_encode(arena, clean, BASE64));
+    return packet_exact_content(about, digest_key, clean);
 }
 
 void packet_check_content(struct proof *proof, const struct json *about, const char *where,

@@ -18,6 +18,8 @@ struct json *packet_new(struct arena *arena, const struct lane *lane);
 void packet_set_text(struct json *object, const char *key, const char *text);
 /* Redacted content as a string, which is base64 unless it is UTF-8. `about` gets its digest and encoding. */
 struct json *packet_content(struct json *about, const char *digest_key, struct str bytes);
+/* The same for bytes that were redacted when they were stored, and whose digest is signed. */
+struct json *packet_exact_content(struct json *about, const char *digest_key, struct str bytes);
 /* Checks such a string against about[digest_key]. `code` names a mismatch. */
 void packet_check_content(struct proof *proof, const struct json *about, const char *where,
                           const char *digest_key, const struct json *content, const char *code);

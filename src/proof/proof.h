@@ -11,6 +11,7 @@
 struct trust {
     VEC(struct public_key) keys;
     bool signature_required;
+    const char *owner_key_id; /* if set, that owner must have signed the work off */
 };
 
 struct proof {

@@ -29,7 +29,7 @@ bool packet_add_body(struct json *packet, struct map *added, const char *session
     if (!body_get(packet->arena, session, digest, &text, err))
         return false;
     struct json *body = json_new_object(packet->arena);
-    json_set(body, "text", packet_content(body, "digest", text));
+    json_set(body, "text", packet_exact_content(body, "digest", text));
     struct json *bodies = json_get(packet, "bodies");
     VEC_PUSH(packet->arena, bodies, (struct json_member){ str_of(digest), body });
     return true;

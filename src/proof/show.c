@@ -34,6 +34,10 @@ void proof_show(const struct json *result, struct screen *screen)
         screen_field(screen, "measured", "%.6g  %s", json_real(json_get(metric, "recomputed"), NAN),
                      json_get_or(metric, "metric", ""));
     show_signer(json_get(report, "signer"), screen);
+    const struct json *sign_off = json_get(report, "sign_off");
+    if (sign_off)
+        screen_field(screen, "owner", "%s, key %.16s", json_get_or(sign_off, "trust", ""),
+                     json_get_or(sign_off, "key_id", ""));
     show_witness(json_get(result, "witness"), screen);
     JSON_EACH (failure, json_get(report, "failures")) {
         const char *severity = json_get_or(failure, "verdict", ""),

@@ -93,3 +93,18 @@ void signature_check_trust(struct proof *proof)
         failure_detail(proof_gap(proof, "signer_untrusted", "verifier.signature.key_id"),
                        "name the signer's key with --pubkey");
 }
+
+void signature_check_owner(struct proof *proof)
+{
+    struct json *sign_off = json_get(proof->report, "sign_off");
+    if (!proof->trust.owner_key_id)
+        return;
+    proof_check(proof, "owner");
+    if (!sign_off)
+        failure_detail(proof_gap(proof, "sign_off_missing", "run.verdict.by"), "no owner signed it off");
+    else if (equal(json_get_cstr(sign_off, "key_id"), proof->trust.owner_key_id))
+        json_set_cstr(sign_off, "trust", "trusted");
+    else
+        failure_detail(proof_drift(proof, "sign_off_untrusted", "run.verdict.by.public_key"),
+                       "it is signed off with another key than --owner-key names");
+}

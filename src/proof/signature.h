@@ -10,3 +10,5 @@ MUST_USE bool signature_make(struct arena *arena, const char *packet_hash, const
 void signature_check(struct proof *proof);
 /* Then holds that signer against proof->trust. */
 void signature_check_trust(struct proof *proof);
+/* Likewise the `sign_off` that the lane reported, if any. */
+void signature_check_owner(struct proof *proof);

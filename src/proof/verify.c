@@ -1,9 +1,9 @@
 #include "proof/verify.h"
 
-#include "base/file.h"
 #include "base/path.h"
-#include "base/utf8.h"
 #include "ledger/keys.h"
+#include "ledger/receipt.h"
+#include "proof/document.h"
 #include "proof/governance.h"
 #include "proof/lanes/lanes.h"
 #include "proof/packet.h"
@@ -20,72 +20,13 @@ static bool read_trust(struct call *call, struct trust *trust, struct err *err)
             return false;
         VEC_PUSH(call->arena, &trust->keys, key);
     }
+    struct public_key owner;
+    if (!arg_given(call, "owner_key"))
+        return true;
+    if (!public_key_read(call->arena, arg_text(call, "owner_key"), &owner, err))
+        return false;
+    trust->owner_key_id = public_key_id(call->arena, &owner);
     return true;
-}
-
-static int compare_sequences(const void *a, const void *b)
-{
-    int64_t first = json_int(json_path(((const struct json_member *)a)->value, "payload.sequence"), -1);
-    int64_t second = json_int(json_path(((const struct json_member *)b)->value, "payload.sequence"), -1);
-    return (first > second) - (first < second);
-}
-
-static bool read_folder(struct call *call, const char *folder, struct json **receipts, struct err *err)
-{
-    struct strings names = { 0 };
-    *receipts = json_new_array(call->arena);
-    if (!folder_list(call->arena, folder, &names, err))
-        return false;
-    LIST_EACH (name, names.items) {
-        const char *path = path_join(call->arena, folder, name);
-        struct json *receipt = NULL;
-        if (!ends_with(name, ".json"))
-            continue;
-        if (call->from_agent && link_target(call->arena, path))
-            return fail(err, ERR_DENIED, "%s is a link", path);
-        if (!json_read_file(call->arena, path, PACKET_MAX_BYTES, &receipt, err))
-            return false;
-        json_push(*receipts, receipt);
-    }
-    VEC_SORT(*receipts, compare_sequences);
-    return (*receipts)->count || fail(err, ERR_INPUT, "%s holds no packet.json and no receipts", folder);
-}
-
-/* Leaves *items NULL unless the first line is JSON by itself. */
-static bool parse_lines(struct arena *arena, struct str text, struct json **items, struct err *err)
-{
-    size_t number = 1;
-    for (struct str line; str_next_line(&text, &line); number++) {
-        struct json *item = NULL;
-        if (!str_trim(line).len)
-            continue;
-        if (!json_parse(arena, line, &item, *items ? err : NULL))
-            return *items && fail_in(err, "line %zu", number);
-        *items = *items ? *items : json_new_array(arena);
-        json_push(*items, item);
-    }
-    return *items;
-}
-
-static bool read_document(struct call *call, struct proof *proof, struct json **document, struct err *err)
-{
-    struct arena *arena = call->arena;
-    struct str text;
-    if (is_folder(proof->file)) {
-        const char *inside = path_join(arena, proof->file, "packet.json");
-        if (!is_file(inside) || link_target(arena, inside))
-            return read_folder(call, proof->file, document, err);
-        proof->file = inside;
-    }
-    if (!input_read(arena, proof->file, PACKET_MAX_BYTES, &text, err))
-        return false;
-    if (str_starts(str_trim(utf8_skip_bom(text)), STR("<"))) {
-        proof->page = text;
-        if (!packet_in_page(proof->page, &text))
-            return fail(err, ERR_INPUT, "%s is a page that does not carry exactly one packet", proof->file);
-    }
-    return json_parse(arena, text, document, err) || parse_lines(arena, text, document, err) ||
-           fail_in(err, "%s", proof->file);
 }
 
 static const struct lane *lane_find(const char *schema)
@@ -95,12 +36,6 @@ static const struct lane *lane_find(const char *schema)
             if (equal(lane->schema, schema))
                 return lane;
     return NULL;
-}
-
-static bool is_governance_receipt(const struct json *document)
-{
-    return !json_get(document, "schema") &&
-           (json_get(document, "receipt_version") || json_get(document, "integrity_hash"));
 }
 
 static bool compare_checkout(struct proof *proof, const struct lane *lane, struct err *err)
@@ -119,45 +54,72 @@ static bool compare_checkout(struct proof *proof, const struct lane *lane, struc
     return true;
 }
 
+/* telos-verify reports what it cannot read as a failure, with a code. */
+static void note_unreadable(struct proof *proof, const char *code, const char *path, const struct err *fault)
+{
+    proof_check(proof, "load");
+    failure_detail(proof_gap(proof, code, "%s", path), "%s", fault->message);
+}
+
+/* `unread` is why the receipts could not be read, or NULL. */
+static void verify_governance(struct proof *proof, const struct err *unread)
+{
+    struct err fault;
+    struct json *one = json_new_array(proof->arena);
+    json_push(one, proof->packet);
+    if (unread)
+        note_unreadable(proof, strstr(unread->message, "duplicate key") ? "TV-PARSE-001" : "TV-LOAD-001",
+                        "file", unread);
+    else if (!read_trust(proof->call, &proof->trust, &fault))
+        note_unreadable(proof, strstr(fault.message, "weak public key") ? "TV-KEY-001" : "TV-LOAD-002",
+                        "pubkey", &fault);
+    else
+        governance_check_chain(proof, json_is(proof->packet, JSON_ARRAY) ? proof->packet : one,
+                               arg_text(proof->call, "expected_head"));
+    signature_check_owner(proof);
+    static const char *const states[] = {
+        [VERDICT_MATCH] = "VERIFIED", [VERDICT_UNVERIFIABLE] = "INCOMPLETE", [VERDICT_DRIFT] = "FAILED"
+    };
+    json_set_cstr(proof->report, "state", states[proof->verdict]);
+}
+
+static bool choose_lane(const struct proof *proof, const struct lane **lane, struct err *err)
+{
+    bool is_object = json_is(proof->packet, JSON_OBJECT);
+    const char *schema =
+        json_get_or(is_object ? proof->packet : json_at(proof->packet, 0), "schema", AGENT_ACTION_SCHEMA);
+    if (equal(schema, RECEIPT_SCHEMA))
+        return fail(err, ERR_INPUT, "%s is a session's ledger; use 'telos receipts verify'", proof->file);
+    if (!is_object)
+        return fail(err, ERR_INPUT, "%s is neither one packet nor a chain of governance receipts",
+                    proof->file);
+    *lane = lane_find(schema);
+    return *lane || fail(err, ERR_INPUT, "%s has the schema %.100s, which no lane of this Telos reads",
+                         proof->file, schema);
+}
+
 bool verify_file(struct call *call, struct proof *proof, const struct lane **lane, struct err *err)
 {
-    struct json *document = NULL;
+    struct document document;
+    *lane = NULL;
     *proof = proof_start(call->arena, NULL);
     proof->call = call;
     proof->file = arg_text(call, "file");
-    if (!read_trust(call, &proof->trust, err) || !read_document(call, proof, &document, err))
-        return false;
-    proof->packet = document;
-    *lane = NULL;
-    bool many = json_is(document, JSON_ARRAY);
-    const struct json *first = many ? json_at(document, 0) : document;
-    if (is_governance_receipt(first)) {
-        struct json *receipts = many ? document : json_new_array(call->arena);
-        if (!many)
-            json_push(receipts, document);
-        governance_check_chain(proof, receipts, arg_text(call, "expected_head"));
-        json_set_cstr(proof->report, "state",
-                      proof->verdict == VERDICT_MATCH   ? "VERIFIED"
-                      : proof->verdict == VERDICT_DRIFT ? "FAILED"
-                                                        : "INCOMPLETE");
+    bool read = document_read(call, proof, &document, err);
+    proof->packet = document.value;
+    if (document.of_governance) {
+        verify_governance(proof, read ? NULL : err);
         return compare_checkout(proof, NULL, err);
     }
-    const char *schema = json_get_or(first, "schema", AGENT_ACTION_SCHEMA);
-    if (equal(schema, "telos.receipt/v1"))
-        return fail(err, ERR_INPUT, "%s is a session's ledger; use 'telos receipts verify'", proof->file);
-    *lane = json_is(document, JSON_OBJECT) ? lane_find(schema) : NULL;
-    if (!*lane)
-        return json_is(document, JSON_OBJECT)
-                   ? fail(err, ERR_INPUT, "%s has the schema %.100s, which no lane of this Telos reads",
-                          proof->file, schema)
-                   : fail(err, ERR_INPUT, "%s is neither one packet nor a chain of governance receipts",
-                          proof->file);
+    if (!read || !read_trust(call, &proof->trust, err) || !choose_lane(proof, lane, err))
+        return false;
     if (arg_given(call, "expected_head"))
         return fail(err, ERR_USAGE,
                     "--expected-head is for a chain of governance receipts, which this is not");
     lane_verify(proof, *lane);
     report_check(proof);
     signature_check_trust(proof);
+    signature_check_owner(proof);
     if (!compare_checkout(proof, *lane, err))
         return false;
     if (!(*lane)->bare)
@@ -192,14 +154,14 @@ bool proof_verify_run(struct call *call, struct err *err)
 bool verify_records(struct call *call, const struct lane *lane, const char *list, struct err *err)
 {
     struct proof proof = proof_start(call->arena, NULL);
-    struct json *document = NULL;
+    struct document document;
     proof.file = arg_text(call, "check");
-    if (!read_document(call, &proof, &document, err))
+    if (!document_read(call, &proof, &document, err))
         return false;
-    proof.packet = document;
-    if (json_is(document, JSON_ARRAY)) {
+    proof.packet = document.value;
+    if (json_is(document.value, JSON_ARRAY)) {
         struct json *whole = json_new_object(call->arena);
-        json_set(whole, list, document);
+        json_set(whole, list, document.value);
         proof.packet = whole;
     }
     lane_verify(&proof, lane);

@@ -1,9 +1,12 @@
 #include "run/actor.h"
 
+#include "base/encoding.h"
 #include "base/terminal.h"
 #include "base/text.h"
 #include "gate/owner/key.h"
 #include "gate/policy.h"
+#include "ledger/keys.h"
+#include "ledger/redact.h"
 
 static int64_t limit_of(const struct policy *policy, const char *name, int64_t fallback)
 {
@@ -26,7 +29,9 @@ struct json *actor_of(struct call *call)
     struct json *actor = json_new_object(call->arena);
     json_set_cstr(actor, "who", call->from_agent ? "agent" : "shell");
     json_set_cstr(actor, "session", call->session);
-    json_set_optional(actor, "name", arg_text(call, "by"));
+    /* Redacted now, since the owner may sign it before the ledger stores it. */
+    if (arg_given(call, "by"))
+        json_set_str(actor, "name", redact(call->arena, str_of(arg_text(call, "by"))));
     return actor;
 }
 
@@ -50,6 +55,18 @@ bool actor_become_owner(struct call *call, struct json *actor, const char *need,
         return false;
     json_set_cstr(actor, "who", "owner");
     json_set_cstr(actor, "statement", statement);
+    json_set_cstr(actor, "public_key", hex_encode(call->arena, BYTES(keypair.public_key.bytes)));
     owner_sign(&keypair, actor);
     return true;
+}
+
+bool actor_signed(struct arena *arena, const struct json *actor, const char *statement,
+                  struct public_key *key)
+{
+    struct json *covered = json_copy(arena, actor);
+    struct str signature;
+    return equal(json_get_cstr(actor, "statement"), statement) && json_remove(covered, "signature") &&
+           public_key_parse(arena, json_get_str(actor, "public_key"), key, NULL) &&
+           base64_decode(arena, json_str(json_path(actor, "signature.sig")), BASE64, &signature) &&
+           signature_valid(key, json_dump(arena, covered, JSON_CANONICAL), signature);
 }

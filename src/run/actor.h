@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/call.h"
+#include "base/crypto.h"
 
 #define DEFAULT_MAX_ITERATIONS 5
 #define DEFAULT_MAX_ACTIONS 4000
@@ -24,3 +25,7 @@ const char *actor_origin(const struct json *actor);
  */
 MUST_USE bool actor_become_owner(struct call *call, struct json *actor, const char *need,
                                  const char *statement, struct err *err);
+
+/* Whether `actor` signed exactly `statement`, with the key that it states, which *key becomes. */
+bool actor_signed(struct arena *arena, const struct json *actor, const char *statement,
+                  struct public_key *key);

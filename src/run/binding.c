@@ -31,13 +31,24 @@ bool binding_make(struct arena *arena, const char *session, const char *run_sess
     return state_write(arena, binding_name(arena, session), str_of(run_session), 0, err);
 }
 
-bool bindings_move(struct arena *arena, const char *from_run, const char *to_run, struct err *err)
+bool bound_sessions(struct arena *arena, const char *run_session, struct strings *bound, struct err *err)
 {
     struct strings sessions = { 0 };
     if (!folder_list(arena, state_path(arena, "runs/bound"), &sessions, err))
         return false;
     LIST_EACH (session, sessions.items)
-        if (equal(bound_run(arena, session), from_run) && !binding_make(arena, session, to_run, err))
+        if (equal(bound_run(arena, session), run_session))
+            strings_add(arena, bound, session);
+    return true;
+}
+
+bool bindings_move(struct arena *arena, const char *from_run, const char *to_run, struct err *err)
+{
+    struct strings sessions = { 0 };
+    if (!bound_sessions(arena, from_run, &sessions, err))
+        return false;
+    LIST_EACH (session, sessions.items)
+        if (!binding_make(arena, session, to_run, err))
             return false;
     return true;
 }

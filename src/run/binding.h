@@ -11,6 +11,8 @@ const char *caller_session(const struct call *call);
 
 /* The ledger session of the run that binds this session, or NULL. One system call when there is none. */
 const char *bound_run(struct arena *arena, const char *session);
+MUST_USE bool bound_sessions(struct arena *arena, const char *run_session, struct strings *bound,
+                             struct err *err);
 MUST_USE bool binding_make(struct arena *arena, const char *session, const char *run_session,
                            struct err *err);
 MUST_USE bool bindings_move(struct arena *arena, const char *from_run, const char *to_run, struct err *err);

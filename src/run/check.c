@@ -8,9 +8,8 @@
 
 #define HEAD_BYTES (16 * KIB)
 #define TAIL_BYTES (48 * KIB)
+#define LEAD_BYTES (16 * KIB) /* before the tail, to show the redactor how a secret began */
 #define SHOWN_BYTES MIB
-#define EXIT_CANNOT_EXECUTE 126
-#define EXIT_NOT_FOUND 127
 
 struct capture {
     struct call *call;
@@ -40,23 +39,26 @@ static bool capture_output(void *context, struct str bytes)
     buf_add(&capture->head, str_slice(bytes, 0, room));
     buf_add(&capture->tail, str_from(bytes, room));
     if (capture->tail.len > 8 * TAIL_BYTES)
-        keep_last(&capture->tail, TAIL_BYTES);
+        keep_last(&capture->tail, LEAD_BYTES + TAIL_BYTES);
     return true;
 }
 
-/* The cuts fall between words, so that no half of a secret escapes the redactor. */
+/* The head ends between words, and the tail is redacted before it is cut, so that no part of a secret stays.
+ */
 static struct str captured_text(struct capture *capture)
 {
     struct buf *text = &capture->head;
-    keep_last(&capture->tail, TAIL_BYTES);
-    struct str tail = buf_str(&capture->tail);
-    if (capture->bytes > text->len + tail.len) {
-        while (text->len && !is_space(text->ptr[text->len - 1]))
-            text->len--;
-        while (tail.len && !is_space(*tail.ptr))
-            tail = str_from(tail, 1);
-        buf_printf(text, "\n[%s left out]\n", text_bytes(text->arena, capture->bytes - text->len - tail.len));
+    if (capture->bytes <= HEAD_BYTES + TAIL_BYTES) {
+        buf_add(text, buf_str(&capture->tail));
+        return redact(text->arena, buf_str(text));
     }
+    while (text->len && !is_space(text->ptr[text->len - 1]))
+        text->len--;
+    struct str tail = redact(text->arena, buf_str(&capture->tail));
+    tail = str_from(tail, tail.len - MIN(tail.len, TAIL_BYTES));
+    while (tail.len && !is_space(*tail.ptr))
+        tail = str_from(tail, 1);
+    buf_printf(text, "\n[%s left out]\n", text_bytes(text->arena, capture->bytes - text->len - tail.len));
     buf_add(text, tail);
     return redact(text->arena, buf_str(text));
 }
@@ -86,7 +88,7 @@ static struct json *interpret(const struct check *check, const struct process_re
     if (result->timed_out)
         return conclude(outcome, "failed",
                         format(arena, "timed out after %s", duration_to_text(arena, check->timeout_ms)));
-    if (code == EXIT_CANNOT_EXECUTE || code == EXIT_NOT_FOUND)
+    if (shell_could_not_start(code))
         return conclude(outcome, "unverifiable", format(arena, "could not start (exit %d)", code));
     if (!check->fails_when_found)
         return conclude(outcome, code ? "failed" : "passed", code ? format(arena, "exit %d", code) : NULL);

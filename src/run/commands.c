@@ -215,13 +215,14 @@ const struct command run_commands[] = {
     {
         .name = "run supersede",
         .summary = "End a run without approval.",
-        .details = "Ending one that may not change files, or that has spent its actions, needs the owner.",
+        .details =
+            "Ending one that binds an agent, may not change files or has spent its actions needs the owner.",
         .example = "telos run supersede --summary 'The spec was wrong'",
         .schema = RUN_SCHEMA,
         .params = PARAMS({ "summary", "Why.", PARAM_STRING, .required = true }, RUN_PARAM),
         .job = JOB_VERIFY,
         .effect = EFFECT_WRITES,
-        .toolset = TOOLSET_EVERYDAY,
+        .toolset = TOOLSET_RUNS,
         .run = supersede_run,
         .show = run_show,
     },

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "ledger/redact.h"
 #include "run/actor.h"
+#include "run/binding.h"
 #include "run/evidence.h"
 #include "run/handlers.h"
 #include "run/judge.h"
@@ -104,17 +105,25 @@ bool extend_run(struct call *call, struct err *err)
            decide(call, &run, body, err);
 }
 
+/* Ending a run frees its sessions, which must not be a way round its mode, surface or budget. */
+static const char *why_only_the_owner_ends(const struct run *run, bool binds_a_session)
+{
+    if (!run_may_mutate(run))
+        return format(run->arena, "leaving %s", mode_names[run->mode]);
+    if (run->actions >= run->max_actions)
+        return "ending a run that has spent its actions";
+    return binds_a_session ? "ending a run that binds an agent" : NULL;
+}
+
 bool supersede_run(struct call *call, struct err *err)
 {
     struct run run;
-    if (!run_require(call, UNFINISHED, &run, err))
+    struct strings bound = { 0 };
+    if (!run_require(call, UNFINISHED, &run, err) || !bound_sessions(call->arena, run.session, &bound, err))
         return false;
     struct json *body = new_decision(call, &run, "superseded");
-    /* Ending the run frees its session, which must not be a way round its mode or its budget. */
-    const char *need = !run_may_mutate(&run) ? format(call->arena, "leaving %s", mode_names[run.mode])
-                       : run.actions >= run.max_actions ? "ending a run that has spent its actions"
-                                                        : NULL;
-    return (!need || actor_become_owner(call, json_get(body, "by"), need,
-                                        format(call->arena, "supersede %s", run.session), err)) &&
+    const char *need = why_only_the_owner_ends(&run, bound.count > 0);
+    const char *statement = format(call->arena, "supersede %s", run.session);
+    return (!need || actor_become_owner(call, json_get(body, "by"), need, statement, err)) &&
            decide(call, &run, body, err);
 }

@@ -7,6 +7,7 @@
 #include "gate/undo/store.h"
 #include "ledger/body.h"
 #include "ledger/reader.h"
+#include "ledger/state.h"
 #include "run/store.h"
 
 /* The tombstone goes first, so that bodies are never missing without one. */
@@ -63,7 +64,8 @@ static bool forget_run(struct call *call, struct err *err)
     LIST_EACH (name, sessions.items)
         if (!forget_session(call, name, err))
             return false;
-    return true;
+    /* A kept replay quotes the command that it decided again. */
+    return tree_remove(state_path(call->arena, "cache/replays"), err);
 }
 
 static void forget_show(const struct json *result, struct screen *screen)

@@ -155,3 +155,10 @@ struct json *judge_run(const struct run *run, const struct tree *tree)
     judge_evidence(objections, run, tree);
     return objections;
 }
+
+const char *sign_off_statement(const struct run *run, const struct tree *tree)
+{
+    return format(run->arena, "approve %s %s %s", run->session,
+                  json_get_or(json_get(run->open, "spec"), "contract", ""),
+                  tree_fingerprint(run->arena, tree));
+}

@@ -24,5 +24,8 @@ void judge_evidence(struct json *objections, const struct run *run, const struct
 /* Everything that approval needs, short of the owner's sign-off. */
 struct json *judge_run(const struct run *run, const struct tree *tree);
 
+/* What the owner signs to approve this tree. */
+const char *sign_off_statement(const struct run *run, const struct tree *tree);
+
 /* The first few paths of a list of changes, for a message. */
 const char *changes_text(struct arena *arena, const struct json *changes);

@@ -3,7 +3,9 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "ledger/keys.h"
 #include "proof/receipts.h"
+#include "run/actor.h"
 #include "run/check.h"
 #include "run/judge.h"
 #include "run/packet.h"
@@ -19,8 +21,8 @@ static bool replay(struct proof *proof, struct run *run)
         struct str text;
         if (!equal(json_get_cstr(receipt, "module"), "run"))
             continue;
-        struct run_entry entry = { json_get_cstr(receipt, "receipt_id"), json_get_cstr(receipt, "verb"),
-                                   json_get_cstr(receipt, "ts"), .receipt = receipt };
+        struct run_entry entry = run_entry_of(receipt, NULL);
+        run->session = json_get_or(receipt, "session_id", "");
         whole = packet_take_body(proof, &bodies, json_get_cstr(receipt, "diff_sha256"), &text) && whole;
         whole = packet_take_body(proof, &bodies, json_get_cstr(receipt, "body_sha256"), &text) && whole;
         if (!json_parse(proof->arena, text, &entry.body, NULL))
@@ -109,6 +111,34 @@ static void check_due(struct proof *proof, const struct run *run, const struct t
             require_pass(proof, run, (struct check){ "risk", risk->id, risk->check, risk->fails_when_found });
 }
 
+static bool claims_sign_off(const struct run *run)
+{
+    bool claimed = equal(json_cstr(json_path(run->verdict, "by.who")), "owner");
+    JSON_EACH (criterion, json_get(run->verdict, "criteria"))
+        claimed = claimed || equal(json_get_cstr(criterion, "by"), "owner");
+    return claimed;
+}
+
+/* The recorder key is readable by whatever runs as its user. The owner's is not, so this is a second word. */
+static void check_sign_off(struct proof *proof, const struct run *run, const struct tree *tree)
+{
+    const struct json *judge = json_get(run->verdict, "by");
+    struct public_key key;
+    if (!claims_sign_off(run) && !json_get_true(run->open, "signOff"))
+        return;
+    proof_check(proof, "sign_off");
+    if (!equal(json_get_cstr(judge, "who"), "owner")) {
+        failure_detail(proof_drift(proof, "sign_off_missing", "run.verdict.by"),
+                       "the owner did not approve it");
+    } else if (!actor_signed(run->arena, judge, sign_off_statement(run, tree), &key)) {
+        proof_drift(proof, "sign_off_invalid", "run.verdict.by.signature");
+    } else {
+        struct json *sign_off = json_set_object(proof->report, "sign_off");
+        json_set_cstr(sign_off, "trust", "stated");
+        json_set_cstr(sign_off, "key_id", public_key_id(run->arena, &key));
+    }
+}
+
 static void check_approval(struct proof *proof, const struct run *run)
 {
     struct tree tree = proven_tree(run);
@@ -126,6 +156,7 @@ static void check_approval(struct proof *proof, const struct run *run)
         if (!equal(json_get_cstr(criterion, "status"), "approved"))
             failure_detail(proof_drift(proof, "criterion_unmet", "run.criteria"), "%s",
                            json_get_or(criterion, "id", ""));
+    check_sign_off(proof, run, &tree);
 }
 
 void run_packet_check(struct proof *proof)

@@ -147,9 +147,7 @@ static bool check_sign_off(struct record *record, struct err *err)
         return false;
     if (!policy.sign_off && !json_get_true(record->run.open, "signOff") && !arg_flag(call, "sign"))
         return true;
-    const char *statement = format(call->arena, "approve %s %s %s", record->run.session,
-                                   json_cstr(json_path(record->run.open, "spec.contract")),
-                                   tree_fingerprint(call->arena, &record->tree));
+    const char *statement = sign_off_statement(&record->run, &record->tree);
     return actor_become_owner(call, record->actor, "nothing else stands in the way, but the sign-off",
                               statement, err);
 }

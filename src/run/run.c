@@ -7,6 +7,7 @@
 #include "ledger/reader.h"
 #include "ledger/state.h"
 #include "ledger/verify.h"
+#include "run/trail.h"
 
 #define SLUG_IN_SESSION 48
 #define NUMBER_DIGITS 4
@@ -143,24 +144,45 @@ static bool verify_chain(struct arena *arena, const char *session, struct err *e
             fail(err, ERR_INPUT, "%s", json_get_or(report, "reason", "")));
 }
 
+struct run_entry run_entry_of(const struct json *receipt, struct json *body)
+{
+    return (struct run_entry){ .id = json_get_cstr(receipt, "receipt_id"),
+                               .verb = json_get_cstr(receipt, "verb"),
+                               .at = json_get_cstr(receipt, "ts"),
+                               .receipt = receipt,
+                               .body = body };
+}
+
+int64_t run_count_actions(struct reader *reader, int64_t inherited)
+{
+    reader->offset = reader->size;
+    reader->filter = "\"module\":\"action\"";
+    return json_get_int(reader_previous(reader), "count", inherited);
+}
+
+static struct json *all_but_actions(struct arena *arena, struct reader *reader)
+{
+    struct json *receipts = json_new_array(arena);
+    reader->filter = "\"module\":\"run\"";
+    for (const struct json *receipt; (receipt = reader_next(reader));)
+        json_push(receipts, json_copy(arena, receipt));
+    return receipts;
+}
+
 static bool read_entries(struct run *run, enum run_depth depth, struct err *err)
 {
     AUTO(reader_close) struct reader reader = { .fd = -1 };
     if (!reader_open(&reader, run->session, err))
         return false;
-    reader.filter = "\"module\":\"run\"";
-    for (const struct json *line; (line = reader_next(&reader));) {
-        const struct json *receipt = json_copy(run->arena, line);
-        struct run_entry entry = { json_get_cstr(receipt, "receipt_id"), json_get_cstr(receipt, "verb"),
-                                   json_get_cstr(receipt, "ts"), .receipt = receipt };
-        bool wanted = depth != RUN_AUTHORITY || among(entry.verb, "run.open run.note run.decision");
+    JSON_EACH (receipt, (depth == RUN_AUTHORITY ? trail_read : all_but_actions)(run->arena, &reader)) {
+        struct run_entry entry = run_entry_of(receipt, NULL);
+        bool wanted = depth != RUN_AUTHORITY || !equal(entry.verb, "run.verdict");
         if (wanted && json_get(receipt, "body_sha256") &&
             !receipt_body(run->arena, receipt, &entry.body, err))
             return false;
         run_apply(run, entry);
     }
-    reader.filter = ACTION_RECEIPTS;
-    run->actions = json_get_int(reader_previous(&reader), "count", run->actions);
+    run->actions = run_count_actions(&reader, run->actions);
     return true;
 }
 

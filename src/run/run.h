@@ -11,6 +11,7 @@
  *               check (the id of the run.check that it rests on), diff (a body's digest), diffCut, by
  * run.refusal   an approval that was refused: summary, objections, by
  * run.decision  status (started, unblocked, extended or superseded), summary, limits, by
+ * run.context   a context pack that was made: context_pack_hash, ranking, source_refs
  * run.stop      the agent was told that it was finishing unverified; no body
  * action.KIND   a host's tool call that the gate judged for this run; `count` numbers them
  *
@@ -20,9 +21,7 @@
 #pragma once
 
 #include "ledger/ledger.h"
-
-/* A reader's filter for the actions. */
-#define ACTION_RECEIPTS "\"module\":\"action\""
+#include "ledger/reader.h"
 
 enum mode { MODE_REPORT_ONLY, MODE_PLAN_ONLY, MODE_ANALYZE_ONLY, MODE_ANALYZE_AND_FIX, MODE_FIX_ONLY };
 extern const char *const mode_names[]; /* from the least authority to the most, then NULL */
@@ -52,7 +51,7 @@ struct run {
 enum run_depth {
     RUN_WHOLE,     /* verifies the chain and reads every body */
     RUN_LOCKED,    /* for a caller that holds the session's lock, which verifying would wait for */
-    RUN_AUTHORITY, /* for the hook: no verification, and no body of a check or verdict */
+    RUN_AUTHORITY, /* for the hook: no verification, and only the entries of run/trail.h */
 };
 
 /* A session with no receipts leaves run->open NULL. */
@@ -67,6 +66,11 @@ const char *run_next_session(struct arena *arena, const char *root, const char *
 /* What the names of a project's run sessions start with. */
 const char *run_session_prefix(struct arena *arena, const char *root);
 
+/* The number of the session's last action, or `inherited` if it has none. It leaves a filter on the reader.
+ */
+int64_t run_count_actions(struct reader *reader, int64_t inherited);
+
+struct run_entry run_entry_of(const struct json *receipt, struct json *body);
 /* Advances the state by one entry. */
 void run_apply(struct run *run, struct run_entry entry);
 

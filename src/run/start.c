@@ -204,7 +204,8 @@ static bool check_session_free(struct start *start, const char *session, struct 
         return false;
     return !held.open || run_finished(&held) ||
            fail(err, ERR_DENIED,
-                "this session is in the %s run %s; finish it, or end it with 'telos run supersede'",
+                "this session is in the %s run %s; finish it, or have the owner end it with 'telos run "
+                "supersede'",
                 mode_names[held.mode], held.slug);
 }
 

@@ -63,8 +63,7 @@ static bool append_locked(struct session *session, struct run *run, const char *
     draft.executed = draft.status < STATUS_APPROVED;
     if (!session_append(session, &draft, &sealed, err))
         return false;
-    run_apply(run, (struct run_entry){ json_get_cstr(sealed, "receipt_id"), draft.verb,
-                                       json_get_cstr(sealed, "ts"), .receipt = sealed, .body = body });
+    run_apply(run, run_entry_of(sealed, body));
     return true;
 }
 
@@ -109,8 +108,8 @@ static bool read_pinned_spec(const struct run *run, struct spec *spec, struct er
     return (spec_read(run->arena, run->root, path, spec, NULL) &&
             equal(spec->contract, json_get_cstr(pin, "contract"))) ||
            fail(err, ERR_DENIED,
-                "%s changed after the run started; only ticks and evidence lines may. Restore it, or use "
-                "'telos run supersede' and have the owner start again",
+                "%s changed after the run started; only ticks and evidence lines may. Restore it, or have "
+                "the owner use 'telos run supersede' and start again",
                 path);
 }
 
@@ -120,8 +119,8 @@ bool run_read_pinned(const struct run *run, struct pinned *pinned, struct err *e
            ((project_read_or_manual(run->arena, run->root, &pinned->project, NULL) &&
              equal(pinned->project.digest, json_cstr(json_path(run->open, "config.digest")))) ||
             fail(err, ERR_DENIED,
-                 PROJECT_FILE " changed after the run started. Restore it, or use 'telos run supersede' and "
-                              "have the owner start again"));
+                 PROJECT_FILE " changed after the run started. Restore it, or have the owner use "
+                              "'telos run supersede' and start again"));
 }
 
 bool run_scan(const struct run *run, struct tree *tree, struct err *err)

@@ -1,10 +1,15 @@
 #include "run/watch.h"
 
+#include "base/file.h"
+#include "base/glob.h"
 #include "base/path.h"
+#include "gate/policy.h"
 #include "ledger/reader.h"
+#include "ledger/state.h"
 #include "run/binding.h"
 #include "run/project.h"
 #include "run/spec_edit.h"
+#include "run/trail.h"
 
 static bool load_bound(struct arena *arena, const char *session, struct run *run)
 {
@@ -94,12 +99,12 @@ static bool count_action(const struct run *run, const struct action *action, boo
     AUTO(reader_close) struct reader reader = { .fd = -1 };
     if (!session_open(arena, run->session, &session, err) || !reader_open(&reader, run->session, err))
         return false;
-    reader.offset = reader.size;
-    reader.filter = ACTION_RECEIPTS;
+
     struct json *fields = json_new_object(arena), *body = json_new_object(arena);
     json_set_cstr(fields, "origin", "observed");
     json_set_int(fields, "iteration", run->iteration);
-    json_set_int(fields, "count", json_get_int(reader_previous(&reader), "count", run->actions) + 1);
+    trail_mark(&reader, fields);
+    json_set_int(fields, "count", run_count_actions(&reader, run->actions) + 1);
     json_set_bool(fields, "observes", observes);
     json_set_cstr(fields, "host_session", action->session);
     json_set_cstr(body, "subject", action_subject(arena, action));
@@ -148,4 +153,31 @@ const char *watch_stop(struct arena *arena, const char *session)
                   "You are finishing unverified: the Telos run %s is not approved. %s Or tell the user "
                   "plainly that the work is not verified.",
                   run.slug, run_next_step(&run));
+}
+
+static const char *edit_in_module(struct arena *arena, const struct action *action,
+                                  const struct project *project)
+{
+    LIST_EACH (path, action_paths(arena, action).items)
+        VEC_EACH (module, &project->modules)
+            if (*path != '/' && !starts_with(path, ".telos/") && glob_match_any(module->paths.items, path))
+                return format(arena, "%s is in the module %s", path, module->name);
+    return NULL;
+}
+
+const char *watch_edit(struct arena *arena, const struct action *action)
+{
+    struct policy policy;
+    struct project project;
+    bool edits = action->kind >= ACTION_WRITE && action->kind <= ACTION_DELETE;
+    if (!edits || bound_run(arena, action->session) || !policy_load(arena, action->project, &policy, NULL) ||
+        !policy_flag(&policy, "runs.spec_first", false) ||
+        !project_read(arena, action->project, &project, NULL))
+        return NULL;
+    const char *edit = edit_in_module(arena, action, &project);
+    if (!edit ||
+        !state_write(arena, format(arena, "runs/warned/%s", action->session), STR(""), WRITE_EXCLUSIVE, NULL))
+        return NULL;
+    return format(arena, "spec-first: %s, and no run covers this work. Start one with 'telos run start'.",
+                  edit);
 }

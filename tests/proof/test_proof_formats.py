@@ -124,3 +124,23 @@ def test_workflow_ledgers(box):
         assert codes(verify(box, edited(ledger, ("entries", 1, "result"), 1))) == {"chain-broken"}
         retargeted = verify(box, edited(ledger, ("entries", 0, "target"), "#b"))
         assert retargeted["verdict"] == ("MATCH" if version == 1 else "DRIFT")
+
+
+def test_unreadable_governance_receipts_and_keys_have_their_codes(box):
+    text = json.dumps(receipt({"v": 1}))
+    assert codes(verify(box, text[:-9])) == {"TV-LOAD-001"}
+    assert codes(verify(box, text.replace('{"v": 1}', '{"v": 1, "v": 2}'))) == {"TV-PARSE-001"}
+    box.write({"bad.pub": "no key", "weak.pub": "01" + "00" * 31})
+    assert codes(verify(box, text, "--pubkey", "bad.pub")) == {"TV-LOAD-002"}
+    assert codes(verify(box, text, "--pubkey", "weak.pub")) == {"TV-KEY-001"}
+    box.write({"folder/0.json": text, "folder/1.json": "{"})
+    report = box.json("proof", "verify", "folder", status=2)
+    assert (report["state"], codes(report)) == ("INCOMPLETE", {"TV-LOAD-001"})
+
+
+def test_a_chain_is_only_as_trusted_as_its_weakest_receipt(box):
+    key = Ed25519PrivateKey.from_private_bytes(bytes(range(32)))
+    box.write({"key.pub": key.public_key().public_bytes_raw().hex()})
+    signed = receipt({"v": 2}, key)
+    assert verify(box, [signed], "--pubkey", "key.pub")["signer"]["trust"] == "trusted"
+    assert verify(box, [receipt({"v": 1}), signed], "--pubkey", "key.pub")["signer"]["trust"] == "absent"

@@ -183,3 +183,41 @@ def test_the_stop_hook_speaks_once(agent, box):
     answer = json.loads(agent.stop())
     assert answer["decision"] == "block" and "unverified" in answer["reason"]
     assert agent.stop() == "" and Agent(box, "s2").stop() == ""
+
+
+def test_an_agent_cannot_shed_its_surface_by_ending_its_run(agent, project, box):
+    agent.start()
+    assert "needs the owner" in project.refused("run", "supersede", "--summary", "out")
+    assert "run.surface" in agent.write("README.md")
+    with Mcp(box, "--toolsets", "runs") as mcp:
+        assert mcp.call("telos_run_supersede", summary="out")["isError"]
+
+
+def test_the_hook_reads_only_the_entries_that_set_authority(agent, project, box):
+    session = json.loads(agent.start("--mode", "analyze_and_fix").stdout)["session"]
+    assert agent.shell("cat src/app.py") == ""
+    box.telos(
+        "run", "note", "Wrong digit", "--kind=diagnosis", "--evidence", project.status()["evidence"][0]["id"]
+    )
+    box.telos("run", "note", "An aside")
+    assert agent.write("src/app.py") == ""
+    aside = box.receipts(session)[-2]
+    (box.state / "bodies" / session / aside["body_sha256"]).unlink()
+    assert agent.write("src/app.py") == "" and "run.surface" in agent.write("README.md")
+    ledger = box.ledger(session)
+    ledger.write_text("\n" * 40 + ledger.read_text())
+    assert agent.write("src/app.py") == "" and "run.surface" in agent.write("README.md")
+
+
+def test_spec_first_tells_a_session_once_that_it_edits_outside_a_run(agent, project, box):
+    def edited(path, session):
+        event = box.event("Write", {"file_path": path, "content": "x"}, "PostToolUse", session)
+        return box.telos("hook", "claude", stdin=event).stdout
+
+    assert edited("src/app.py", "s2") == ""
+    project.write({".telos/policy.yml": "runs: {spec_first: true}\n"})
+    assert edited("README.md", "s2") == ""
+    assert "spec-first: src/app.py is in the module app" in edited("src/app.py", "s2")
+    assert edited("src/app.py", "s2") == ""
+    agent.start()
+    assert edited("src/app.py", "s1") == ""

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from support.box import TELOS
+from support.packets import codes, verify, with_last_body
 from support.runs import SPEC, SPEC_PATH
 
 APPROVE = ["run", "record", "--status", "approved", "--summary", "Seen"]
@@ -79,3 +80,44 @@ def test_the_owner_replaces_a_run_whose_ledger_is_lost(owned, box):
 def test_a_terminal_alone_cannot_make_itself_the_owner(project, box):
     project.start("--mode", "plan_only")
     assert "telos keys init" in at_terminal(box, "run", "supersede", "--summary", "out", status=1)
+
+
+def test_the_owner_ends_a_run_that_binds_a_session(owned, box):
+    box.hook("telos run start --spec answer")
+    owned.start()
+    assert at_terminal(box, "run", "supersede", "--summary", "Another plan")["status"] == "superseded"
+    assert box.hook("echo >> README.md").stdout == ""
+
+
+@pytest.fixture
+def signed_off(owned, box):
+    owned.write({".telos/policy.yml": "runs:\n  sign_off: true\n"})
+    owned.commit()
+    owned.start()
+    owned.fix()
+    owned.verify()
+    at_terminal(box, *APPROVE, "--by", "ghp_" + "a1" * 18)
+    return box.json("proof", "run", "answer")
+
+
+def test_a_packets_sign_off_is_verified_and_held_against_the_owners_key(signed_off, box):
+    keys = box.json("keys", "show")
+    box.write({"owner.pub": keys["owner"]["public_key"], "other.pub": keys["public_key"]}, box.home)
+    assert verify(box, signed_off)["sign_off"] == {"trust": "stated", "key_id": keys["owner"]["key_id"]}
+    assert verify(box, signed_off, "--owner-key", "../owner.pub")["sign_off"]["trust"] == "trusted"
+    assert codes(verify(box, signed_off, "--owner-key", "../other.pub")) == {"sign_off_untrusted"}
+    unsigned = box.json("proof", "build", "--demo")
+    assert codes(verify(box, unsigned, "--owner-key", "../owner.pub")) == {"sign_off_missing"}
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        ({"name": "another judge"}, "sign_off_invalid"),
+        ({"statement": "approve another run"}, "sign_off_invalid"),
+        ({"who": "shell"}, "sign_off_missing"),
+    ],
+)
+def test_the_recorder_key_alone_cannot_make_a_sign_off(signed_off, box, change, code):
+    forged = with_last_body(box, signed_off, lambda body: body["by"].update(change))
+    assert code in codes(verify(box, forged))

@@ -136,3 +136,65 @@ def test_ci_judges_by_the_spec_that_the_branch_ticked(branch, box):
 
 def test_ci_names_a_missing_base(project, box):
     assert "fetch it" in box.telos("verify", "--base", "origin/main", status=2).stderr
+
+
+def recorded_diff(project):
+    project.record("blocked")
+    packet = project.box.json("proof", "run", "answer", status=2)
+    return packet["bodies"][packet["run"]["diff"]]["text"]
+
+
+def test_a_submodules_secret_file_stays_out_of_the_diff(project, box):
+    box.sh(
+        "git init -q ../lib && cd ../lib && echo old > .env && git add .env && git commit -qm one && cd - &&"
+        "git -c protocol.file.allow=always submodule -q add ../lib src/lib && git commit -qm lib"
+    )
+    project.start()
+    project.fix()
+    project.write({"src/lib/.env": "plain words that no redactor knows\n"})
+    diff = recorded_diff(project)
+    assert "+print(42)" in diff and "plain words" not in diff
+
+
+@pytest.mark.parametrize("distance", [1, 8])
+def test_an_edit_below_a_private_key_shows_none_of_it(project, distance):
+    body = "MC4CAQAwBQYDK2VwBCIEI" + "k3" * 21 + "Q"
+    source = f"-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----\n" + "-\n" * distance
+    project.write({"src/server.txt": source + "1\n"})
+    project.commit()
+    project.start()
+    project.write({"src/server.txt": source + "2\n"})
+    diff = recorded_diff(project)
+    assert "+2" in diff and body[:40] not in diff
+
+
+def test_cutting_long_output_parts_no_secret_from_its_name(box, repo):
+    value = "a1" * 10
+    box.write({"out.txt": "x\n" * 50_000 + f"Authorization: Bearer {value}\n" + "y\n" * (24 * 1024 - 12)})
+    session = box.json("run", "start", "--goal", "Cut", "--criteria", "Prints [check: cat out.txt]")[
+        "session"
+    ]
+    box.telos("verify", "--changed", status=None)
+    [check] = box.body(box.receipts(session)[-1])["result"]["checks"]
+    assert "left out]" in check["output"] and value not in check["output"]
+
+
+def test_an_honest_packet_holds_whatever_its_checks_print(box, repo):
+    box.write({"out.txt": "DB_PASSWORD=\nDB_HOST=localhost\n"})
+    box.telos(
+        "run", "start", "--goal", "Print", "--criteria", "Prints [check: cat out.txt]", "--mode=plan_only"
+    )
+    box.telos("verify", "--changed")
+    box.telos("run", "record", "--status", "approved", "--summary", "Printed")
+    assert box.json("proof", "run")["verifier"]["verdict"] == "MATCH"
+
+
+def test_forgetting_removes_the_replays_that_quote_a_command(repo):
+    repo.hook("grep private-words src", status=0)
+    repo.write({"next.yml": "rules: [{id: no-grep, decision: hold, command: grep}]\n"})
+    replayed = repo.telos("replay", repo.receipts()[0]["receipt_id"], "--policy", "next.yml")
+    assert "private-words" in replayed.stdout
+    repo.telos("forget", "s1")
+    assert not [
+        path for path in repo.state.rglob("*") if path.is_file() and b"private-words" in path.read_bytes()
+    ]

@@ -1,10 +1,12 @@
 """Editing a packet as a forger would, with a canonical form that is not the product's."""
 
+import base64
 import copy
 import hashlib
 import json
 
 import rfc8785
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 UNHASHED = {"packet_hash", "verifier", "witness", "wall_clock", "witness_coverage"}
 EXITS = {"MATCH": 0, "DRIFT": 1, "UNVERIFIABLE": 2}
@@ -62,3 +64,20 @@ def approved_run(project):
     project.verify()
     project.record("approved")
     return project.box.json("proof", "run", "answer")
+
+
+def with_last_body(box, packet, edit):
+    """A run's packet whose last body is edited, and signed again by whoever can read the recorder key."""
+    *earlier, receipt, signature = packet["ledger"].splitlines()
+    receipt, signature = json.loads(receipt), json.loads(signature)
+    body = json.loads(packet["bodies"][receipt["body_sha256"]]["text"])
+    edit(body)
+    text = json.dumps(body)
+    receipt |= {"body_sha256": hashlib.sha256(text.encode()).hexdigest(), "seal": ""}
+    receipt["seal"] = signature["head_seal"] = hashlib.sha256(rfc8785.dumps(receipt)).hexdigest()
+    key = load_pem_private_key((box.state / "keys/telos-ed25519.key").read_bytes(), None)
+    signed = {name: signature[name] for name in ("schema", "session_id", "seq", "head_seal", "key_id")}
+    signature["sig"] = base64.urlsafe_b64encode(key.sign(rfc8785.dumps(signed))).decode().rstrip("=")
+    lines = [*earlier, *(json.dumps(line, separators=(",", ":")) for line in (receipt, signature))]
+    bodies = packet["bodies"] | {receipt["body_sha256"]: {"text": text}}
+    return rehashed(packet | {"ledger": "\n".join(lines) + "\n", "bodies": bodies})

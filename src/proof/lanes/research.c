@@ -2,14 +2,11 @@
 #include "ledger/redact.h"
 #include "proof/lanes/lanes.h"
 
-#define EXIT_CANNOT_EXECUTE 126
-#define EXIT_NOT_FOUND 127
-
 /* The status that the recorded end of a command calls for. */
 static const char *status_of_outcome(const struct json *outcome)
 {
     int64_t code = json_get_int(outcome, "exit_code", EXIT_NOT_FOUND);
-    if (json_get_true(outcome, "timed_out") || code == EXIT_CANNOT_EXECUTE || code == EXIT_NOT_FOUND)
+    if (json_get_true(outcome, "timed_out") || shell_could_not_start(code))
         return "unverifiable";
     return code ? "fail" : "pass";
 }

@@ -10,6 +10,7 @@
 
 #define SAMPLE_PRECISION 1e6
 #define MAX_SAMPLES 4096
+#define MAX_SAMPLED_PIXELS (4 * IMAGE_MAX_PIXELS) /* in all the boxes of a packet */
 #define NUMBER "(\\d*\\.?\\d+)"
 #define PLACE "(#[0-9a-fA-F]{6}|\\d+,\\d+(?:,\\d+,\\d+)?)"
 
@@ -73,9 +74,16 @@ static double measure(const struct json *measurement, const struct json *samples
     return method->measure(colours[0], colours[1]);
 }
 
+/* A small file can hold a large image and many boxes, so the work is counted. */
+struct sampler {
+    struct image image;
+    size_t pixels_read;
+};
+
 /* "X,Y" or "X,Y,WIDTH,HEIGHT", averaged in linear light. */
-static bool mean_of_box(const struct image *image, const char *place, double mean[3], struct err *err)
+static bool mean_of_box(struct sampler *sampler, const char *place, double mean[3], struct err *err)
 {
+    const struct image *image = &sampler->image;
     int64_t box[4] = { -1, -1, 1, 1 };
     struct str rest = str_of(place), field;
     for (size_t i = 0; i < ARRAY_SIZE(box) && str_next(&rest, ',', &field); i++)
@@ -85,6 +93,9 @@ static bool mean_of_box(const struct image *image, const char *place, double mea
         box[2] > (int64_t)image->width - box[0] || box[3] > (int64_t)image->height - box[1])
         return fail(err, ERR_INPUT, "%s is not inside the image of %zu by %zu", place, image->width,
                     image->height);
+    sampler->pixels_read += (size_t)(box[2] * box[3]);
+    if (sampler->pixels_read > MAX_SAMPLED_PIXELS)
+        return fail(err, ERR_TOO_LARGE, "the boxes hold more than %zu pixels in all", MAX_SAMPLED_PIXELS);
     double counts[3][256] = { 0 }, area = (double)(box[2] * box[3]);
     for (int64_t y = box[1]; y < box[1] + box[3]; y++) {
         for (int64_t x = box[0]; x < box[0] + box[2]; x++) {
@@ -105,14 +116,14 @@ static bool mean_of_box(const struct image *image, const char *place, double mea
     return true;
 }
 
-static bool take_sample(struct arena *arena, const struct image *image, const char *place,
-                        struct json **sample, struct err *err)
+static bool take_sample(struct arena *arena, struct sampler *sampler, const char *place, struct json **sample,
+                        struct err *err)
 {
     double channels[3] = { 0 };
     struct str bytes = { 0 };
     bool literal = *place == '#' && hex_decode(arena, str_of(str_lower(arena, str_of(place + 1))), &bytes) &&
                    bytes.len == 3;
-    if (!literal && !mean_of_box(image, place, channels, err))
+    if (!literal && !mean_of_box(sampler, place, channels, err))
         return false;
     *sample = json_new_array(arena);
     for (size_t i = 0; i < 3; i++)
@@ -131,7 +142,7 @@ static bool samples_agree(const struct json *stated, const struct json *taken)
 static void check_image(struct proof *proof, const struct json *artifact)
 {
     const struct json *file = json_get(artifact, "png");
-    struct image image;
+    struct sampler sampler = { 0 };
     struct str bytes;
     struct err err = { .message = "it is not base64" };
     proof_check(proof, "image");
@@ -140,18 +151,23 @@ static void check_image(struct proof *proof, const struct json *artifact)
     packet_check_content(proof, file, "artifact.png", "digest", json_get(file, "body"),
                          "artifact_digest_mismatch");
     if (!base64_decode(proof->arena, json_get_str(file, "body"), BASE64, &bytes) ||
-        !image_from_png(proof->arena, bytes, &image, &err)) {
+        !image_from_png(proof->arena, bytes, &sampler.image, &err)) {
         failure_detail(proof_gap(proof, "measurement_not_recomputable", "artifact.png.body"), "%s",
                        err.message);
         return;
     }
-    if (json_get_int(artifact, "width", 0) != (int64_t)image.width ||
-        json_get_int(artifact, "height", 0) != (int64_t)image.height)
+    if (json_get_int(artifact, "width", 0) != (int64_t)sampler.image.width ||
+        json_get_int(artifact, "height", 0) != (int64_t)sampler.image.height)
         proof_drift(proof, "measurement_value_mismatch", "artifact.width");
     JSON_EACH_MEMBER (sample, json_get(artifact, "samples")) {
         struct json *taken = NULL;
-        if (!take_sample(proof->arena, &image, sample->key.ptr, &taken, &err) ||
-            !samples_agree(sample->value, taken))
+        bool sampled = take_sample(proof->arena, &sampler, sample->key.ptr, &taken, &err);
+        if (!sampled && err.code == ERR_TOO_LARGE) {
+            failure_detail(proof_gap(proof, "measurement_not_recomputable", "artifact.samples"), "%s",
+                           err.message);
+            return;
+        }
+        if (!sampled || !samples_agree(sample->value, taken))
             proof_drift(proof, "measurement_value_mismatch", "artifact.samples.%s", sample->key.ptr);
     }
 }
@@ -252,7 +268,7 @@ void visual_export(const struct proof *proof, struct json *form)
     export_each(json_get(form, "verdicts"), "per_metric", metrics, "metric status");
 }
 
-static bool add_measurement(struct json *packet, const struct image *image, const char *text, struct err *err)
+static bool add_measurement(struct json *packet, struct sampler *sampler, const char *text, struct err *err)
 {
     struct arena *arena = packet->arena;
     struct regex *form =
@@ -267,13 +283,16 @@ static bool add_measurement(struct json *packet, const struct image *image, cons
             "and then '>= N', '<= N' or '= N +- T' if wanted. A place is X,Y or X,Y,WIDTH,HEIGHT or #rrggbb",
             text);
     struct json *measurement = json_push_object(json_get(packet, "measurements"));
-    struct json *samples = json_path(packet, "artifact.samples"), *sample = NULL;
+    struct json *samples = json_path(packet, "artifact.samples");
     json_set_str(measurement, "metric", str_trim(str_of(text)));
     json_set_cstr(measurement, "method", method->name);
     struct json *refs = json_set_array(measurement, "sample_refs");
     for (unsigned i = 0; i < method->samples; i++) {
         const char *place = str_dup(arena, regex_group(form, 2 + i));
-        if (!take_sample(arena, image, place, &sample, err))
+        struct json *sample = json_get(samples, place);
+        if (!sample && samples->count == MAX_SAMPLES)
+            return fail(err, ERR_TOO_LARGE, "a packet takes at most %d places", MAX_SAMPLES);
+        if (!sample && !take_sample(arena, sampler, place, &sample, err))
             return false;
         json_set(samples, place, sample);
         json_push_cstr(refs, place);
@@ -309,14 +328,14 @@ bool visual_make(struct call *call, struct json *packet, struct err *err)
     struct strings wanted = arg_list(call, "measure");
     const char *name = NULL;
     struct str bytes, secret;
-    struct image image;
+    struct sampler sampler = { 0 };
     if (!arg_given(call, "image") || !wanted.count)
         return fail(
             err, ERR_USAGE,
             "give a PNG and a --measure such as 'contrast 4,4 20,4 >= 4.5', or use --fixture or --demo");
     if (!packet_read_input(call, arg_text(call, "image"), &name, &bytes, err))
         return false;
-    if (!image_from_png(arena, bytes, &image, err))
+    if (!image_from_png(arena, bytes, &sampler.image, err))
         return fail_in(err, "%s", name);
     if (secret_find(bytes, &(size_t){ 0 }, &secret))
         return fail(err, ERR_DENIED, "%s has a secret in its metadata; save it without any", name);
@@ -329,11 +348,11 @@ bool visual_make(struct call *call, struct json *packet, struct err *err)
     struct json *artifact = json_set_object(packet, "artifact");
     json_set_cstr(artifact, "name", name);
     json_set_cstr(artifact, "kind", "image");
-    json_set_size(artifact, "width", image.width);
-    json_set_size(artifact, "height", image.height);
+    json_set_size(artifact, "width", sampler.image.width);
+    json_set_size(artifact, "height", sampler.image.height);
     json_set_object(artifact, "samples");
     LIST_EACH (text, wanted.items)
-        if (!add_measurement(packet, &image, text, err))
+        if (!add_measurement(packet, &sampler, text, err))
             return false;
     visual_fill(packet);
     struct json *file = json_set_object(artifact, "png");

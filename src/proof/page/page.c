@@ -95,13 +95,16 @@ static struct json *criteria_of(const struct proof *proof, const struct map *bod
 {
     const struct json *open = body_of(bodies, json_at(packet_receipts(proof), 0));
     struct json *criteria = json_new_array(proof->arena);
+    struct map verdicts = { proof->arena };
+    JSON_EACH (judged, json_path(proof->packet, "run.criteria"))
+        map_entry(&verdicts, json_get_str(judged, "id"))->value = judged;
     JSON_EACH (asked, json_path(open, "spec.criteria")) {
         struct json *row = json_push_object(criteria);
         json_set(row, "id", json_get(asked, "id"));
         json_set(row, "criterion", json_get(asked, "text"));
-        JSON_EACH (judged, json_path(proof->packet, "run.criteria"))
-            if (json_equal(json_get(judged, "id"), json_get(asked, "id")))
-                json_merge(row, judged);
+        const struct json *judged = map_get(&verdicts, json_get_str(asked, "id"));
+        LIST_EACH (name, LIST("status", "by", "evidence"))
+            json_set(row, name, json_get(judged, name));
     }
     return criteria;
 }
