@@ -28,8 +28,7 @@
 #define BUG(what) bug_at(__FILE__, __LINE__, what)
 NORETURN void bug_at(const char *file, int line, const char *what);
 
-#undef sprintf
-#undef strcpy /* macOS has these three as macros */
+#undef sprintf /* macOS has these three as macros */
+#undef strcpy
 #undef strcat
-#undef sprintf
 #pragma GCC poison strcpy strcat sprintf strtok atoi system popen

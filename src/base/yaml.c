@@ -8,6 +8,7 @@
 struct anchor {
     struct json *value;
     size_t nodes;
+    int levels; /* below it */
 };
 
 struct reader {
@@ -17,6 +18,7 @@ struct reader {
     yaml_event_t event;
     struct map anchors;
     size_t nodes;
+    int deepest; /* since the current node began */
 };
 
 static void reader_close(struct reader *reader)
@@ -117,27 +119,37 @@ static bool read_sequence(struct reader *reader, int depth, struct json *array, 
     return false;
 }
 
-static bool read_alias(struct reader *reader, struct json **out, struct err *err)
+/* Takes values that reach down to `depth` into account. */
+static bool count_nodes(struct reader *reader, size_t nodes, int depth, struct err *err)
+{
+    reader->nodes += nodes;
+    reader->deepest = MAX(reader->deepest, depth);
+    return (depth < YAML_MAX_DEPTH && reader->nodes <= YAML_MAX_NODES) ||
+           fail(err, ERR_TOO_LARGE, "%s:%zu: more than %d levels or %d values", reader->name,
+                current_line(reader), YAML_MAX_DEPTH, YAML_MAX_NODES);
+}
+
+static bool read_alias(struct reader *reader, int depth, struct json **out, struct err *err)
 {
     const char *name = (const char *)reader->event.data.alias.anchor;
     const struct anchor *anchor = map_get(&reader->anchors, str_of(name));
     if (!anchor)
         return fail(err, ERR_INPUT, "%s:%zu: *%s names no anchor; quote a value that starts with *",
                     reader->name, current_line(reader), name);
-    reader->nodes += anchor->nodes;
     *out = anchor->value;
-    return true;
+    return count_nodes(reader, anchor->nodes, depth + anchor->levels, err);
 }
 
 static bool read_node(struct reader *reader, int depth, struct json **out, struct err *err)
 {
     yaml_event_type_t type = reader->event.type;
-    size_t line = current_line(reader), nodes_before = reader->nodes++;
-    if (depth >= YAML_MAX_DEPTH || reader->nodes > YAML_MAX_NODES)
-        return fail(err, ERR_TOO_LARGE, "%s:%zu: more than %d levels or %d values", reader->name, line,
-                    YAML_MAX_DEPTH, YAML_MAX_NODES);
     if (type == YAML_ALIAS_EVENT)
-        return read_alias(reader, out, err);
+        return read_alias(reader, depth, out, err);
+    size_t line = current_line(reader), nodes_before = reader->nodes;
+    int deepest_before = reader->deepest;
+    reader->deepest = 0;
+    if (!count_nodes(reader, 1, depth, err))
+        return false;
 
     /* Every kind of node keeps its anchor in the same place. */
     const char *anchor_name = (const char *)reader->event.data.scalar.anchor;
@@ -151,9 +163,10 @@ static bool read_node(struct reader *reader, int depth, struct json **out, struc
         return false;
     if (anchor_name) {
         struct anchor *anchor = ARENA_NEW(reader->arena, struct anchor);
-        *anchor = (struct anchor){ value, reader->nodes - nodes_before };
+        *anchor = (struct anchor){ value, reader->nodes - nodes_before, reader->deepest - depth };
         map_entry(&reader->anchors, str_of(anchor_name))->value = anchor;
     }
+    reader->deepest = MAX(reader->deepest, deepest_before);
     *out = value;
     return true;
 }

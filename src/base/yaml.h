@@ -4,8 +4,9 @@
 #include "base/json.h"
 
 #define YAML_MAX_BYTES (4 * MIB)
+/* Both with aliases expanded. */
 #define YAML_MAX_DEPTH 64
-#define YAML_MAX_NODES 1000000 /* with aliases expanded */
+#define YAML_MAX_NODES 1000000
 
 /*
  * Plain scalars are typed by YAML 1.2's core schema. Aliases and merge keys are followed. An empty

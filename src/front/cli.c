@@ -41,7 +41,10 @@ static void print_progress(struct call *call, int64_t done, int64_t total, const
 static void print_output(struct call *call, struct str bytes)
 {
     clear_progress(call->listener.context);
-    fd_write_all(STDERR_FILENO, bytes);
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct buf visible = { &scratch };
+    text_add_visible(&visible, bytes, "\n\r\t");
+    fd_write_all(STDERR_FILENO, buf_str(&visible));
 }
 
 static bool print_result(const struct call *call, const struct json *result, enum json_form form)

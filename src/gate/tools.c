@@ -61,7 +61,9 @@ static bool read_subject(struct arena *arena, const char *keys, struct action *a
 
 static bool is_our_tool(const char *name)
 {
-    return starts_with(name, "mcp__telos_") || starts_with(name, "mcp__plugin_telos_");
+    /* Cursor names no server. A server such as telos_db is someone else's. */
+    bool serverless = starts_with(name, "mcp__telos_") && !strstr(name + strlen("mcp__"), "__");
+    return serverless || starts_with(name, "mcp__telos__") || starts_with(name, "mcp__plugin_telos_telos__");
 }
 
 bool action_classify(struct arena *arena, struct action *action, struct err *err)

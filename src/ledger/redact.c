@@ -1,5 +1,7 @@
 #include "ledger/redact.h"
 
+#define SHORTEST_SECRET_KEY 17 /* of a JSON member: no token or address with a password is shorter */
+
 /* Issued tokens: a prefix, then at least so many token characters. */
 static const struct token_form {
     struct str prefix;
@@ -343,6 +345,23 @@ static bool names_secret(struct arena *arena, const struct json *container, size
                                          : is_secret_name(container->items[index].key);
 }
 
+/* What a secret's name hides. A number may be a count of tokens, unless it is a password. */
+static bool can_be_secret(struct json_member member)
+{
+    if (json_is_number(member.value))
+        return member.key.len && strcasestr(member.key.ptr, "pass");
+    const struct json *first =
+        json_is(member.value, JSON_ARRAY) && member.key.len ? json_at(member.value, 0) : member.value;
+    return json_cstr(first) && !is_placeholder(first->text);
+}
+
+/* Numbered, so that the keys of an object stay distinct. */
+static struct str redact_key(struct arena *arena, struct str key, size_t index)
+{
+    struct str clean = key.len >= SHORTEST_SECRET_KEY ? redact(arena, key) : key;
+    return clean.ptr == key.ptr ? key : str_of(format(arena, "%s #%zu", clean.ptr, index + 1));
+}
+
 struct json *redact_json(struct arena *arena, const struct json *value)
 {
     struct json *result = (struct json *)value;
@@ -352,17 +371,18 @@ struct json *redact_json(struct arena *arena, const struct json *value)
     }
     for (size_t i = 0; i < json_count(value); i++) {
         struct json_member member = value->items[i];
-        bool named =
-            json_cstr(member.value) && names_secret(arena, value, i) && !is_placeholder(member.value->text);
-        struct json *clean = named ? json_new_cstr(arena, REDACTED) : redact_json(arena, member.value);
-        if (clean == member.value)
+        bool named = can_be_secret(member) && names_secret(arena, value, i);
+        struct json_member clean = { redact_key(arena, member.key, i),
+                                     named ? json_new_cstr(arena, REDACTED)
+                                           : redact_json(arena, member.value) };
+        if (clean.value == member.value && clean.key.ptr == member.key.ptr)
             continue;
         if (result == value) {
             result = value->type == JSON_ARRAY ? json_new_array(arena) : json_new_object(arena);
             VEC_EACH (original, value)
                 VEC_PUSH(arena, result, *original);
         }
-        result->items[i].value = clean;
+        result->items[i] = clean;
     }
     return result;
 }

@@ -11,7 +11,8 @@ bool secret_find(struct str text, size_t *offset, struct str *secret);
 /* text with REDACTED for each secret; text itself if it has none. Line numbers do not move. */
 struct str redact(struct arena *arena, struct str text);
 
-/* The same for every string in value, and for members with a secret's name. Unchanged parts are shared. */
+/* The same for every string and key in value, and for members with a secret's name. Unchanged parts are
+ * shared. */
 struct json *redact_json(struct arena *arena, const struct json *value);
 
 /* Whether a variable, flag or key such as DB_PASSWORD or apiKey names a secret. */

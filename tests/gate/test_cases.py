@@ -50,3 +50,33 @@ def test_explain_gives_the_decision_its_rules_and_the_losses(workplace):
     ]
     assert workplace.json("explain", "rm -rf ~", status=1)["decision"] == "deny"
     assert workplace.telos("explain", "-", "--summary", stdin="ls").stdout.startswith("allow\n")
+
+
+def test_an_extraction_is_judged_by_what_it_would_overwrite(repo):
+    repo.sh("tar czf ../old.tgz src && git archive -o ../old.zip --prefix=app/ HEAD && mkdir ../empty")
+    repo.sh("git archive -o ../flat.zip HEAD && git archive -o ../deep.tar --prefix=app-1/ HEAD")
+    assert decision(repo.hook("tar xzf ../old.tgz")) == "allow"
+    repo.write({"src/app.py": "print('unsaved')\n"})
+    for command, wanted in {
+        "tar xzf ../old.tgz": "hold",
+        "tar -xf ../deep.tar --strip-components 1": "hold",
+        "unzip -qo ../flat.zip": "hold",
+        "tar xzf ../old.tgz -C ../empty": "allow",
+        "tar xkf ../old.tgz": "allow",
+        "tar xf ../old.tgz src/other.py": "allow",
+        "tar xf ../deep.tar": "allow",
+        "unzip -o ../old.zip": "allow",
+        "unzip ../flat.zip": "allow",
+    }.items():
+        assert decision(repo.hook(command)) == wanted, command
+
+
+def test_the_gate_asks_git_nothing_that_writes(repo):
+    repo.hook("git tag list | xargs rm; git branch list | xargs rm", status=0)
+    assert "list" not in repo.sh("git for-each-ref")
+
+
+def test_a_server_whose_name_only_starts_like_ours_is_gated(repo):
+    for tool, wanted in {"mcp__telos_db__query": "hold", "mcp__telos__telos_query": "allow"}.items():
+        event = repo.event(tool, {"sql": "DROP TABLE users"})
+        assert decision(repo.telos("hook", "codex", stdin=event)) == wanted

@@ -71,6 +71,14 @@ TEST(yaml_aliases_cannot_multiply_without_end)
     for (int i = 1; i < 40; i++)
         buf_printf(&text, "a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
     assert_non_null(strstr(from_yaml(arena, buf_cstr(&text)), "more than"));
+
+    text.len = 0;
+    buf_puts(&text, "a0: &a0 x\n");
+    for (int level = 1; level < YAML_MAX_DEPTH; level++) {
+        assert_null(strstr(from_yaml(arena, buf_cstr(&text)), "more than"));
+        buf_printf(&text, "a%d: &a%d [*a%d]\n", level, level, level - 1);
+    }
+    assert_non_null(strstr(from_yaml(arena, buf_cstr(&text)), "more than 64 levels"));
 }
 
 int main(void)

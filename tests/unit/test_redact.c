@@ -79,6 +79,14 @@ TEST(members_are_masked_by_name)
                         "{\"a\":{\"apiKey\":\"" REDACTED "\"},\"argv\":[\"--password\",\"" REDACTED
                         "\",\"q\"]}");
     assert_string_equal(json_cstr(json_path(value, "a.apiKey")), "k");
+
+    assert_true(json_parse(arena,
+                           STR("{\"password\":1234,\"max_token\":5,\"cookie\":[\"a=b\"],"
+                               "\"redis://u:hunter2@db\":true}"),
+                           &value, NULL));
+    assert_string_equal(json_dump(arena, redact_json(arena, value), JSON_COMPACT).ptr,
+                        "{\"password\":\"" REDACTED "\",\"max_token\":5,\"cookie\":\"" REDACTED
+                        "\",\"redis://u:" REDACTED "@db #4\":true}");
 }
 
 int main(void)

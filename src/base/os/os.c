@@ -78,7 +78,9 @@ int64_t os_birth_ns(const char *path)
 
 const char *os_executable_path(struct arena *arena)
 {
-    const char *path = link_target(arena, "/proc/self/exe");
+    char *path = link_target(arena, "/proc/self/exe");
+    if (ends_with(path, " (deleted)")) /* an update replaced it while we run */
+        path[strlen(path) - strlen(" (deleted)")] = '\0';
     return path ? path : "/usr/bin/telos";
 }
 

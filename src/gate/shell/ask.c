@@ -1,4 +1,5 @@
 /* In `ls | grep -v x | xargs rm`, the surest way to learn the targets is to ask ls and grep. */
+#include "base/file.h"
 #include "base/git.h"
 #include "gate/paths.h"
 #include "gate/shell/programs.h"
@@ -18,11 +19,10 @@ bool ask(struct invocation *call, const char *const *argv, struct str input, str
     process.timeout_ms = ASK_TIMEOUT_MS;
     process.max_output_bytes = ASK_MAX_OUTPUT_BYTES;
     struct process_result result;
-    struct err err;
     *output = STR("");
     /* A folder that this command line is yet to make holds nothing that could be lost. */
-    if (!process_run(machine->arena, &process, &result, &err))
-        return strstr(err.message, "cannot enter") != NULL;
+    if (!process_run(machine->arena, &process, &result, NULL))
+        return !is_folder(machine->scope.cwd);
     *output = result.out;
     return !result.timed_out && !result.cut;
 }

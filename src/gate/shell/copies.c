@@ -121,8 +121,10 @@ static enum truth run_copy(struct invocation *call)
     const struct value *destination = option_value(&options, "-t --target-directory");
     struct value here = value_of_text(".");
     bool links = equal(call->name, "ln");
-    if (equal(call->name, "install") && has_option(&options, "-d --directory"))
-        return touch_all(call, sources, ACCESS_CREATE, 0), MAYBE;
+    if (equal(call->name, "install") && has_option(&options, "-d --directory")) {
+        touch_all(call, sources, ACCESS_CREATE, 0);
+        return MAYBE;
+    }
     if (!destination && sources.count > 1)
         destination = &sources.items[--sources.count];
     /* With no terminal to answer it, -i keeps the file too. */

@@ -92,33 +92,6 @@ static enum truth run_take_away(struct invocation *call)
     return print_unknown(call);
 }
 
-static enum truth run_tar(struct invocation *call)
-{
-    struct machine *machine = call->machine;
-    struct values args = { 0 };
-    VEC_EACH (arg, &call->args) {
-        bool bundled = arg == call->args.items && *arg->text != '-';
-        VEC_PUSH(machine->arena, &args,
-                 bundled ? value_of_text(format(machine->arena, "-%s", arg->text)) : *arg);
-    }
-    struct options options = options_parse(machine, args, call->program->valued, OPTIONS_ANYWHERE);
-    const struct value *archive = option_value(&options, "-f --file"),
-                       *folder = option_value(&options, "-C --directory");
-    call->out->unknown = true;
-    if (!has_option(&options, "-c --create"))
-        return MAYBE;
-    struct stream *out =
-        archive && !equal(archive->text, "-") ? write_path(call, archive, ACCESS_OVERWRITE) : call->out;
-    struct scope outer = scope_enter(machine);
-    machine->scope.cwd = folder ? local_path(machine, folder) : machine->scope.cwd;
-    VEC_EACH (operand, &options.operands)
-        read_path(call, operand, true, &out->origin);
-    if (has_option(&options, "--remove-files"))
-        touch_all(call, options.operands, ACCESS_MOVE, 0);
-    scope_leave(machine, outer);
-    return MAYBE;
-}
-
 /* It asks before it overwrites a key, and an agent's usual answer is a `yes |`. */
 static enum truth run_ssh_keygen(struct invocation *call)
 {
@@ -185,7 +158,6 @@ const struct program file_programs[] = {
     { "dd", run_dd },
     { "chmod chown chgrp chattr", run_chmod },
     { "trash trash-put gzip bzip2 xz", run_take_away, "-S -T" },
-    { "tar bsdtar", run_tar, "-f -C -T -X -I --file --directory --exclude --files-from" },
     { "ssh-keygen", run_ssh_keygen, "-f -t -N -C -b -P -m -F -R -s -Y" },
     { "openssl", run_openssl, "-in -out -keyout -key -subj -days -passin -passout -config" },
     { "cc gcc g++ c++ clang clang++ rustc", run_compiler, "-o" },

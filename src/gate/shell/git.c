@@ -222,7 +222,7 @@ static bool only_lists(const char *verb, struct values args, bool asked)
         names_only = names_only || equal(arg->text, "--name-only");
         listing =
             listing &&
-            (among(arg->text, "-a -r -v -vv -avv -l --all --list --merged --no-merged --show-current list") ||
+            (among(arg->text, "-a -r -v -vv -avv -l --all --list --merged --no-merged --show-current") ||
              starts_with(arg->text, "--format=") ||
              (arg > args.items && among(arg[-1].text, "--merged --no-merged --list")));
         if (starts_with(arg->text, "--out") || starts_with(arg->text, "--ext") ||

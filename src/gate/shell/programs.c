@@ -12,8 +12,9 @@
 #define MAX_INPUT_BYTES (4 * MIB)
 
 static const struct program *const families[] = {
-    builtin_programs, text_programs, git_programs,     file_programs,        copy_programs,
-    wrapper_programs, find_programs, network_programs, interpreter_programs, database_programs,
+    builtin_programs,     text_programs,     git_programs,     file_programs,
+    copy_programs,        wrapper_programs,  find_programs,    network_programs,
+    interpreter_programs, database_programs, archive_programs,
 };
 
 static const struct program *find_program(const char *name)
@@ -91,9 +92,8 @@ enum truth run_program(struct machine *machine, struct values argv, struct strea
             VEC_PUSH(machine->arena, &shell, *value);
         return run_program(machine, shell, in, out);
     }
-    if (!call.program || !call.program->reads_only) {
+    if (!call.program || !call.program->reads_only)
         machine->effects->read_only = false;
-    }
     return call.program ? call.program->run(&call) : print_unknown(&call);
 }
 

@@ -21,8 +21,8 @@ struct program {
 };
 
 extern const struct program builtin_programs[], wrapper_programs[], file_programs[], copy_programs[],
-    text_programs[], network_programs[], find_programs[], git_programs[], database_programs[],
-    interpreter_programs[];
+    archive_programs[], text_programs[], network_programs[], find_programs[], git_programs[],
+    database_programs[], interpreter_programs[];
 
 /* programs.c */
 enum truth run_program(struct machine *machine, struct values argv, struct stream *in, struct stream *out);

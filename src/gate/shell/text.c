@@ -58,8 +58,10 @@ static enum truth run_filter(struct invocation *call)
         output = &options.operands.items[--options.operands.count];
     /* `cut -d= -f1 .env` lists the names without their values. */
     if (equal(call->name, "cut") && delimiter && fields && equal(delimiter->text, "=") &&
-        equal(fields->text, "1"))
-        return call->out->unknown = true, MAYBE;
+        equal(fields->text, "1")) {
+        call->out->unknown = true;
+        return MAYBE;
+    }
     struct origin unseen = { 0 };
     bool uses_input = equal(call->name, "tr") ||
                       read_operands(call, options.operands, false, output ? &unseen : &call->out->origin);
@@ -109,8 +111,10 @@ static enum truth run_grep(struct invocation *call)
     bool uses_input = quiet ? !files.count : read_operands(call, files, recursive, &call->out->origin);
     for (size_t i = 0; !quiet && recursive && !ripgrep && pattern && i < files.count; i++)
         search_env_file(call, &options, pattern, &files.items[i]);
-    if (has_option(&options, "--pre --hostname-bin --pager"))
-        return call->machine->effects->read_only = false, print_unknown(call);
+    if (has_option(&options, "--pre --hostname-bin --pager")) {
+        call->machine->effects->read_only = false;
+        return print_unknown(call);
+    }
     size_t reads = call->out->origin.reads.count;
     print_by_asking(call, uses_input);
     call->out->origin.reads.count = quiet ? reads : call->out->origin.reads.count;
@@ -137,8 +141,10 @@ static enum truth run_sed(struct invocation *call)
     if (in_place && operands.count && !*operands.items->text)
         operands = values_from(operands, 1); /* BSD's empty suffix */
     struct values files = values_from(operands, !given);
-    if (in_place)
-        return touch_all(call, files, ACCESS_EDIT, 0), MAYBE;
+    if (in_place) {
+        touch_all(call, files, ACCESS_EDIT, 0);
+        return MAYBE;
+    }
     bool uses_input = read_operands(call, files, false, &call->out->origin);
     if (!given && is_plain_sed(call->machine->arena, text_at(operands, 0)))
         return print_by_asking(call, uses_input);
@@ -152,8 +158,10 @@ static enum truth run_awk(struct invocation *call)
     bool from_file = has_option(&options, "-f --file");
     const char *script = from_file || !options.operands.count ? "system" : options.operands.items->text;
     struct values files = values_from(options.operands, !from_file);
-    if (has_option(&options, "-i"))
-        return touch_all(call, files, ACCESS_EDIT, 0), MAYBE;
+    if (has_option(&options, "-i")) {
+        touch_all(call, files, ACCESS_EDIT, 0);
+        return MAYBE;
+    }
     bool uses_input = read_operands(call, files, false, &call->out->origin);
     const char *program =
         strstr(script, "system") ? destructive_word(call->machine->arena, str_of(script)) : NULL;
@@ -171,8 +179,10 @@ static enum truth run_query(struct invocation *call)
     struct options options = options_of(call);
     struct values files =
         values_from(options.operands, options.operands.count > 1 || equal(call->name, "jq"));
-    if (equal(call->name, "yq") && has_option(&options, "-i --inplace"))
-        return touch_all(call, files, ACCESS_EDIT, 0), MAYBE;
+    if (equal(call->name, "yq") && has_option(&options, "-i --inplace")) {
+        touch_all(call, files, ACCESS_EDIT, 0);
+        return MAYBE;
+    }
     read_operands(call, files, false, &call->out->origin);
     return print_unknown(call);
 }

@@ -106,10 +106,10 @@ static enum truth run_prefix(struct invocation *call)
     const struct value *code = option_value(&options, among(call->name, "env")   ? "-S"
                                                       : among(call->name, "npx") ? "-c"
                                                                                  : "");
-    if (equal(call->name, "command") && has_option(&options, "-v -V"))
-        return buf_printf(&call->out->text, "%s\n",
-                          options.operands.count ? options.operands.items->text : ""),
-               MAYBE;
+    if (equal(call->name, "command") && has_option(&options, "-v -V")) {
+        buf_printf(&call->out->text, "%s\n", options.operands.count ? options.operands.items->text : "");
+        return MAYBE;
+    }
     if (among(call->name, "command builtin"))
         return run_program(call->machine, options.operands, call->in, call->out);
     if (code)
@@ -240,8 +240,10 @@ static enum truth run_xargs(struct invocation *call)
     }
     if (!argv.count)
         VEC_PUSH(machine->arena, &argv, value_of_text("echo"));
-    if (replaces)
-        return run_for_each(call, argv, marker, items), MAYBE;
+    if (replaces) {
+        run_for_each(call, argv, marker, items);
+        return MAYBE;
+    }
     VEC_EACH (item, &items)
         VEC_PUSH(machine->arena, &argv, *item);
     return run_program(machine, argv, stream_new(machine), call->out);
@@ -264,8 +266,10 @@ static enum truth run_container(struct invocation *call)
         operands =
             options_parse(call->machine, values_from(operands, 1), call->program->valued, OPTIONS_FIRST)
                 .operands;
-    if (!among(text_at(operands, 0), "exec run"))
-        return call->out->unknown = true, MAYBE;
+    if (!among(text_at(operands, 0), "exec run")) {
+        call->out->unknown = true;
+        return MAYBE;
+    }
     struct options options =
         options_parse(call->machine, values_from(operands, 1), call->program->valued, OPTIONS_FIRST);
     bool lasting = equal(text_at(operands, 0), "exec") || has_option(&options, "-v --volume --mount");
