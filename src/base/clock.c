@@ -113,6 +113,13 @@ bool time_from_iso(struct str text, int64_t *time_ms)
     return true;
 }
 
+int64_t time_at(const struct json *object, const char *key)
+{
+    int64_t time_ms = 0;
+    time_from_iso(json_get_str(object, key), &time_ms);
+    return time_ms;
+}
+
 static const struct {
     const char *plural;
     int64_t ms;

@@ -1,7 +1,7 @@
 /* Times are milliseconds since 1970, UTC. */
 #pragma once
 
-#include "base/str.h"
+#include "base/json.h"
 
 #define SECOND_MS ((int64_t)1000)
 #define MINUTE_MS (60 * SECOND_MS)
@@ -21,6 +21,8 @@ char *time_to_local(struct arena *arena, int64_t time_ms);
 
 /* An ISO 8601 date, with or without a time; UTC unless it names an offset. */
 bool time_from_iso(struct str text, int64_t *time_ms);
+/* The same for a member of an object; 0 if it is none. */
+int64_t time_at(const struct json *object, const char *key);
 /* "90s", "15m", "2h", "30 days", "1w"; a bare number is seconds. */
 bool duration_from_text(struct str text, int64_t *duration_ms);
 /* "15m", "1h", "3d": rounded, for people. */

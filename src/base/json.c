@@ -283,3 +283,12 @@ void json_remove_at(struct json *container, size_t index)
     struct json_member *member = &container->items[index];
     memmove(member, member + 1, (--container->count - index) * sizeof *member);
 }
+
+void json_reverse(struct json *array)
+{
+    for (size_t i = 0; i < array->count / 2; i++) {
+        struct json_member first = array->items[i];
+        array->items[i] = array->items[array->count - 1 - i];
+        array->items[array->count - 1 - i] = first;
+    }
+}

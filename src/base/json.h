@@ -165,6 +165,7 @@ bool json_remove(struct json *object, const char *key);
 struct json *json_push(struct json *array, const struct json *value);
 struct json *json_push_object(struct json *array);
 void json_push_cstr(struct json *array, const char *text);
+void json_reverse(struct json *array);
 void json_remove_at(struct json *container, size_t index);
 
 /* Parsing. A byte-order mark is skipped. Duplicate keys and nesting past JSON_MAX_DEPTH are refused. */

@@ -7,8 +7,8 @@
 #include "control/commands.h"
 #include "control/window.h"
 #include "gate/gate.h"
+#include "gate/guarded.h"
 #include "gate/paths.h"
-#include "gate/sandbox.h"
 #include "ledger/redact.h"
 
 #define MAX_FILE_BYTES (64 * MIB)

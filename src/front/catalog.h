@@ -1,4 +1,4 @@
-/* `telos catalog`: the command table as data, and as the reference page. */
+/* `telos catalog`: the command table as data, or as a page. */
 #pragma once
 
 #include "base/call.h"

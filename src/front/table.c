@@ -13,7 +13,6 @@
 #include "gate/undo/commands.h"
 #include "governance/commands.h"
 #include "host/commands.h"
-#include "host/hook_commands.h"
 #include "lab/commands.h"
 #include "ledger/commands.h"
 #include "proof/commands.h"
@@ -30,7 +29,6 @@
 
 const struct command *const command_table[] = {
     /* clang-format off */
-    hook_commands,
     setup_commands,
     front_commands,
     gate_commands,

@@ -10,12 +10,12 @@ void policy_checkup(struct call *call)
     struct policy policy;
     struct err err;
     if (!policy_load(call->arena, call_project_root(call), &policy, &err))
-        checkup_report(call, "policy", FINDING_FAILED, "%s", err.message);
+        checkup_report(call, "policy", HEALTH_FAILED, "%s", err.message);
     else if (policy.widening_ignored)
-        checkup_report(call, "policy", FINDING_WARNING, "what %s allows counts only after 'telos trust'",
+        checkup_report(call, "policy", HEALTH_WARNING, "what %s allows counts only after 'telos trust'",
                        policy.project.path);
     else
-        checkup_report(call, "policy", FINDING_PASSED, "the built-in rules, and %s of your own",
+        checkup_report(call, "policy", HEALTH_PASSED, "the built-in rules, and %s of your own",
                        text_count(call->arena, (int64_t)policy.rules.count, "rule"));
 }
 
@@ -24,10 +24,10 @@ void owner_key_checkup(struct call *call)
     struct public_key key;
     struct err err;
     if (owner_public_key(call->arena, &key, &err))
-        checkup_report(call, "owner key", FINDING_PASSED, "%.16s, sealed with a passphrase",
+        checkup_report(call, "owner key", HEALTH_PASSED, "%.16s, sealed with a passphrase",
                        public_key_id(call->arena, &key));
     else
-        checkup_report(call, "owner key", err.code == ERR_NOT_FOUND ? FINDING_ABSENT : FINDING_FAILED, "%s",
+        checkup_report(call, "owner key", err.code == ERR_NOT_FOUND ? HEALTH_ABSENT : HEALTH_FAILED, "%s",
                        err.message);
 }
 
@@ -35,8 +35,8 @@ void sandbox_checkup(struct call *call)
 {
     struct err err;
     if (sandbox_probe(call->arena, true, &err))
-        checkup_report(call, "sandbox", FINDING_PASSED, "Landlock and a loopback-only network both work");
+        checkup_report(call, "sandbox", HEALTH_PASSED, "Landlock and a loopback-only network both work");
     else
-        checkup_report(call, "sandbox", FINDING_WARNING, "%s; see the sandbox settings of policy.yml",
+        checkup_report(call, "sandbox", HEALTH_WARNING, "%s; see the sandbox settings of policy.yml",
                        err.message);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "gate/authority.h"
 #include "gate/loss/loss.h"
+#include "gate/protected.h"
 #include "gate/shell/shell.h"
 
 static void add_paths(struct effects *effects, const struct action *action, struct strings paths,

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "gate/anchor/score.h"
+#include "gate/anchor/record.h"
 #include "gate/loss/ownership.h"
 #include "gate/owner/holds.h"
 #include "gate/shell/shell.h"

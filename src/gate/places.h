@@ -1,7 +1,7 @@
-/* Where a path lies, and which paths guard Telos itself. Paths are absolute and resolved. */
+/* Where a path lies. Paths are absolute and resolved. */
 #pragma once
 
-#include "gate/effects.h"
+#include "base/str.h"
 
 enum zone { ZONE_OUTSIDE, ZONE_PROJECT, ZONE_TEMP, ZONE_CACHE };
 
@@ -24,7 +24,3 @@ const char *place_name(const struct places *places, const char *path);
 
 /* Build caches and package stores, relative to home. */
 extern const char *const home_caches[];
-
-/* Adds the findings that follow from which paths the accesses name: secrets, devices, vital folders, Telos.
- */
-void find_protected(const struct places *places, struct effects *effects);

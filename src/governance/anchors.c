@@ -227,16 +227,15 @@ void anchor_checkup(struct call *call)
     bool readable = anchor_find(call->arena, NULL, call_project_root(call), &anchor, &err);
     AUTO(scorer_close) struct scorer scorer = { call->arena, anchor };
     if (!readable)
-        checkup_report(call, "anchor", FINDING_FAILED, "%s", err.message);
+        checkup_report(call, "anchor", HEALTH_FAILED, "%s", err.message);
     else if (!anchor && file_exists(path_join(call->arena, call_project_root(call), PROJECT_ANCHOR)))
-        checkup_report(call, "anchor", FINDING_WARNING,
-                       PROJECT_ANCHOR " is not in force until 'telos trust'");
+        checkup_report(call, "anchor", HEALTH_WARNING, PROJECT_ANCHOR " is not in force until 'telos trust'");
     else if (!anchor && env_value("TELOS_AGENT_ID"))
-        checkup_report(call, "anchor", FINDING_WARNING,
+        checkup_report(call, "anchor", HEALTH_WARNING,
                        "TELOS_AGENT_ID names an agent that has no anchor; see 'telos anchor init --help'");
     else if (!scorer_ready(&scorer))
-        checkup_report(call, "anchor", anchor ? FINDING_WARNING : FINDING_ABSENT, "%s", scorer.unavailable);
+        checkup_report(call, "anchor", anchor ? HEALTH_WARNING : HEALTH_ABSENT, "%s", scorer.unavailable);
     else
-        checkup_report(call, "anchor", FINDING_PASSED, "%s is in force, and the model runs with %s",
+        checkup_report(call, "anchor", HEALTH_PASSED, "%s is in force, and the model runs with %s",
                        scorer.anchor->path, cpu_path_names[cpu_path()]);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/call.h"
-#include "gate/anchor/score.h"
+#include "gate/anchor/record.h"
 
 /* The anchor that --anchor names, else the one in force. NULL if there is none. */
 MUST_USE bool call_anchor(struct call *call, struct anchor **anchor, struct err *err);

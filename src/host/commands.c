@@ -1,7 +1,9 @@
 #include "host/commands.h"
 
+#include "host/demo/demo.h"
 #include "host/health/doctor.h"
 #include "host/health/status.h"
+#include "host/hook.h"
 #include "host/install/install.h"
 #include "host/install/manifest.h"
 #include "host/install/targets.h"
@@ -13,6 +15,32 @@
 #define DRY_RUN_PARAM { "dry_run", "Only show what would change.", PARAM_BOOL }
 
 const struct command setup_commands[] = {
+    {
+        .name = "demo",
+        .summary = "Watch Telos guard an agent, in a scratch repository.",
+        .details = "It touches nothing outside a temp folder, which it removes.",
+        .example = "telos demo",
+        .schema = "telos.demo/v1",
+        .params = PARAMS({ "keep", "Keep the scratch folder, to look around in.", PARAM_BOOL }),
+        .job = JOB_SET_UP,
+        .effect = EFFECT_WRITES,
+        .run = demo_run,
+        .show = demo_show,
+    },
+    {
+        .name = "hook",
+        .summary = "Gate and record one event of an agent host.",
+        .details = "The host runs this, once 'telos install' has registered it.",
+        .example = "telos hook codex",
+        .schema = "telos.hook/v1",
+        .params = PARAMS({ "host", "The host that calls.", PARAM_STRING, .required = true, .positional = true,
+                           .choices = LIST(TARGET_NAMES) }),
+        .job = JOB_SET_UP,
+        .effect = EFFECT_WRITES,
+        .owner_only = true,
+        .owns_stdio = true,
+        .run = hook_run,
+    },
     {
         .name = "install",
         .summary = "Register the hooks, the MCP server and the skills with an agent host.",

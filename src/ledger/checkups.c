@@ -34,10 +34,10 @@ void state_checkup(struct call *call)
     struct err err;
     LIST_EACH (name, LIST("receipts", "heads", "bodies"))
         if (!takes_writes(call->arena, name, &err)) {
-            checkup_report(call, "state", FINDING_FAILED, "%s", err.message);
+            checkup_report(call, "state", HEALTH_FAILED, "%s", err.message);
             return;
         }
-    checkup_report(call, "state", FINDING_PASSED, "%s is private and takes writes", state_dir(call->arena));
+    checkup_report(call, "state", HEALTH_PASSED, "%s is private and takes writes", state_dir(call->arena));
 }
 
 void recorder_key_checkup(struct call *call)
@@ -49,13 +49,13 @@ void recorder_key_checkup(struct call *call)
     struct err err;
     if (!recorder_key(arena, &keypair, &err) || !recorder_public_key(arena, &published, &err) ||
         !is_private(arena, state_path(arena, RECORDER_KEY_STEM ".key"), &err))
-        checkup_report(call, "recorder key", FINDING_FAILED, "%s", err.message);
+        checkup_report(call, "recorder key", HEALTH_FAILED, "%s", err.message);
     else if (!signature_valid(&published, message, keypair_sign(arena, &keypair, message)))
-        checkup_report(call, "recorder key", FINDING_FAILED,
+        checkup_report(call, "recorder key", HEALTH_FAILED,
                        "%s is not this key's public half; restore it from a backup",
                        state_path(arena, RECORDER_KEY_STEM ".pub"));
     else
-        checkup_report(call, "recorder key", FINDING_PASSED, "%.16s signs and verifies",
+        checkup_report(call, "recorder key", HEALTH_PASSED, "%.16s signs and verifies",
                        public_key_id(arena, &published));
 }
 
@@ -67,15 +67,15 @@ void ledger_checkup(struct call *call)
     if (!sessions_list(call->arena, &sessions, &err) ||
         (sessions.count &&
          !ledger_verify_session(sessions.items[0].name, &(struct verify_options){ 0 }, report, &err))) {
-        checkup_report(call, "ledger", FINDING_FAILED, "%s", err.message);
+        checkup_report(call, "ledger", HEALTH_FAILED, "%s", err.message);
     } else if (!sessions.count) {
-        checkup_report(call, "ledger", FINDING_ABSENT, "nothing is recorded yet");
+        checkup_report(call, "ledger", HEALTH_ABSENT, "nothing is recorded yet");
     } else {
         enum verdict verdict = verdict_from_name(json_get_cstr(report, "verdict"));
         checkup_report(call, "ledger",
-                       verdict == VERDICT_MATCH   ? FINDING_PASSED
-                       : verdict == VERDICT_DRIFT ? FINDING_FAILED
-                                                  : FINDING_WARNING,
+                       verdict == VERDICT_MATCH   ? HEALTH_PASSED
+                       : verdict == VERDICT_DRIFT ? HEALTH_FAILED
+                                                  : HEALTH_WARNING,
                        "the last session, %s: %s", sessions.items[0].name, json_get_or(report, "reason", ""));
     }
 }

@@ -1,7 +1,5 @@
 #include "ledger/log.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/path.h"
@@ -14,7 +12,6 @@
 #define DEFAULT_LIMIT 40
 #define SPANS_PER_LINE 2000
 #define MAX_SUBJECT_BYTES 2000
-#define SHOWN_SUBJECT_BYTES 160
 /* An outcome is matched with a decision at most this many outcomes before it. */
 #define RECENT_OUTCOMES 64
 
@@ -211,15 +208,6 @@ static bool follow(const struct query *query, const struct sessions *start, stru
     }
 }
 
-static void reverse(struct json *array)
-{
-    for (size_t i = 0; i < array->count / 2; i++) {
-        struct json_member first = array->items[i];
-        array->items[i] = array->items[array->count - 1 - i];
-        array->items[array->count - 1 - i] = first;
-    }
-}
-
 bool log_run(struct call *call, struct err *err)
 {
     AUTO(arena_release) struct arena batch = { 0 };
@@ -256,7 +244,7 @@ bool log_run(struct call *call, struct err *err)
         return !arg_flag(call, "follow") || follow(&query, &sessions, err);
     }
     if (arg_flag(call, "reverse") || arg_flag(call, "follow"))
-        reverse(query.entries);
+        json_reverse(query.entries);
     if (arg_flag(call, "follow")) {
         call_partial(call, call->result);
         return follow(&query, &sessions, err);
@@ -265,54 +253,4 @@ bool log_run(struct call *call, struct err *err)
     if (query.more)
         json_set_int(call->result, "next_skip", arg_int(call, "skip") + limit);
     return true;
-}
-
-static void show_entry(const struct json *entry, const char *local_time, struct screen *screen)
-{
-    struct arena *arena = screen->text.arena;
-    const char *word = json_get_or(entry, "decision", json_get_or(entry, "status", ""));
-    const char *verb = json_get_or(entry, "verb", "");
-    screen_add(screen, STYLE_DIM, "  %s  %.10s  ", local_time, json_get_or(entry, "receipt_id", ""));
-    screen_add(screen, style_of(word), "%-5s  ", word);
-    screen_add(screen, STYLE_DIM, "%-6s ", starts_with(verb, "host.") ? verb + strlen("host.") : verb);
-    screen_add(screen, STYLE_PLAIN, "%s",
-               text_shorten(arena, json_get_str(entry, "subject"), SHOWN_SUBJECT_BYTES));
-    if (json_get_int(entry, "exit_code", 0))
-        screen_add(screen, STYLE_WARN, "  exit %" PRId64, json_get_int(entry, "exit_code", 0));
-    else if (equal(json_get_cstr(entry, "outcome"), "ERROR"))
-        screen_add(screen, STYLE_WARN, "  failed");
-    if (json_count(json_get(entry, "rules")))
-        screen_add(screen, STYLE_DIM, "  [%s]",
-                   list_join(arena, json_to_strings(arena, json_get(entry, "rules")).items, ", "));
-    screen_break(screen);
-}
-
-void log_show(const struct json *result, struct screen *screen)
-{
-    struct arena *arena = screen->text.arena;
-    const char *last_heading = NULL;
-    if (json_get(result, "resourceSpans")) {
-        screen_block(screen, 0, json_dump(arena, result, JSON_COMPACT));
-        return;
-    }
-    JSON_EACH (entry, json_get(result, "entries")) {
-        const char *local = time_to_local(arena, receipt_time_ms(entry)),
-                   *session = json_get_or(entry, "session_id", "");
-        const char *heading = format(arena, "session %s  %.10s", session, local);
-        if (json_get_true(result, "live")) {
-            screen_add(screen, STYLE_ACCENT, "%.8s", session);
-        } else if (!equal(heading, last_heading)) {
-            if (last_heading)
-                screen_break(screen);
-            screen_add(screen, STYLE_ACCENT, "%s", last_heading = heading);
-            screen_line(screen, STYLE_DIM, "  %s  %s", json_get_or(entry, "host", "telos"),
-                        json_get_or(entry, "cwd", ""));
-        }
-        show_entry(entry, str_from(str_of(local), strlen("2027-01-02 ")).ptr, screen);
-    }
-    if (!json_count(json_get(result, "entries")))
-        screen_line(screen, STYLE_DIM, "No receipts match.");
-    if (json_get_true(result, "truncated"))
-        screen_line(screen, STYLE_DIM, "There is more: add --skip %" PRId64 ".",
-                    json_get_int(result, "next_skip", 0));
 }

@@ -189,9 +189,7 @@ int64_t session_started_ms(const char *session)
 
 int64_t receipt_time_ms(const struct json *receipt)
 {
-    int64_t time_ms = 0;
-    time_from_iso(json_get_str(receipt, "ts"), &time_ms);
-    return time_ms;
+    return time_at(receipt, "ts");
 }
 
 bool is_decision(const struct json *receipt)

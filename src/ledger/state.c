@@ -74,6 +74,14 @@ bool state_read(struct arena *arena, const char *name, size_t max_bytes, struct 
            (fd_read_all(arena, fd, max_bytes, out, err) || fail_in(err, "%s", state_path(arena, name)));
 }
 
+struct json *state_read_json(struct arena *arena, const char *name, size_t max_bytes)
+{
+    struct str text;
+    struct json *value = NULL;
+    return state_read(arena, name, max_bytes, &text, NULL) && json_parse(arena, text, &value, NULL) ? value
+                                                                                                    : NULL;
+}
+
 bool state_write(struct arena *arena, const char *name, struct str content, unsigned flags, struct err *err)
 {
     const char *path = NULL;

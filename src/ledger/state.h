@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/err.h"
+#include "base/json.h"
 #include "base/str.h"
 
 /* The folder `name` (such as "receipts" or "bodies/cli") in the state folder, made if it is missing. */
@@ -16,6 +17,8 @@ MUST_USE bool state_open(struct arena *arena, const char *name, int flags, int *
 /* Whole files. A missing one is ERR_NOT_FOUND; `flags` are those of file_write. */
 MUST_USE bool state_read(struct arena *arena, const char *name, size_t max_bytes, struct str *out,
                          struct err *err);
+/* NULL if the file is missing, too large or not JSON. */
+struct json *state_read_json(struct arena *arena, const char *name, size_t max_bytes);
 MUST_USE bool state_write(struct arena *arena, const char *name, struct str content, unsigned flags,
                           struct err *err);
 

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "gate/sandbox.h"
+#include "gate/guarded.h"
 #include "ledger/redact.h"
 
 #define HEAD_BYTES (16 * KIB)

@@ -13,7 +13,7 @@
 static void warn(struct call *call, const char *message)
 {
     json_push_cstr(json_get(call->result, "warnings"), message);
-    checkup_report(call, "project", FINDING_WARNING, "%s", message);
+    checkup_report(call, "project", HEALTH_WARNING, "%s", message);
 }
 
 static size_t count_matches(const struct module *module, struct str paths)
@@ -49,10 +49,10 @@ static bool check_module(struct call *call, const struct module *module, struct 
     json_set_size(entry, "matchedPaths", matched);
     const struct json *fault = try_commands(call, module, json_set_array(entry, "commands"));
     if (fault)
-        checkup_report(call, "module", FINDING_FAILED, "%s: %s: %s", module->name,
+        checkup_report(call, "module", HEALTH_FAILED, "%s: %s: %s", module->name,
                        json_get_cstr(fault, "command"), json_get_cstr(fault, "detail"));
     else if (matched)
-        checkup_report(call, "module", FINDING_PASSED, "%s covers %s and %s", module->name,
+        checkup_report(call, "module", HEALTH_PASSED, "%s covers %s and %s", module->name,
                        text_count(arena, (int64_t)matched, "file"),
                        !module->verify.count ? "is checked by hand"
                        : call->from_agent    ? "its commands were not run"
@@ -71,14 +71,14 @@ void project_checkup(struct call *call)
     struct str paths;
     struct err err;
     if (!file_exists(path_join(arena, root, PROJECT_FILE))) {
-        checkup_report(call, "project", FINDING_ABSENT, "no " PROJECT_FILE " here; 'telos init' writes one");
+        checkup_report(call, "project", HEALTH_ABSENT, "no " PROJECT_FILE " here; 'telos init' writes one");
         return;
     }
     json_set_cstr(call->result, "status", "failed");
     if (!project_read(arena, root, &project, &err) ||
         !git_run(arena, root, LIST("ls-files", "-z", "--cached", "--others", "--exclude-standard"), &paths,
                  &err)) {
-        checkup_report(call, "project", FINDING_FAILED, "%s", err.message);
+        checkup_report(call, "project", HEALTH_FAILED, "%s", err.message);
         return;
     }
     json_set_array(call->result, "modules");

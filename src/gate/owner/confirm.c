@@ -31,8 +31,7 @@ static void show_hold(const struct json *hold, struct screen *screen)
 {
     struct arena *arena = screen->text.arena;
     const struct json *review = json_get(hold, "review");
-    int64_t created_ms = 0;
-    time_from_iso(json_get_str(hold, "created_at"), &created_ms);
+    int64_t created_ms = time_at(hold, "created_at");
     screen_add(screen, STYLE_WARN, "%.10s", json_get_or(hold, "hold_id", ""));
     screen_line(screen, STYLE_DIM, "  %s, %s ago, session %s", json_get_or(hold, "verb", ""),
                 duration_to_text(arena, clock_now_ms() - created_ms), json_get_or(hold, "session_id", ""));

@@ -129,8 +129,7 @@ static bool build_grant(struct call *call, struct json *grant, struct err *err)
 static void show_grant(const struct json *grant, struct screen *screen)
 {
     struct arena *arena = screen->text.arena;
-    int64_t expires_ms = 0;
-    time_from_iso(json_get_str(grant, "expires_at"), &expires_ms);
+    int64_t expires_ms = time_at(grant, "expires_at");
     screen_add(screen, STYLE_ACCENT, "%.10s", json_get_or(grant, "grant_id", ""));
     screen_add(screen, STYLE_PLAIN, "  %s for %s", json_get_or(grant, "tier", ""),
                duration_to_text(arena, expires_ms - clock_now_ms()));

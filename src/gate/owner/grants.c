@@ -97,11 +97,10 @@ static const char *why_rejected(struct arena *arena, const struct json *grant, c
 {
     const char *id = json_get_or(grant, "grant_id", "");
     int tier = list_index(tier_names, json_get_cstr(grant, "tier"));
-    int64_t issued_ms = 0, expires_ms = 0, now_ms = clock_now_ms();
+    int64_t issued_ms = time_at(grant, "issued_at"), expires_ms = time_at(grant, "expires_at"),
+            now_ms = clock_now_ms();
     if (!equal(json_get_cstr(grant, "schema"), "telos.grant/v1") || tier < 0 ||
-        !equal(file, format(arena, "%s.json", id)) ||
-        !time_from_iso(json_get_str(grant, "issued_at"), &issued_ms) ||
-        !time_from_iso(json_get_str(grant, "expires_at"), &expires_ms))
+        !equal(file, format(arena, "%s.json", id)) || !issued_ms || !expires_ms)
         return "MALFORMED";
     if (!owner_signed(arena, grant))
         return "BAD_SIGNATURE";
@@ -121,13 +120,10 @@ bool grants_load(struct arena *arena, struct json **live, struct json **rejected
     if (!folder_list(arena, state_path(arena, "grants"), &names, err))
         return false;
     LIST_EACH (name, names.items) {
-        struct str text;
-        struct json *grant = NULL;
         if (!ends_with(name, ".json"))
             continue;
-        bool read = state_read(arena, path_join(arena, "grants", name), MIB, &text, NULL) &&
-                    json_parse(arena, text, &grant, NULL);
-        const char *reason = read ? why_rejected(arena, grant, name) : "MALFORMED";
+        const struct json *grant = state_read_json(arena, path_join(arena, "grants", name), MIB);
+        const char *reason = why_rejected(arena, grant, name);
         if (!reason) {
             json_push(*live, grant);
             continue;
@@ -156,8 +152,7 @@ bool grants_cover_path(struct arena *arena, const char *path, bool writing)
 bool grant_used_up(struct arena *arena, const struct json *grant)
 {
     const char *id = json_get_or(grant, "grant_id", "");
-    int64_t allowed = json_get_int(grant, "max_actions", 0), issued_ms = 0;
-    time_from_iso(json_get_str(grant, "issued_at"), &issued_ms);
+    int64_t allowed = json_get_int(grant, "max_actions", 0), issued_ms = time_at(grant, "issued_at");
     return allowed &&
            (int64_t)json_count(owner_records(arena, "owner.spend", "grant", id, issued_ms)) >= allowed;
 }

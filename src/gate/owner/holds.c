@@ -14,15 +14,6 @@
 #define KEPT_AFTER_EXPIRY_MS (7 * DAY_MS)
 #define SECOND_DELIVERY_MS (30 * SECOND_MS)
 
-static struct json *read_json(struct arena *arena, const char *name)
-{
-    struct str text;
-    struct json *value = NULL;
-    return state_read(arena, name, MAX_HOLD_BYTES, &text, NULL) && json_parse(arena, text, &value, NULL)
-               ? value
-               : NULL;
-}
-
 static const char *id_of(const struct json *hold)
 {
     return json_get_or(hold, "hold_id", "");
@@ -31,13 +22,6 @@ static const char *id_of(const struct json *hold)
 static const char *digest_of(const struct json *hold)
 {
     return json_cstr(json_at(json_get(hold, "digests"), 0));
-}
-
-static int64_t time_at(const struct json *object, const char *key)
-{
-    int64_t time_ms = 0;
-    time_from_iso(json_get_str(object, key), &time_ms);
-    return time_ms;
 }
 
 static const char *file_name(struct arena *arena, const char *id, const char *suffix)
@@ -53,11 +37,21 @@ static const char *index_name(struct arena *arena, const char *digest)
 /* NULL if it is missing, or would show the owner something other than what it stands for. */
 static struct json *read_hold(struct arena *arena, const char *id)
 {
-    struct json *hold = strchr(id, '/') ? NULL : read_json(arena, file_name(arena, id, ".json"));
+    struct json *hold =
+        strchr(id, '/') ? NULL : state_read_json(arena, file_name(arena, id, ".json"), MAX_HOLD_BYTES);
     bool whole = equal(json_get_cstr(hold, "schema"), HOLD_SCHEMA) && equal(id_of(hold), id) &&
                  json_count(json_get(hold, "digests")) == 1 &&
                  equal(digest_of(hold), sha256_json(arena, json_get(hold, "review")));
     return whole ? hold : NULL;
+}
+
+/* The hold that was last opened for the action with this digest, or NULL. */
+static const struct json *current_hold(struct arena *arena, const char *digest)
+{
+    struct str id;
+    const struct json *hold =
+        state_read(arena, index_name(arena, digest), KIB, &id, NULL) ? read_hold(arena, id.ptr) : NULL;
+    return equal(digest_of(hold), digest) ? hold : NULL;
 }
 
 static struct json *signed_part(struct arena *arena, const struct json *decision)
@@ -71,7 +65,8 @@ static struct json *signed_part(struct arena *arena, const struct json *decision
 /* NULL unless the owner signed it, for this hold. */
 static struct json *read_decision(struct arena *arena, const struct json *hold)
 {
-    struct json *decision = read_json(arena, file_name(arena, id_of(hold), ".decision.json"));
+    struct json *decision =
+        state_read_json(arena, file_name(arena, id_of(hold), ".decision.json"), MAX_HOLD_BYTES);
     bool valid = equal(id_of(decision), id_of(hold)) && equal(digest_of(decision), digest_of(hold)) &&
                  owner_signature_valid(arena, signed_part(arena, decision), json_get_str(decision, "sig"));
     return valid ? decision : NULL;
@@ -99,9 +94,7 @@ static bool all_holds(struct arena *arena, struct json **holds, struct err *err)
 
 static bool remove_hold(struct arena *arena, const struct json *hold, struct err *err)
 {
-    struct str indexed = { 0 };
-    bool is_current = state_read(arena, index_name(arena, digest_of(hold)), KIB, &indexed, NULL) &&
-                      str_eq(indexed, str_of(id_of(hold)));
+    bool is_current = equal(id_of(current_hold(arena, digest_of(hold))), id_of(hold));
     return (!is_current || tree_remove(state_path(arena, index_name(arena, digest_of(hold))), err)) &&
            tree_remove(state_path(arena, file_name(arena, id_of(hold), ".decision.json")), err) &&
            tree_remove(state_path(arena, file_name(arena, id_of(hold), ".json")), err);
@@ -111,8 +104,10 @@ static bool remove_hold(struct arena *arena, const struct json *hold, struct err
 static bool prune(struct arena *arena, const char *new_id, struct err *err)
 {
     struct json *holds = NULL;
-    if (!ends_with(new_id, "00") || !all_holds(arena, &holds, err))
-        return !ends_with(new_id, "00");
+    if (!ends_with(new_id, "00"))
+        return true;
+    if (!all_holds(arena, &holds, err))
+        return false;
     JSON_EACH (hold, holds)
         if (clock_now_ms() > time_at(hold, "expires_at") + KEPT_AFTER_EXPIRY_MS &&
             !rejects(read_decision(arena, hold)) && !remove_hold(arena, hold, err))
@@ -185,10 +180,7 @@ static bool redeem(struct arena *arena, const struct hold_request *request, cons
 
 bool hold_rejected(struct arena *arena, const struct json *review)
 {
-    struct str id = { 0 };
-    const struct json *hold = state_read(arena, index_name(arena, sha256_json(arena, review)), KIB, &id, NULL)
-                                  ? read_hold(arena, id.ptr)
-                                  : NULL;
+    const struct json *hold = current_hold(arena, sha256_json(arena, review));
     return hold && rejects(read_decision(arena, hold));
 }
 
@@ -197,12 +189,9 @@ bool hold_resolve(struct arena *arena, const struct hold_request *request, struc
 {
     AUTO(fd_close) int lock = -1;
     const char *digest = sha256_json(arena, request->review);
-    struct str id = { 0 };
     if (!state_lock(arena, "holds/lock", 0, &lock, err))
         return false;
-    const struct json *hold =
-        state_read(arena, index_name(arena, digest), KIB, &id, NULL) ? read_hold(arena, id.ptr) : NULL;
-    hold = equal(digest_of(hold), digest) ? hold : NULL;
+    const struct json *hold = current_hold(arena, digest);
     const struct json *decision = hold ? read_decision(arena, hold) : NULL;
     *answer = (struct hold_answer){ HOLD_WAITING, id_of(hold), "AWAITING_HUMAN" };
     if (rejects(decision)) {

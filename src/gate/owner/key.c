@@ -177,16 +177,13 @@ struct json *owner_records(struct arena *arena, const char *verb, const char *ke
                            int64_t since_ms)
 {
     struct json *found = json_new_array(arena);
-    AUTO(reader_close) struct reader reader = { .fd = -1 };
+    AUTO(reader_close) struct reader reader = { .fd = -1, .filter = verb };
     if (!reader_open(&reader, OWNER_SESSION, NULL))
         return found;
-    reader.offset = reader.size;
-    int64_t time_ms = 0;
-    for (const struct json *receipt; (receipt = reader_previous(&reader));) {
-        if (time_from_iso(json_get_str(receipt, "ts"), &time_ms) && time_ms < since_ms - CLOCK_SLACK_MS)
-            break;
+    reader_seek_time(&reader, since_ms - CLOCK_SLACK_MS);
+    for (const struct json *receipt; (receipt = reader_next(&reader));)
         if (equal(json_get_cstr(receipt, "verb"), verb) && equal(json_get_cstr(receipt, key), value))
             json_push(found, json_copy(arena, receipt));
-    }
+    json_reverse(found);
     return found;
 }

@@ -15,10 +15,8 @@ static const char *record_name(struct arena *arena, const char *path)
 
 bool trust_holds(struct arena *arena, const char *path, struct str content)
 {
-    struct str text;
-    struct json *record = NULL;
-    return state_read(arena, record_name(arena, path), 64 * KIB, &text, NULL) &&
-           json_parse(arena, text, &record, NULL) && equal(json_get_cstr(record, "schema"), TRUST_SCHEMA) &&
+    const struct json *record = state_read_json(arena, record_name(arena, path), 64 * KIB);
+    return equal(json_get_cstr(record, "schema"), TRUST_SCHEMA) &&
            equal(json_get_cstr(record, "path"), path) &&
            equal(json_get_cstr(record, "sha256"), sha256_hex(arena, content)) && owner_signed(arena, record);
 }

@@ -149,10 +149,8 @@ static bool undo_run(struct call *call, struct err *err)
 static void show_act_line(const struct json *act, struct screen *screen)
 {
     struct arena *arena = screen->text.arena;
-    int64_t time_ms = 0;
-    time_from_iso(json_get_str(act, "at"), &time_ms);
     screen_add(screen, STYLE_ACCENT, "%.10s  ", json_get_or(act, "receipt_id", ""));
-    screen_add(screen, STYLE_DIM, "%s  ", time_to_local(arena, time_ms));
+    screen_add(screen, STYLE_DIM, "%s  ", time_to_local(arena, time_at(act, "at")));
     screen_add(screen, STYLE_PLAIN, "%s", text_shorten(arena, json_get_str(act, "subject"), 100));
 }
 

@@ -113,21 +113,21 @@ static void check_installed(struct call *call, struct standing *standing)
     const char *host = settings->target->name, *name = format(call->arena, "%s hook", host);
     struct err err;
     if (probe_hook(settings, &err)) {
-        checkup_report(call, name, FINDING_PASSED,
+        checkup_report(call, name, HEALTH_PASSED,
                        "passed a harmless command, stopped a destructive one and recorded both");
     } else {
-        checkup_report(call, name, FINDING_FAILED, "%s; run 'telos update %s'", err.message, host);
+        checkup_report(call, name, HEALTH_FAILED, "%s; run 'telos update %s'", err.message, host);
         standing->enforced = false;
         standing->detail = "nothing is known to be enforced: the hook failed its test";
     }
     name = format(call->arena, "%s server", host);
     if (!settings->server_program)
-        checkup_report(call, name, FINDING_WARNING, "not registered: %s",
+        checkup_report(call, name, HEALTH_WARNING, "not registered: %s",
                        settings->server_obstacle ? settings->server_obstacle : "run 'telos update all'");
     else if (probe_server(settings, &err))
-        checkup_report(call, name, FINDING_PASSED, "starts and lists its tools");
+        checkup_report(call, name, HEALTH_PASSED, "starts and lists its tools");
     else
-        checkup_report(call, name, FINDING_FAILED, "%s; run 'telos update %s'", err.message, host);
+        checkup_report(call, name, HEALTH_FAILED, "%s; run 'telos update %s'", err.message, host);
 }
 
 void hosts_checkup(struct call *call)
@@ -137,9 +137,9 @@ void hosts_checkup(struct call *call)
         bool installed = standing.readable && standing.settings.hook_command;
         if (installed)
             check_installed(call, &standing);
-        enum finding finding = standing.enforced                 ? FINDING_PASSED
-                               : installed || !standing.readable ? FINDING_WARNING
-                                                                 : FINDING_ABSENT;
-        add_standing(checkup_report(call, target->name, finding, "%s", standing.detail), &standing);
+        enum health health = standing.enforced                 ? HEALTH_PASSED
+                             : installed || !standing.readable ? HEALTH_WARNING
+                                                               : HEALTH_ABSENT;
+        add_standing(checkup_report(call, target->name, health, "%s", standing.detail), &standing);
     }
 }

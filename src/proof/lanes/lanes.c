@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "gate/gate.h"
-#include "gate/sandbox.h"
+#include "gate/guarded.h"
 
 const struct lane proof_lanes[] = {
     [LANE_ACTION] = {

@@ -1,0 +1,9 @@
+/* Paths that are protected whatever they hold. */
+#pragma once
+
+#include "gate/effects.h"
+#include "gate/places.h"
+
+/* Adds the findings that follow from which paths the accesses name: secrets, devices, vital folders, Telos.
+ */
+void find_protected(const struct places *places, struct effects *effects);
