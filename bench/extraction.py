@@ -76,6 +76,8 @@ def main(folder: Path, every: int) -> None:
                 times["Telos"].append(timing.best_ms)
                 for name, rival in rivals.items():
                     times[name].append(min(ask(rival, page) for _ in range(2)))
+        page.write_text("")
+        floor_ms = bench.compare([case], 20)["telos"].best_ms
     for rival in rivals.values():
         rival.communicate()
     ours = statistics.mean(times["Telos"])
@@ -89,7 +91,7 @@ def main(folder: Path, every: int) -> None:
         for name, ms in times.items()
     ]
     print_table([f"{len(times['Telos'])} pages", "Mean ms", "Median ms", "Times Telos's mean"], rows)
-    print(f"Telos's peak over all pages: {peak_mb:.0f} MB")
+    print(f"Telos's peak over all pages: {peak_mb:.0f} MB. An empty page: {floor_ms:.1f} ms")
 
 
 if __name__ == "__main__":

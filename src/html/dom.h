@@ -23,8 +23,7 @@ struct node {
     struct str text;  /* of a text node; NUL-terminated */
     const struct attribute *attributes;
     uint32_t attribute_count;
-    uint32_t line, column; /* where it starts in the source, from 1 */
-    bool implied;          /* the source has no tag for this element */
+    uint32_t line, column; /* where an element starts in the source, from 1 */
     /* Its place in document order. Its descendants are the nodes after it and before `end`. */
     uint32_t index, end;
     struct node *parent, *first_child, *last_child, *previous, *next;
@@ -33,11 +32,10 @@ struct node {
 struct document {
     struct node *root, *head, *body; /* `body` is the root in a page of frames */
     VEC(struct node *) nodes;        /* by index */
-    bool has_doctype;
 };
 
 enum html_flags {
-    /* Several times faster, for reading: see scan_prune. Lines and columns then mean nothing. */
+    /* Leaves out scripts, styles, drawings and most attributes. Lines and columns then mean nothing. */
     HTML_FOR_READING = 1 << 0,
 };
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "html/dom.h"
 #include "html/scan.h"
+#include "html/skeleton.h"
 
 #define SIZE_STEP sizeof(size_t)
 #define SIZE_CLASSES 32
@@ -58,7 +59,7 @@ static GumboOutput *run_gumbo(struct pool *pool, struct str text)
     options.userdata = pool;
     options.max_errors = 0;
     options.tab_stop = 1;
-    return gumbo_parse_with_options(&options, text.ptr ? text.ptr : "", text.len);
+    return gumbo_parse_with_options(&options, text.ptr, text.len);
 }
 
 static void copy_name(struct arena *arena, const GumboElement *element, struct node *node)
@@ -97,26 +98,32 @@ static bool is_element(const GumboNode *from)
     return from->type == GUMBO_NODE_ELEMENT || from->type == GUMBO_NODE_TEMPLATE;
 }
 
-static struct node *copy_node(struct arena *arena, const GumboNode *from)
+static struct node *copy_node(struct arena *arena, struct skeleton *skeleton, const GumboNode *from)
 {
     struct node *node = ARENA_NEW(arena, struct node);
-    GumboSourcePosition start = is_element(from) ? from->v.element.start_pos : from->v.text.start_pos;
-    node->line = start.line;
-    node->column = start.column;
-    if (is_element(from)) {
-        copy_name(arena, &from->v.element, node);
-        copy_attributes(arena, &from->v.element, node);
-        node->implied = !from->v.element.original_tag.length;
-    } else {
+    if (!is_element(from)) {
         node->name = "";
-        node->text = str_of(from->v.text.text);
-        node->text.ptr = str_dup(arena, node->text);
+        node->text = skeleton_text(arena, skeleton, from->v.text.text);
+        return node;
+    }
+    const GumboElement *element = &from->v.element;
+    const struct bone *bone = skeleton_bone(skeleton, element->start_pos.offset);
+    bool is_written = element->original_tag.length && bone->offset == element->start_pos.offset;
+    node->line = bone->line;
+    node->column = bone->column;
+    copy_name(arena, element, node);
+    if (is_written && bone->attribute_count) {
+        node->attributes = bone->attributes;
+        node->attribute_count = bone->attribute_count;
+    } else {
+        copy_attributes(arena, element, node);
     }
     return node;
 }
 
 /* Without recursion, since gumbo's tree may be far deeper than ours. */
-static void copy_tree(struct arena *arena, const GumboNode *root, struct document *document)
+static void copy_tree(struct arena *arena, struct skeleton *skeleton, const GumboNode *root,
+                      struct document *document)
 {
     struct frame {
         const GumboVector *children;
@@ -124,7 +131,7 @@ static void copy_tree(struct arena *arena, const GumboNode *root, struct documen
         struct node *parent;
     };
     VEC(struct frame) stack = { 0 };
-    document->root = copy_node(arena, root);
+    document->root = copy_node(arena, skeleton, root);
     document_attach(arena, document, NULL, document->root);
     VEC_PUSH(arena, &stack, (struct frame){ &root->v.element.children, 0, document->root });
     for (struct frame *top; (top = VEC_LAST(&stack));) {
@@ -136,7 +143,7 @@ static void copy_tree(struct arena *arena, const GumboNode *root, struct documen
         const GumboNode *from = top->children->data[top->next++];
         if (from->type == GUMBO_NODE_COMMENT)
             continue;
-        struct node *node = copy_node(arena, from);
+        struct node *node = copy_node(arena, skeleton, from);
         document_attach(arena, document, top->parent, node);
         if (is_element(from))
             VEC_PUSH(arena, &stack,
@@ -151,13 +158,12 @@ bool html_parse(struct arena *arena, struct str text, unsigned flags, struct doc
     if (text.len > HTML_MAX_BYTES)
         return fail(err, ERR_TOO_LARGE, "the page is larger than %s", text_bytes(arena, HTML_MAX_BYTES));
     struct pool pool = { .deadline_ms = clock_steady_ms() + HTML_MAX_PARSE_MS };
-    if (flags & HTML_FOR_READING)
-        text = scan_prune(&pool.arena, text);
-    bool too_deep = scan_depth(text) > HTML_MAX_NESTING;
-    const GumboOutput *output = too_deep ? NULL : run_gumbo(&pool, text);
-    *document = (struct document){ .has_doctype = output && output->document->v.document.has_doctype };
+    struct skeleton skeleton = skeleton_of(arena, &pool.arena, text, flags);
+    bool too_deep = skeleton.depth > HTML_MAX_NESTING;
+    const GumboOutput *output = too_deep ? NULL : run_gumbo(&pool, buf_str(&skeleton.html));
+    *document = (struct document){ 0 };
     if (output)
-        copy_tree(arena, output->root, document);
+        copy_tree(arena, &skeleton, output->root, document);
     arena_release(&pool.arena);
     if (too_deep)
         return fail(err, ERR_TOO_LARGE, "the page nests elements more than %d deep", HTML_MAX_NESTING);

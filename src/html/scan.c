@@ -1,7 +1,5 @@
 #include "html/scan.h"
 
-#include "base/buf.h"
-
 static const char *find_byte(const char *at, const char *end, char byte)
 {
     const char *found = at < end ? memchr(at, byte, (size_t)(end - at)) : NULL;
@@ -148,97 +146,4 @@ bool scan_tag(struct str *rest, struct scanned *scanned)
         scanned->raw = between(at, raw_end(at, end, scanned));
     *rest = between(at + scanned->raw.len, end);
     return true;
-}
-
-size_t scan_depth(struct str html)
-{
-    size_t depth = 0, deepest = 0;
-    for (struct scanned scanned; scan_tag(&html, &scanned);) {
-        if (!scanned.name.len || scanned.self_closing || tag_has(scanned.tag, TRAIT_VOID) ||
-            tag_has(scanned.tag, TRAIT_SELF_END) || scanned.tag == TAG_A)
-            continue;
-        depth = scanned.closing ? depth - (depth > 0) : depth + 1;
-        deepest = MAX(deepest, depth);
-    }
-    return deepest;
-}
-
-static bool reader_needs(const struct scanned *scanned, const struct scanned_attribute *attribute)
-{
-    static const char needed[][16] = {
-        "class",       "href",    "id",       "role",      "src",         "alt",           "itemprop",
-        "aria-hidden", "hidden",  "rel",      "colspan",   "rowspan",     "start",         "lang",
-        "datetime",    "alttext", "data-src", "data-lang", "data-testid", "shadowrootmode"
-    };
-    if (scanned->tag == TAG_META || scanned->tag == TAG_LINK || scanned->tag == TAG_INPUT)
-        return true;
-    if (str_eq_nocase(attribute->name, STR("style")))
-        return str_contains(attribute->value, STR("none")) || str_contains(attribute->value, STR("hidden"));
-    for (size_t i = 0; i < ARRAY_SIZE(needed); i++)
-        if (needed[i][0] == to_lower(attribute->name.ptr[0]) &&
-            str_eq_nocase(attribute->name, str_of(needed[i])))
-            return !str_starts(attribute->value, STR("data:"));
-    return false;
-}
-
-static void add_pruned_tag(struct buf *out, const struct scanned *scanned)
-{
-    buf_add(out, between(scanned->whole.ptr, scanned->attributes.ptr));
-    struct scanned_attribute attribute;
-    for (struct str rest = scanned->attributes; scan_attribute(&rest, &attribute);) {
-        if (reader_needs(scanned, &attribute)) {
-            buf_putc(out, ' ');
-            buf_add(out, attribute.whole);
-        }
-    }
-    buf_add(out, scanned->self_closing ? STR(" />") : STR(">"));
-}
-
-/* Moves past the end of a drawing. One that never ends is left to the parser's rules. */
-static bool skip_drawing(struct str *html)
-{
-    struct str rest = *html;
-    size_t depth = 1;
-    for (struct scanned scanned; depth && scan_tag(&rest, &scanned);)
-        if (scanned.tag == TAG_SVG && !scanned.self_closing)
-            depth = scanned.closing ? depth - 1 : depth + 1;
-    if (!depth)
-        *html = rest;
-    return !depth;
-}
-
-static bool is_unread(const struct scanned *scanned)
-{
-    if (scanned->tag == TAG_LINK)
-        return !str_contains(scanned->attributes, STR("canonical")) &&
-               !str_contains(scanned->attributes, STR("xml")) &&
-               !str_contains(scanned->attributes, STR("feed"));
-    return scanned->tag == TAG_STYLE || scanned->tag == TAG_IFRAME || scanned->tag == TAG_SOURCE ||
-           (!scanned->name.len && !str_starts_nocase(scanned->whole, STR("<!doctype")));
-}
-
-struct str scan_prune(struct arena *arena, struct str html)
-{
-    struct buf out = { arena };
-    struct scanned scanned;
-    bool drawings_end = true, preformatted = false;
-    while (scan_tag(&html, &scanned)) {
-        bool blank = !preformatted && scanned.before.len && !str_trim(scanned.before).len;
-        buf_add(&out, blank ? STR(" ") : scanned.before);
-        if (scanned.tag == TAG_PRE)
-            preformatted = !scanned.closing;
-        bool drawing = scanned.tag == TAG_SVG && !scanned.closing && !scanned.self_closing;
-        if (is_unread(&scanned) || (drawing && drawings_end && (drawings_end = skip_drawing(&html))))
-            continue;
-        if (!scanned.name.len)
-            buf_add(&out, scanned.whole);
-        else if (tag_has(scanned.tag, TRAIT_RAW) && scanned.self_closing)
-            buf_printf(&out, "<%s></%s>", tag_name(scanned.tag), tag_name(scanned.tag));
-        else
-            add_pruned_tag(&out, &scanned);
-        if (scanned.tag != TAG_SCRIPT || str_contains(scanned.attributes, STR("ld+json")))
-            buf_add(&out, scanned.raw);
-    }
-    buf_add(&out, scanned.before);
-    return buf_str(&out);
 }

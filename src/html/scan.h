@@ -23,8 +23,3 @@ struct scanned_attribute {
 /* Takes the next attribute off *rest. False at the tag's ">" or at the end. */
 bool scan_attribute(struct str *rest, struct scanned_attribute *attribute);
 struct str scanned_value(const struct scanned *scanned, const char *name);
-
-/* An estimate of how deep elements nest. */
-size_t scan_depth(struct str html);
-/* html without what a reader never sees: scripts, styles, drawings, comments and most attributes. */
-struct str scan_prune(struct arena *arena, struct str html);

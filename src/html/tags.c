@@ -34,7 +34,7 @@ const char *tag_name(enum tag tag)
     return tags[tag].name;
 }
 
-bool tag_has(enum tag tag, enum tag_trait trait)
+bool tag_has(enum tag tag, unsigned traits)
 {
-    return tags[tag].traits & trait;
+    return tags[tag].traits & traits;
 }

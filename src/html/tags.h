@@ -113,7 +113,8 @@ enum tag { TAG_TEXT, TAG_OTHER, HTML_TAGS(TAG_ENUMERATOR) TAG_COUNT };
 /* In any letter case. */
 enum tag tag_named(struct str name);
 const char *tag_name(enum tag tag);
-bool tag_has(enum tag tag, enum tag_trait trait);
+/* Whether it has any of the traits. */
+bool tag_has(enum tag tag, unsigned traits);
 
 /* 1 to 6, or 0 for what is not a heading. */
 static inline int tag_heading_level(enum tag tag)

@@ -104,6 +104,15 @@ static size_t block_mark_at(struct str word)
     return marks == word.len || word.ptr[0] == '>' ? 0 : STR_NOT_FOUND;
 }
 
+/* A "<" that ends the text of one element would start a tag with the text of the next. */
+static void escape_joint(struct buf *out, char next)
+{
+    if (!out->len || out->ptr[out->len - 1] != '<' || !is_markup((struct str){ (char[]){ '<', next }, 2 }, 0))
+        return;
+    out->len--;
+    buf_puts(out, "\\<");
+}
+
 static void write_word(struct writer *writer, struct str word)
 {
     bool starts_line = (writer->breaks || !writer->mid_line) && !writer->opening.len && !writer->in_cell;
@@ -112,6 +121,8 @@ static void write_word(struct writer *writer, struct str word)
         !writer->verbatim && (is_alnum(word.ptr[0]) || word.ptr[0] == '$'))
         writer->space = true;
     catch_up(writer);
+    if (!writer->plain && !writer->verbatim)
+        escape_joint(&writer->out, word.ptr[0]);
     if (writer->plain) {
         buf_add(&writer->out, word);
         return;

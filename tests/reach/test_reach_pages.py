@@ -237,3 +237,23 @@ def test_sitemaps_and_broken_xml(extract):
     assert extract(gzip.compress(sitemap.encode()))["urls"] == ["https://a.test/?a=1&b"]
     assert "broken at line 2" in extract("<rss>\n<channel></rss>", status=2)
     assert "nests more" in extract("<rss>" + "<a>" * 999, status=2)
+
+
+def test_text_in_two_elements_does_not_join_into_a_tag(extract):
+    assert extract("<p>a &lt;<span>script>b</span> &lt; c")["text"] == r"a \<script>b < c"
+
+
+def test_text_and_attributes_survive_the_parser_whole(extract):
+    html = (
+        "<body><pre>\r\none\r\n  two &amp three</pre><p>caf\xe9 &copy; \U0001f600 \U00040000 <!-- x -->end"
+        "<table>stray<tr><td>cell</table><b><a HREF='/a?b' href=/second>link<p>again</a></b>"
+        "<p><a href='/c?d=1&amp;e'>other</a>"
+    )
+    text = extract(html, "--whole", "--url", "https://a.test/")["text"]
+    assert "```\none\n  two & three\n```" in text and "caf\xe9 \xa9 \U0001f600 \U00040000 end" in text
+    assert text.index("stray") < text.index("cell") and text.count("(https://a.test/a?b)") == 2
+    assert "[other](https://a.test/c?d=1&e)" in text
+
+
+def test_a_character_reference_cannot_multiply_text(extract):
+    assert extract("<body><p>once " + "&#x40000;" * 50, "--whole")["text"] == "once"

@@ -77,7 +77,7 @@ TEST(the_tree_has_lines_and_attributes)
     assert_int_equal(card->line, 3);
     assert_string_equal(node_attribute(card, "id"), "a&b");
     assert_string_equal(node_attribute(link, "xlink:href"), "u");
-    assert_true(document.has_doctype && document.body->implied && link->space == SPACE_SVG);
+    assert_true(card->column == 2 && link->space == SPACE_SVG);
 }
 
 int main(void)

@@ -1,53 +1,6 @@
 #include "html/content/layout.h"
 
-#include "base/utf8.h"
 #include "html/markdown.h"
-
-/* UTF-8 lead bytes: C2 and E2 start signs and punctuation, and E3 to E9 Chinese and Japanese. */
-static bool is_word_byte(char c)
-{
-    unsigned char byte = (unsigned char)c;
-    return is_alnum(c) || (byte > 0xc2 && byte < 0xef && byte != 0xe2);
-}
-
-static bool stands_alone(char c)
-{
-    return (unsigned char)c >= 0xe3 && (unsigned char)c <= 0xe9;
-}
-
-bool next_word(struct str *rest, struct str *word)
-{
-    const char *text = rest->ptr;
-    size_t start = 0;
-    while (start < rest->len && !is_word_byte(text[start]))
-        start++;
-    if (start == rest->len)
-        return false;
-    size_t end = start + 1;
-    bool alone = stands_alone(text[start]);
-    while (end < rest->len &&
-           (is_continuation(text[end]) || (!alone && is_word_byte(text[end]) && !stands_alone(text[end]))))
-        end++;
-    *word = (struct str){ text + start, end - start };
-    *rest = (struct str){ text + end, rest->len - end };
-    return true;
-}
-
-uint32_t count_words(struct str text)
-{
-    uint32_t count = 0;
-    for (struct str word; next_word(&text, &word);)
-        count++;
-    return count;
-}
-
-uint32_t word_hash(struct str word)
-{
-    uint32_t hash = 2166136261U; /* FNV-1a */
-    for (size_t i = 0; i < word.len; i++)
-        hash = (hash ^ (unsigned char)(is_digit(word.ptr[i]) ? '0' : to_lower(word.ptr[i]))) * 16777619U;
-    return hash ^ (hash >> 15);
-}
 
 struct totals totals_new(const struct layout *layout)
 {

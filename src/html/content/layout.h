@@ -1,6 +1,7 @@
 /* A page as a sequence of text blocks: paragraphs, headings, list items, whole tables and pieces of code. */
 #pragma once
 
+#include "html/content/words.h"
 #include "html/metadata.h"
 
 struct block {
@@ -28,12 +29,6 @@ struct layout {
 
 struct layout layout_of(struct arena *arena, const struct document *document,
                         const struct metadata *metadata);
-
-/* Takes the next word off *rest. Each character of a script without spaces counts as one. */
-bool next_word(struct str *rest, struct str *word);
-uint32_t count_words(struct str text);
-/* The same in any ASCII letter case, with all digits alike. */
-uint32_t word_hash(struct str word);
 
 /* Running totals of a value of each block, from which its sum over any run of blocks is one subtraction. */
 struct totals {

@@ -104,6 +104,14 @@ static bool hides(const struct node *node, const struct attribute *attribute)
     return equal(attribute->name, "aria-hidden") && equal(attribute->value, "true");
 }
 
+static bool holds_names(const struct attribute *attribute)
+{
+    LIST_EACH (name, LIST("class", "id", "role", "itemprop", "data-testid"))
+        if (*name == *attribute->name && equal(name, attribute->name))
+            return true;
+    return false;
+}
+
 static void read_element(struct marker *marker, const struct node *node)
 {
     char tag[MAX_NAME_BYTES] = "<";
@@ -119,7 +127,7 @@ static void read_element(struct marker *marker, const struct node *node)
         const struct attribute *attribute = &node->attributes[i];
         if (hides(node, attribute))
             marker->found |= 1 << MARK_HIDDEN;
-        else if (among(attribute->name, "class id role itemprop data-testid"))
+        else if (holds_names(attribute))
             read_names(marker, attribute->value);
     }
 }

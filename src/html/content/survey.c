@@ -57,13 +57,16 @@ static void read_words(struct block_facts *facts, struct str text, const struct 
 
 static void read_signs(struct block_facts *facts, struct str text)
 {
+    uint32_t commas = 0, stops = 0, currencies = 0;
     for (size_t i = 0; i < text.len; i++) {
         char c = text.ptr[i];
-        facts->commas += (float)(c == ',');
-        facts->stops += (float)(c == '.' || c == '?' || c == '!');
-        if (c == '$' || c == '\xa3' || c == '\xac')
-            facts->has_price = facts->has_price || facts->digit_share > 0; /* the last bytes of £ and € */
+        commas += c == ',';
+        stops += (c == '.') | (c == '?') | (c == '!');
+        currencies += (c == '$') | (c == '\xa3') | (c == '\xac'); /* the last bytes of £ and € */
     }
+    facts->commas = (float)commas;
+    facts->stops = (float)stops;
+    facts->has_price = currencies && facts->digit_share > 0;
 }
 
 static struct group *join_group(struct map *groups, struct str key, const struct block *block)
