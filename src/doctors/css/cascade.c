@@ -1,7 +1,7 @@
 #include "doctors/css/cascade.h"
 
 #include "base/buf.h"
-#include "doctors/css/selector.h"
+#include "doctors/css/sketch.h"
 
 #define MAX_SUBSTITUTIONS 32
 #define MAX_VALUE_BYTES (4 * KIB)
@@ -28,6 +28,7 @@ struct lazy_rule {
 };
 
 struct entry {
+    struct sketch needs;
     const struct selector *selector;
     struct lazy_rule *rule;
     uint64_t rank; /* the layer, then specificity */
@@ -41,14 +42,19 @@ struct cascade {
     const struct entry *general;
     size_t entry_count;
     int64_t steps;
-    VEC(struct entry) matched;
+    struct sketch *sketches; /* by node index */
+    VEC(const struct entry *) matched;
 };
 
 static void add_entry(struct cascade *cascade, const struct selector *selector, struct lazy_rule *rule,
                       uint64_t layer)
 {
     struct entry *entry = ARENA_NEW(cascade->arena, struct entry);
-    *entry = (struct entry){ selector, rule, layer << 32 | selector->specificity, cascade->entry_count++ };
+    *entry = (struct entry){ .needs = sketch_of_selector(selector),
+                             .selector = selector,
+                             .rule = rule,
+                             .rank = layer << 32 | selector->specificity,
+                             .order = cascade->entry_count++ };
     const struct selector_test *key = NULL;
     VEC_EACH (test, &selector->tests)
         if (test->kind <= TEST_CLASS && (!key || key->kind == TEST_TAG))
@@ -79,25 +85,29 @@ static void index_rules(struct cascade *cascade, const struct stylesheet *sheet,
 static void try_entries(struct cascade *cascade, const struct entry *entry, const struct node *node)
 {
     for (; entry; entry = entry->next) {
-        if (!selector_matches(entry->selector, node, &cascade->steps))
+        cascade->steps--;
+        if (!sketch_may_match(&entry->needs, &cascade->sketches[node->index]) ||
+            !selector_matches(entry->selector, node, &cascade->steps))
             continue;
         if (!entry->rule->read)
             entry->rule->declarations = css_declarations(cascade->arena, entry->rule->body);
         entry->rule->read = true;
         if (entry->rule->declarations.count)
-            VEC_PUSH(cascade->arena, &cascade->matched, *entry);
+            VEC_PUSH(cascade->arena, &cascade->matched, entry);
     }
 }
 
 static int by_rank(const void *left, const void *right)
 {
-    const struct entry *a = left, *b = right;
+    const struct entry *a = *(const struct entry *const *)left, *b = *(const struct entry *const *)right;
     return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
                               : (a->order > b->order) - (a->order < b->order);
 }
 
 static void match_rules(struct cascade *cascade, const struct node *node)
 {
+    const struct sketch *parent = node->parent ? &cascade->sketches[node->parent->index] : NULL;
+    cascade->sketches[node->index] = sketch_of_element(node, parent);
     cascade->matched.count = 0;
     try_entries(cascade, cascade->general, node);
     try_entries(cascade, map_get(&cascade->index[TEST_TAG], str_of(node->name)), node);
@@ -202,7 +212,8 @@ static const struct computed *compute(struct cascade *cascade, const struct node
                         own = css_declarations(arena, str_of(node_attribute(node, "style")));
     apply(style, &variables, &hints);
     match_rules(cascade, node);
-    VEC_EACH (entry, &cascade->matched) {
+    VEC_EACH (matched, &cascade->matched) {
+        const struct entry *entry = *matched;
         if (entry->selector->generated)
             apply_generated(style, &entry->rule->declarations);
         else
@@ -223,7 +234,10 @@ bool css_cascade(const struct stylesheet *sheet, const struct document *document
 {
     static const struct computed initial = { .font_pixels = 16 };
     struct arena *arena = sheet->arena;
-    struct cascade cascade = { arena, { { arena }, { arena }, { arena } }, .steps = CSS_MAX_STEPS };
+    struct cascade cascade = { .arena = arena,
+                               .index = { { arena }, { arena }, { arena } },
+                               .steps = CSS_MAX_STEPS,
+                               .sketches = ARENA_ARRAY(arena, struct sketch, document->nodes.count) };
     struct stylesheet browser = { arena };
     css_parse(&browser, str_of(browser_style), NULL, 0, true);
     index_rules(&cascade, &browser, true);

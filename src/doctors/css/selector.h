@@ -3,6 +3,7 @@
 
 #include "doctors/css/css.h"
 
+/* Each kind up to TEST_ATTRIBUTE names something that the element must have. */
 enum test_kind {
     TEST_TAG,
     TEST_ID,
