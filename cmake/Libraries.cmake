@@ -15,6 +15,7 @@ telos_find_archive(PCRE2_ARCHIVE pcre2-8 libpcre2-dev)
 telos_find_archive(GUMBO_ARCHIVE gumbo libgumbo-dev)
 telos_find_archive(EXPAT_ARCHIVE expat libexpat1-dev)
 telos_find_archive(PNG_ARCHIVE png libpng-dev)
+telos_find_archive(DEFLATE_ARCHIVE deflate libdeflate-dev)
 telos_find_archive(ZLIB_ARCHIVE z zlib1g-dev)
 
 find_library(YYJSON_LIBRARY NAMES libyyjson.a)
@@ -30,7 +31,7 @@ else()
 endif()
 
 set(TELOS_LIBRARIES ${yyjson} ${SODIUM_ARCHIVE} ${NETTLE_ARCHIVE} ${YAML_ARCHIVE} ${PCRE2_ARCHIVE})
-list(APPEND TELOS_LIBRARIES ${GUMBO_ARCHIVE} ${EXPAT_ARCHIVE} ${PNG_ARCHIVE} ${ZLIB_ARCHIVE})
+list(APPEND TELOS_LIBRARIES ${GUMBO_ARCHIVE} ${EXPAT_ARCHIVE} ${PNG_ARCHIVE} ${DEFLATE_ARCHIVE} ${ZLIB_ARCHIVE})
 
 # Only workers link this one, and always the system's shared copy.
 find_package(CURL 7.80 REQUIRED)

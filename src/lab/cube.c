@@ -1,7 +1,7 @@
 /* `telos lab cube`. The reader gets only the pixels: vertices are white, and edges grey. */
 #include <math.h>
 
-#include "lab/input.h"
+#include "lab/picture.h"
 
 #define MAX_VERTICES 64
 #define VIEWS 24

@@ -1,7 +1,7 @@
 /* `telos lab embodied`. A row's wheel speeds hold until the next row. */
 #include <math.h>
 
-#include "lab/input.h"
+#include "lab/table.h"
 
 enum column { TIME, LEFT, RIGHT, X, Y, HEADING, LATENCY };
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/unicode.h"
-#include "lab/input.h"
+#include "lab/table.h"
 
 #define SIGNIFICANCE 0.05
 #define DOMINANT_SHARE 0.62

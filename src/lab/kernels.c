@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/sha256.h"
-#include "lab/input.h"
+#include "lab/picture.h"
 
 #define MAX_SAMPLES 1000000
 #define MAX_LIGHT_TESTS 1e9

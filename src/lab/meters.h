@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lab/input.h"
+#include "lab/picture.h"
 
 /* Measures the inputs with this role into `figures`, and draws the trial's picture. */
 typedef bool meter(struct trial *trial, const char *role, struct json *figures, struct err *err);

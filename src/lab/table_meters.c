@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "lab/meters.h"
+#include "lab/table.h"
 #include "proof/colour.h"
 
 #define MAX_CLUSTER_TESTS 2e9

@@ -2,6 +2,8 @@
 
 #include <png.h>
 
+#include "proof/plain_png.h"
+
 bool image_from_png(struct arena *arena, struct str bytes, struct image *image, struct err *err)
 {
     AUTO(png_image_free) png_image png = { .version = PNG_IMAGE_VERSION };
@@ -15,6 +17,21 @@ bool image_from_png(struct arena *arena, struct str bytes, struct image *image, 
     *image = (struct image){ png.width, png.height, arena_bytes(arena, (size_t)png.width * png.height * 4) };
     return png_image_finish_read(&png, NULL, image->rgba, 0, NULL) ||
            fail(err, ERR_INPUT, "not a readable PNG: %s", png.message);
+}
+
+bool raster_from_png(struct arena *arena, struct str bytes, struct raster *raster, struct err *err)
+{
+    struct image image;
+    if (plain_png_read(arena, bytes, raster))
+        return true;
+    if (!image_from_png(arena, bytes, &image, err))
+        return false;
+    *raster = (struct raster){ .width = image.width,
+                               .height = image.height,
+                               .channels = 4,
+                               .stride = 4 * image.width,
+                               .samples = image.rgba };
+    return true;
 }
 
 bool image_to_png(struct arena *arena, const struct image *image, struct str *bytes, struct err *err)

@@ -3,6 +3,8 @@
 import itertools
 import json
 import random
+import struct
+import zlib
 
 import networkx as nx
 import numpy as np
@@ -160,3 +162,49 @@ def test_a_system_that_is_not_symmetric(box):
     assert result["verdict"] == "MATCH" and result["exact"] == pytest.approx(
         np.linalg.solve(matrix, np.ones(6))
     )
+
+
+def png(rows, colour_type, filters, extra=b""):
+    """A PNG whose rows take these filters in turn, from an array of rows, pixels and channels."""
+
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    padded = np.pad(rows.astype(int), ((1, 0), (1, 0), (0, 0)))
+    left, above, corner = padded[1:, :-1], padded[:-1, 1:], padded[:-1, :-1]
+    nearest = np.argmin([abs(left + above - corner - near) for near in (left, above, corner)], 0)
+    guesses = [0 * left, left, above, (left + above) // 2, np.choose(nearest, [left, above, corner])]
+    data = b"".join(
+        bytes([kind]) + (row - guesses[kind % 5][y]).astype(np.uint8).tobytes()
+        for y, (row, kind) in enumerate(zip(rows, itertools.cycle(filters)))
+    )
+    header = struct.pack(">IIBBBBB", rows.shape[1], len(rows), 8, colour_type, 0, 0, 0)
+    packed = zlib.compress(data)
+    parts = chunk(b"IDAT", packed[:9]) + chunk(b"IDAT", packed[9:])
+    gamma = chunk(b"gAMA", extra) if extra else b""
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + gamma + parts + chunk(b"IEND", b"")
+
+
+def grey_levels(box, content):
+    box.write({"a.png": content})
+    return lab(box, "measure", "histogram", "a.png", "--bins", "256")["bins"]
+
+
+@pytest.mark.parametrize(("colour_type", "channels"), [(0, 1), (4, 2), (2, 3), (6, 4)])
+def test_every_png_filter(box, colour_type, channels):
+    rows = np.random.default_rng(3).integers(0, 256, (23, 37, channels), dtype=np.uint8)
+    for filters in ([4, 3, 2, 1, 0], [3, 4], [2, 1]):
+        levels = grey_levels(box, png(rows, colour_type, filters))
+        assert levels == Image.open(box.project / "a.png").convert("L").histogram()
+
+
+def test_unusual_and_damaged_pngs(box):
+    rows = np.full((4, 4, 3), 55, np.uint8)
+    assert grey_levels(box, png(rows, 2, [1], struct.pack(">I", 45455))).index(16) == 55
+    assert grey_levels(box, png(rows, 2, [1], struct.pack(">I", 100000))).index(16) in range(126, 130)
+    Image.fromarray(rows).quantize().save(box.project / "palette.png")
+    assert grey_levels(box, (box.project / "palette.png").read_bytes()).index(16) == 55
+    whole = png(rows, 2, [1])
+    for damaged in (png(rows, 2, [5]), whole[:-30], whole[:45] + b"?" + whole[46:]):
+        box.write({"a.png": damaged})
+        assert "not a readable PNG" in box.telos("lab", "measure", "histogram", "a.png", status=2).stderr

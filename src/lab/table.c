@@ -1,8 +1,7 @@
-#include "lab/input.h"
+#include "lab/table.h"
 
 #include "base/utf8.h"
 #include "proof/csv.h"
-#include "proof/image.h"
 
 static bool rows_from_json(const struct trial *trial, const struct input *input, const char *const *columns,
                            const struct strings *names, struct table *table, struct err *err)
@@ -69,57 +68,4 @@ bool table_read(struct trial *trial, const char *role, const char *const *column
     return (text.len && is_one_of(*text.ptr, "[{") ? rows_from_json : rows_from_csv)(trial, input, columns,
                                                                                      &names, table, err) &&
            (table->count || fail(err, ERR_INPUT, "%s has no rows", input->name));
-}
-
-bool grey_read(struct arena *arena, const struct input *input, struct grey *grey, struct err *err)
-{
-    AUTO(arena_release) struct arena scratch = { 0 };
-    struct image image;
-    if (!image_from_png(&scratch, input->bytes, &image, err))
-        return fail_in(err, "%s", input->name);
-    size_t count = image.width * image.height;
-    unsigned char *restrict pixels = arena_bytes(arena, count);
-    const unsigned char *rgba = image.rgba;
-    for (size_t i = 0; i < count; i++) /* BT.601 luma */
-        pixels[i] = (unsigned char)((19595U * rgba[4 * i] + 38470U * rgba[4 * i + 1] +
-                                     7471U * rgba[4 * i + 2] + 32768) >>
-                                    16);
-    *grey = (struct grey){ image.width, image.height, pixels };
-    return true;
-}
-
-bool grey_draw(struct trial *trial, const struct grey *grey, struct err *err)
-{
-    if (!trial->wants_picture)
-        return true;
-    size_t count = grey->width * grey->height;
-    struct image image = { grey->width, grey->height, arena_bytes(trial->arena, 4 * count) };
-    for (size_t i = 0; i < 4 * count; i++)
-        image.rgba[i] = i % 4 == 3 ? 255 : grey->pixels[i / 4];
-    return image_to_png(trial->arena, &image, &trial->picture, err);
-}
-
-void line_draw(struct trial *trial, const double *xs, const double *ys, size_t count)
-{
-    if (!trial->wants_picture || !count)
-        return;
-    double left = xs ? xs[0] : 0, right = xs ? xs[0] : (double)count - 1, low = ys[0], high = ys[0];
-    for (size_t i = 0; i < count; i++) {
-        left = xs ? MIN(left, xs[i]) : left;
-        right = xs ? MAX(right, xs[i]) : right;
-        low = MIN(low, ys[i]);
-        high = MAX(high, ys[i]);
-    }
-    struct buf svg = { trial->arena };
-    buf_printf(&svg,
-               "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"-10 -10 620 640\"><rect x=\"-10\" "
-               "y=\"-10\" width=\"620\" height=\"640\" fill=\"#fff\"/>"
-               "<text y=\"622\" font-size=\"14\">x: %.4g to %.4g; y: %.4g to %.4g</text><polyline "
-               "fill=\"none\" stroke=\"#135\" points=\"",
-               left, right, low, high);
-    for (size_t i = 0; i < count; i++)
-        buf_printf(&svg, "%.2f,%.2f ", 600 * ((xs ? xs[i] : (double)i) - left) / MAX(right - left, 1e-300),
-                   600 * (high - ys[i]) / MAX(high - low, 1e-300));
-    buf_puts(&svg, "\"/></svg>\n");
-    trial->picture = buf_str(&svg);
 }
