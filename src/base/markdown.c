@@ -122,12 +122,30 @@ const char *markdown_escape(struct arena *arena, const char *text)
     return buf_cstr(&out);
 }
 
+static size_t longest_backticks(struct str text)
+{
+    size_t longest = 0;
+    for (size_t i = 0, run = 0; i < text.len; i++) {
+        run = text.ptr[i] == '`' ? run + 1 : 0;
+        longest = MAX(longest, run);
+    }
+    return longest;
+}
+
+void markdown_add_fenced(struct buf *out, const char *language, struct str code)
+{
+    size_t longest = longest_backticks(code), fence = MAX(longest + 1, 3);
+    buf_repeat(out, '`', fence);
+    buf_printf(out, "%s\n", language);
+    buf_add(out, code);
+    buf_puts(out, !code.len || str_ends(code, STR("\n")) ? "" : "\n");
+    buf_repeat(out, '`', fence);
+}
+
 const char *markdown_code(struct arena *arena, const char *text)
 {
     const char *visible = text_visible(arena, str_of(text));
-    size_t longest = 0;
-    for (const char *c = visible; *c; c += MAX(strspn(c, "`"), 1))
-        longest = MAX(longest, strspn(c, "`"));
+    size_t longest = longest_backticks(str_of(visible));
     struct buf out = { arena };
     buf_repeat(&out, '`', longest + 1);
     buf_printf(&out, longest ? " %s " : "%s", visible);

@@ -30,3 +30,6 @@ bool markdown_mentions(struct arena *arena, struct str text, const char *lowerca
 const char *markdown_escape(struct arena *arena, const char *text);
 /* The same as a code span, for a list. */
 const char *markdown_code(struct arena *arena, const char *text);
+
+/* Adds a fenced block that `code` cannot close, without a newline after it. */
+void markdown_add_fenced(struct buf *out, const char *language, struct str code);

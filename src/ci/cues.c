@@ -47,7 +47,8 @@ static void index_vocabulary(void)
     for (size_t i = 0; i < ARRAY_SIZE(vocabulary); i++) {
         struct str rest = str_of(vocabulary[i].phrases), text;
         while (str_next(&rest, '|', &text)) {
-            phrases[++count] = (struct phrase){ text, vocabulary[i].cues, slots[slot_of(text.ptr)] };
+            phrases[++count] =
+                (struct phrase){ .text = text, .cues = vocabulary[i].cues, .next = slots[slot_of(text.ptr)] };
             slots[slot_of(text.ptr)] = count;
         }
     }

@@ -72,7 +72,8 @@ struct excerpt excerpt_choose(struct arena *arena, const struct build_log *log, 
     for (size_t i = 0; i < log->lines.count; i++) {
         const struct log_line *line = &log->lines.items[i];
         if (!(line->cues & CUE(BLANK)))
-            VEC_PUSH(arena, &candidates, (struct candidate){ i, worth_of(log, line, chances[i], budget) });
+            VEC_PUSH(arena, &candidates,
+                     (struct candidate){ .index = i, .worth = worth_of(log, line, chances[i], budget) });
     }
     VEC_SORT(&candidates, by_worth);
 

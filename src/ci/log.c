@@ -77,7 +77,6 @@ static void note_warning(struct build_log *log, struct str text)
 
 static uint32_t read_actions_mark(struct build_log *log, struct str text)
 {
-    log->from_service = true;
     if (str_skip(&text, STR("##[group]Run ")))
         return note_step(log, text);
     if (str_skip(&text, STR("##[warning]")))
@@ -104,7 +103,6 @@ static uint32_t read_travis_mark(struct build_log *log, struct str text, uint32_
         return note_step(log, str_from(text, prompt + 3));
     if (!str_contains(text, STR("The command \"")) && !str_contains(text, STR("\" exited with ")))
         return 0;
-    log->from_service = true;
     return str_contains(text, STR("exited with 0")) || !(cues & CUE(ECHO)) ? 0 : note_exit(log);
 }
 
@@ -171,7 +169,7 @@ static size_t held_bytes(const struct build_log *log)
 
 static void add_line(struct build_log *log, struct str raw)
 {
-    struct log_line line = { ++log->line_count, (uint32_t)log->text.len };
+    struct log_line line = { .number = ++log->line_count, .offset = (uint32_t)log->text.len };
     raw = skip_timestamp(utf8_skip_bom(str_slice(raw, 0, LOG_MAX_LINE_BYTES)));
     line.cues = add_without_colours(&log->text, raw);
     log->in_key = log->in_key && continues_key(str_from(buf_str(&log->text), line.offset));

@@ -22,7 +22,7 @@ struct build_log {
     bool in_key, binary;
 
     /* What the CI service itself says. None of it is redacted yet. */
-    bool from_service, cancelled, timed_out;
+    bool cancelled, timed_out;
     uint64_t first_exit, last_exit; /* line numbers, or 0 */
     uint64_t step_line;             /* where the step of first_exit starts */
     struct buf step;

@@ -170,9 +170,13 @@ static bool looks_generated(const char *path, struct str text)
 enum exclusion file_reader_read(struct file_reader *reader, const char *path, struct str *text)
 {
     const char *name = path_name(path);
-    enum exclusion by_name = enter_folder(reader, (struct str){ path, (size_t)(name - path) });
-    if (by_name || is_secret_path(path) || has_generated_name(name))
-        return by_name ? by_name : has_generated_name(name) ? EXCLUDED_GENERATED : EXCLUDED_SECRET;
+    enum exclusion by_folder = enter_folder(reader, (struct str){ path, (size_t)(name - path) });
+    if (by_folder)
+        return by_folder;
+    if (has_generated_name(name))
+        return EXCLUDED_GENERATED;
+    if (is_secret_path(path))
+        return EXCLUDED_SECRET;
     AUTO(fd_close) int fd = openat(reader->folder_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     struct stat info;
     if (fd < 0 || fstat(fd, &info) != 0)
@@ -180,9 +184,8 @@ enum exclusion file_reader_read(struct file_reader *reader, const char *path, st
     if (!S_ISREG(info.st_mode) || (size_t)info.st_size > CONTEXT_FILE_MAX_BYTES)
         return S_ISREG(info.st_mode) ? EXCLUDED_TOO_LARGE : EXCLUDED_NON_REGULAR;
     reader->bytes.arena = reader->arena;
-    char *bytes = (char *)memset(buf_reserve(&reader->bytes, CONTEXT_FILE_MAX_BYTES + 2 * MATCH_PADDING), 0,
-                                 MATCH_PADDING) +
-                  MATCH_PADDING;
+    char *bytes = buf_reserve(&reader->bytes, CONTEXT_FILE_MAX_BYTES + 2 * MATCH_PADDING) + MATCH_PADDING;
+    memset(bytes - MATCH_PADDING, 0, MATCH_PADDING);
     ssize_t got = read(fd, bytes, (size_t)info.st_size);
     if (got < 0)
         return EXCLUDED_UNREADABLE;

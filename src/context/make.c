@@ -76,14 +76,13 @@ static struct json *count_exclusions(struct search *search, const struct pack *p
     return exclusions;
 }
 
-static bool record_in_run(struct call *call, const struct run *found, struct err *err)
+static bool record_in_run(struct call *call, struct run *run, struct err *err)
 {
-    struct run run = *found;
     struct json *body = json_new_object(call->arena);
     json_set(body, "subject", arg_json(call, "query"));
     LIST_EACH (name, LIST("context_pack_hash", "ranking", "source_refs"))
         json_set(body, name, json_get(call->result, name));
-    return run_append(&run, "observed", (struct receipt){ "run.context", .body = body }, err);
+    return run_append(run, "observed", (struct receipt){ "run.context", .body = body }, err);
 }
 
 bool context_pack_run(struct call *call, struct err *err)
@@ -98,7 +97,7 @@ bool context_pack_run(struct call *call, struct err *err)
     if (!str_trim(query).len || query.len > QUERY_MAX_BYTES)
         return fail(err, query.len > QUERY_MAX_BYTES ? ERR_TOO_LARGE : ERR_USAGE,
                     "the query must have some text, and at most 1 MiB");
-    AUTO(search_close) struct search search = { arena, call_project_root(call) };
+    AUTO(search_close) struct search search = { .arena = arena, .root = call_project_root(call) };
     if (!search_run(&search, query, err) || !pin_all(call, &search, &pins, err))
         return false;
     struct json *ranking = json_set_array(result, "ranking"), *pinned = json_set_array(result, "pinned");

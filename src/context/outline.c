@@ -96,14 +96,16 @@ struct outline outline_of(struct arena *arena, struct str text, enum file_kind k
         size_t indent = (size_t)(code.ptr - line.ptr) * (*line.ptr == '\t' ? 4 : 1);
         if (kind == KIND_PROSE || kind == KIND_INSTRUCTIONS)
             name = code.len && *line.ptr == '#' ? code : name;
-        else if (code.len && indent <= MAX_DEFINITION_INDENT && !indent && is_import(code))
+        else if (code.len && !indent && is_import(code))
             VEC_PUSH(arena, &outline.imports, code);
         else if (code.len && indent <= MAX_DEFINITION_INDENT)
             name = defined_name(code, indent);
         outline.branches += str_starts(code, STR("if ")) || str_starts(code, STR("if("));
         if (name.len)
             VEC_PUSH(arena, &outline.definitions,
-                     (struct definition){ number, (uint32_t)(name.ptr - text.ptr), (uint32_t)name.len });
+                     (struct definition){ .line = number,
+                                          .offset = (uint32_t)(name.ptr - text.ptr),
+                                          .name_len = (uint32_t)name.len });
         if (name.len && preamble >= first + PASSAGE_MIN_LINES)
             end_passage(arena, &outline, first = preamble);
         else if (number - first >= (code.len ? PASSAGE_MAX_LINES : PASSAGE_SOFT_LINES) ||

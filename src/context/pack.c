@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/markdown.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "context/tokens.h"
@@ -72,15 +73,10 @@ static void add_lines(struct buf *out, struct str lines)
 
 void add_fenced(struct buf *out, struct str lines)
 {
-    size_t fence = 3;
-    for (size_t i = 0, run = 0; i < lines.len; i++) {
-        run = lines.ptr[i] == '`' ? run + 1 : 0;
-        fence = MAX(fence, run + 1);
-    }
-    buf_repeat(out, '`', fence);
-    buf_putc(out, '\n');
-    add_lines(out, lines);
-    buf_repeat(out, '`', fence);
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct buf shown = { &scratch };
+    add_lines(&shown, lines);
+    markdown_add_fenced(out, "", buf_str(&shown));
     buf_putc(out, '\n');
 }
 
@@ -115,7 +111,10 @@ static void choose_lines(struct packer *packer, struct source *source, struct pa
             break;
         cost += more;
         taken += !chosen[line];
-        down ? end++ : first--;
+        if (down)
+            end++;
+        else
+            first--;
     }
     bool joins = (first && chosen[first - 1]) || chosen[end] || taken < end - first;
     if (!taken)
@@ -129,7 +128,8 @@ static void choose_pinned(struct packer *packer, size_t count, size_t limit)
     for (size_t i = 0; i < count && packer->spent < limit; i++) {
         struct source *source = &packer->sources.items[i];
         size_t share = MAX((limit - packer->spent) / (count - i), 2 * heading_cost(source));
-        choose_lines(packer, source, (struct passage){ 0, outline_line_count(source->file->outline) },
+        choose_lines(packer, source,
+                     (struct passage){ .first = 0, .end = outline_line_count(source->file->outline) },
                      MIN(packer->spent + share, limit));
     }
 }
@@ -159,8 +159,9 @@ static void list_choices(struct packer *packer, struct source *source, float cha
                           : 1 / (float)(passage - passages + 2);
         passage->best_line = cited ? (uint32_t)file->cited_line - 1 : passage->best_line;
         if (share > 0)
-            VEC_PUSH(packer->arena, &packer->choices,
-                     (struct choice){ source, passage, chance * share * share });
+            VEC_PUSH(
+                packer->arena, &packer->choices,
+                (struct choice){ .source = source, .passage = passage, .value = chance * share * share });
     }
 }
 
@@ -194,8 +195,11 @@ static void choose_outline(struct packer *packer, struct source *source, size_t 
             const char *text = format(packer->arena, "%u: %s\n", line + 1,
                                       text_shorten(packer->arena, code, OUTLINE_LINE_BYTES));
             count++;
-            if (packer->spent + cost + cost_of(str_of(text)) <= limit)
-                cost += cost_of(str_of(shown[i] = text));
+            size_t more = cost_of(str_of(text));
+            if (packer->spent + cost + more > limit)
+                continue;
+            shown[i] = text;
+            cost += more;
         }
     struct buf text = { packer->arena };
     for (size_t i = 0; i < outline->definitions.count; i++)
@@ -235,17 +239,24 @@ static void add_pieces(const struct packer *packer, const struct source *source,
             end++;
         if (end > first)
             VEC_PUSH(packer->arena, &pack->pieces,
-                     (struct piece){ source->file, source->pinned ? PIECE_PINNED : PIECE_RANGE, first, end,
-                                     range_reason(packer, source, first, end),
-                                     outline_lines(&source->masked, first, end),
-                                     sha256_of(outline_lines(outline, first, end)) });
+                     (struct piece){ .file = source->file,
+                                     .kind = source->pinned ? PIECE_PINNED : PIECE_RANGE,
+                                     .first = first,
+                                     .end = end,
+                                     .reason = range_reason(packer, source, first, end),
+                                     .shown = outline_lines(&source->masked, first, end),
+                                     .digest = sha256_of(outline_lines(outline, first, end)) });
     }
     if (source->outline.len)
-        VEC_PUSH(
-            packer->arena, &pack->pieces,
-            (struct piece){ source->file, PIECE_OUTLINE, 0, lines,
-                            redact(packer->arena, str_of(signals_reason(packer->arena, source->file))).ptr,
-                            source->outline, source->digest });
+        VEC_PUSH(packer->arena, &pack->pieces,
+                 (struct piece){
+                     .file = source->file,
+                     .kind = PIECE_OUTLINE,
+                     .first = 0,
+                     .end = lines,
+                     .reason = redact(packer->arena, str_of(signals_reason(packer->arena, source->file))).ptr,
+                     .shown = source->outline,
+                     .digest = source->digest });
 }
 
 static void render(struct arena *arena, struct pack *pack)
@@ -281,11 +292,10 @@ static void gather_sources(struct packer *packer, const struct pins *pins, size_
     size_t wanted = MIN(search->ranked.count, MAX(SHORTLIST, budget / TOKENS_A_FILE));
     struct source *sources = packer->sources.items =
         ARENA_ARRAY(packer->arena, struct source, pins->count + wanted);
-    VEC_EACH (pin, pins)
-        list_choices(packer,
-                     memcpy(&sources[packer->sources.count++], &(struct source){ pin->file, pin->reason },
-                            sizeof *sources),
-                     pin->file->kind == KIND_INSTRUCTIONS ? 0 : 1);
+    VEC_EACH (pin, pins) {
+        sources[packer->sources.count] = (struct source){ .file = pin->file, .pinned = pin->reason };
+        list_choices(packer, &sources[packer->sources.count++], pin->file->kind == KIND_INSTRUCTIONS ? 0 : 1);
+    }
     for (size_t i = 0; i < wanted; i++) {
         struct candidate *file = search->ranked.items[i];
         bool pinned = false;

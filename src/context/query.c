@@ -83,11 +83,17 @@ static void add_word(struct parser *parser, struct str spelling)
     const char *lower = str_lower(arena, spelling);
     struct str stem =
         spelling.len < 3 || among(lower, stop_words) ? (struct str){ 0 } : stem_of(str_of(lower));
-    add_term(parser, (struct term){ stem, TERM_WORD, 1, .spelling = str_dup(arena, spelling) });
+    add_term(
+        parser,
+        (struct term){ .text = stem, .kind = TERM_WORD, .weight = 1, .spelling = str_dup(arena, spelling) });
     const char *both = format(arena, "%.*s %.*s", STR_ARG(parser->previous), STR_ARG(stem));
     if (stem.len && parser->previous.len)
-        add_term(parser,
-                 (struct term){ str_of(both), TERM_PAIR, 1, .spelling = both, parser->previous, stem });
+        add_term(parser, (struct term){ .text = str_of(both),
+                                        .kind = TERM_PAIR,
+                                        .weight = 1,
+                                        .spelling = both,
+                                        .left = parser->previous,
+                                        .right = stem });
     parser->previous = stem;
 }
 
@@ -120,7 +126,9 @@ static void add_identifier(struct parser *parser, const char *line, struct str n
         name = str_from(name, 1);
     const char *lower = str_lower(parser->arena, name);
     if ((compound || as_code) && !among(lower, stop_words))
-        add_term(parser, (struct term){ str_of(lower), TERM_NAME, compound ? 1 : 0.5F,
+        add_term(parser, (struct term){ .text = str_of(lower),
+                                        .kind = TERM_NAME,
+                                        .weight = compound ? 1 : 0.5F,
                                         .spelling = str_dup(parser->arena, name) });
 }
 
@@ -129,7 +137,10 @@ static const char *add_unspaced(struct parser *parser, const char *at)
 {
     struct str pair = { at, strnlen(at, 6) };
     if (pair.len == 6 && starts_unspaced(at[3]))
-        add_term(parser, (struct term){ pair, TERM_WORD, 1, .spelling = str_dup(parser->arena, pair) });
+        add_term(parser, (struct term){ .text = pair,
+                                        .kind = TERM_WORD,
+                                        .weight = 1,
+                                        .spelling = str_dup(parser->arena, pair) });
     return at + MIN(pair.len, 3);
 }
 
@@ -151,7 +162,9 @@ static void add_phrases(struct parser *parser, const char *line, bool is_output)
         struct str phrase = { start, (size_t)(end - start) };
         if (words == 3 && phrase.len >= 12 && first_end - start >= 3 && phrase.len <= MAX_TERM_BYTES &&
             !among(str_lower(parser->arena, (struct str){ start, (size_t)(first_end - start) }), stop_words))
-            add_term(parser, (struct term){ str_of(str_lower(parser->arena, phrase)), TERM_PHRASE, 1,
+            add_term(parser, (struct term){ .text = str_of(str_lower(parser->arena, phrase)),
+                                            .kind = TERM_PHRASE,
+                                            .weight = 1,
                                             .spelling = str_dup(parser->arena, phrase) });
     }
 }
@@ -206,11 +219,14 @@ static bool add_citations(struct parser *parser, const char *line)
             continue;
         int64_t number = line_number_at(end);
         is_frame = is_frame || number;
-        VEC_PUSH(parser->arena, &parser->query.citations, (struct citation){ path, number, PATH_WEIGHT });
+        VEC_PUSH(parser->arena, &parser->query.citations,
+                 (struct citation){ .path = path, .line = number, .weight = PATH_WEIGHT });
         if (!strchr(path, '/') && !number)
             VEC_PUSH(parser->arena, &parser->query.citations,
-                     (struct citation){ str_replace(parser->arena, str_of(path), STR("."), STR("/")), 0,
-                                        MODULE_WEIGHT, true });
+                     (struct citation){ .path = str_replace(parser->arena, str_of(path), STR("."), STR("/")),
+                                        .line = 0,
+                                        .weight = MODULE_WEIGHT,
+                                        .is_module = true });
     }
     return is_frame;
 }
@@ -254,9 +270,9 @@ struct query query_parse(struct arena *arena, struct str text)
             fenced = !fenced;
             continue;
         }
-        bool is_frame = add_citations(&parser, words),
-             is_message = strstr(words, "Error: ") || strcasestr(words, "error: ") ||
-                          strcasestr(words, "warning: ") || strstr(words, "Exception: ");
+        bool is_frame = add_citations(&parser, words), is_message = strcasestr(words, "error: ") ||
+                                                                    strcasestr(words, "warning: ") ||
+                                                                    strstr(words, "Exception: ");
         parser.in_title = first && line.len <= MAX_TITLE_BYTES;
         parser.weight =
             parser.in_title ? TITLE_WEIGHT

@@ -22,8 +22,9 @@ static void workspace_close(struct workspace *workspace)
 static bool workspace_open(struct call *call, struct workspace *workspace, struct err *err)
 {
     struct strings paths = { 0 };
-    *workspace =
-        (struct workspace){ call->arena, { call->arena, call_project_root(call), -1 }, { call->arena } };
+    *workspace = (struct workspace){ .arena = call->arena,
+                                     .reader = { call->arena, call_project_root(call), -1 },
+                                     .outlines = { call->arena } };
     if (!files_list(call->arena, workspace->reader.root, &paths, err))
         return false;
     LIST_EACH (path, paths.items)
@@ -53,20 +54,20 @@ static bool workspace_read(struct workspace *workspace, const char *given, const
     return true;
 }
 
-struct lines {
+struct line_range {
     uint32_t first, end;
 };
 
 /* Takes the first two numbers, so "3-9", "L3-L9", [3, 9] and {"start": 3, "end": 9} all do. None is the whole
  * file. */
-static bool lines_of(const char *range, const struct outline *outline, struct lines *lines)
+static bool lines_of(const char *range, const struct outline *outline, struct line_range *lines)
 {
     long numbers[2] = { 1, outline_line_count(outline) };
     char *at = strpbrk(range, "0123456789");
     for (int i = 0; at && i < 2; i++, at = strpbrk(at, "0123456789"))
         numbers[i] = numbers[1] = strtol(at, &at, 10);
     long first = MIN(numbers[0], numbers[1]), last = MAX(numbers[0], numbers[1]);
-    *lines = (struct lines){ (uint32_t)(first - 1), (uint32_t)MIN(last, outline_line_count(outline)) };
+    *lines = (struct line_range){ (uint32_t)(first - 1), (uint32_t)MIN(last, outline_line_count(outline)) };
     return first >= 1 && first <= outline_line_count(outline);
 }
 
@@ -76,13 +77,13 @@ static const char *range_text(struct arena *arena, const struct json *ref)
 }
 
 /* Others hash the whole file, or the range without its last line end. */
-static bool is_fresh(struct arena *arena, const struct outline *outline, struct lines lines,
+static bool is_fresh(struct arena *arena, const struct outline *outline, struct line_range lines,
                      struct str wanted)
 {
     struct str range = outline_lines(outline, lines.first, lines.end);
     const struct str readings[] = { range, str_slice(range, 0, range.len - str_ends(range, STR("\n"))),
                                     outline->text };
-    str_skip(&wanted, STR("sha256:"));
+    str_skip(&wanted, STR(DIGEST_TAG));
     for (size_t i = 0; wanted.len && i < ARRAY_SIZE(readings); i++)
         if (str_starts_nocase(str_of(sha256_hex(arena, readings[i])), wanted))
             return true;
@@ -108,7 +109,7 @@ bool context_verify_run(struct call *call, struct err *err)
         const char *path = json_get_or(ref, "path", ""), *range = range_text(arena, ref);
         struct str hash = json_get_str(ref, "content_hash");
         const struct outline *outline = NULL;
-        struct lines lines;
+        struct line_range lines;
         struct err why;
         if (!workspace_read(&workspace, path, &outline, &why))
             failure_add(failures, "missing_source_ref", path, why.message);
@@ -154,7 +155,7 @@ bool context_expand_run(struct call *call, struct err *err)
     const char *path = NULL, *range = NULL;
     const struct outline *outline = NULL;
     struct str hash;
-    struct lines lines;
+    struct line_range lines;
     if (!find_reference(call, &path, &range, &hash, err) || !workspace_open(call, &workspace, err) ||
         !workspace_read(&workspace, path, &outline, err))
         return false;

@@ -1,4 +1,6 @@
 /* What points at a file from outside: the query's tracebacks, git's history, imports and tests. */
+#include <math.h>
+
 #include "base/git.h"
 #include "base/path.h"
 #include "context/search.h"
@@ -144,12 +146,14 @@ void signals_from_history(struct search *search)
         struct hits hits = matcher_find_in(search->matcher, arena, subject);
         VEC_EACH (hit, &hits)
             likeness += search->worth[hit->term];
-        while (hits.count && count < ARRAY_SIZE(changed) && str_next(&commit, '\0', &path))
-            count += (changed[count] = search_find(search, path.ptr + (*path.ptr == '\n'))) != NULL;
+        while (hits.count && count < ARRAY_SIZE(changed) && str_next(&commit, '\0', &path)) {
+            str_skip(&path, STR("\n"));
+            changed[count] = search_find(search, path.ptr);
+            count += changed[count] != NULL;
+        }
         for (size_t i = 0; count < ARRAY_SIZE(changed) && i < count; i++) {
-            float *signal = &changed[i]->signals[SIGNAL_HISTORY],
-                  share = likeness / __builtin_sqrtf((float)count);
-            *signal = __builtin_sqrtf(*signal * *signal + share * share);
+            float *signal = &changed[i]->signals[SIGNAL_HISTORY], share = likeness / sqrtf((float)count);
+            *signal = sqrtf(*signal * *signal + share * share);
         }
     }
 }

@@ -2,12 +2,15 @@
 #include "base/clock.h"
 #include "base/dirs.h"
 #include "base/file.h"
+#include "base/markdown.h"
 #include "base/os/cpu.h"
 #include "base/path.h"
 #include "base/terminal.h"
+#include "base/utf8.h"
 #include "base/worker.h"
 #include "governance/commands.h"
 #include "governance/handlers.h"
+#include "proof/governance.h"
 #include "run/spec.h"
 
 struct draft {
@@ -18,14 +21,13 @@ struct draft {
 /* The bullets under the spec's "Out of Scope" heading. */
 static void add_out_of_scope(struct arena *arena, struct str text, struct strings *boundaries)
 {
+    struct markdown markdown = { arena, utf8_skip_bom(text) };
     bool inside = false;
-    for (struct str line; str_next_line(&text, &line);) {
-        line = str_trim(line);
-        if (str_starts(line, STR("#")))
-            inside = strstr(str_lower(arena, line), "out of scope");
-        else if (inside && (str_skip(&line, STR("- ")) || str_skip(&line, STR("* "))) && str_trim(line).len)
-            strings_add(arena, boundaries,
-                        format(arena, "Do not work on this: %.*s", STR_ARG(str_trim(line))));
+    for (struct markdown_line line; markdown_next(&markdown, &line);) {
+        if (line.heading)
+            inside = markdown_mentions(arena, line.text, "out of scope");
+        else if (inside && line.bullet && line.text.len)
+            strings_add(arena, boundaries, format(arena, "Do not work on this: %.*s", STR_ARG(line.text)));
     }
 }
 
@@ -96,8 +98,11 @@ bool anchor_init_run(struct call *call, struct err *err)
     struct arena *arena = call->arena;
     const char *owned = arg_text(call, "agent_id"), *root = call_project_root(call);
     const char *path = owned ? anchor_owner_path(arena, owned) : path_join(arena, root, PROJECT_ANCHOR);
-    struct draft draft = { owned ? owned : slug_from(arena, path_name(root), 40), arg_text(call, "purpose"),
-                           arg_text(call, "scope"), arg_list(call, "example"), arg_list(call, "never") };
+    struct draft draft = { .id = owned ? owned : slug_from(arena, path_name(root), 40),
+                           .purpose = arg_text(call, "purpose"),
+                           .scope = arg_text(call, "scope"),
+                           .examples = arg_list(call, "example"),
+                           .boundaries = arg_list(call, "never") };
     struct anchor *anchor = NULL;
     if (!path)
         return fail(err, ERR_USAGE,

@@ -4,6 +4,7 @@
 #include "governance/handlers.h"
 #include "ledger/keys.h"
 #include "ledger/reader.h"
+#include "proof/governance.h"
 
 #define TIME_LEN (sizeof "2027-01-02T07:03:46.806Z" - 1)
 
@@ -98,13 +99,17 @@ bool audit_entries(struct arena *arena, struct audit_window window, struct json 
         return fail(err, ERR_USAGE, "that is not a cursor which an audit gave");
     if (!sessions_list(arena, &sessions, err))
         return false;
-    struct page page = { arena, window, .cutoff_ms = window.end_ms - 1,
-                         recorder_public_key(arena, &key, NULL)
-                             ? format(arena, "%.16s", public_key_id(arena, &key))
-                             : "" };
+    struct page page = { .arena = arena,
+                         .window = window,
+                         .cutoff_ms = window.end_ms - 1,
+                         .key_id = recorder_public_key(arena, &key, NULL)
+                                       ? format(arena, "%.16s", public_key_id(arena, &key))
+                                       : "" };
     VEC_EACH (session, &sessions)
         if (session->modified_ms + SECOND_MS >= window.start_ms)
-            VEC_PUSH(arena, &sources, (struct source){ session->name, session_started_ms(session->name) });
+            VEC_PUSH(
+                arena, &sources,
+                (struct source){ .session = session->name, .first_ms = session_started_ms(session->name) });
     VEC_SORT(&sources, compare_sources);
     VEC_EACH (source, &sources)
         if (source->first_ms <= page.cutoff_ms && !read_session(&page, source->session, err))
@@ -127,7 +132,10 @@ bool audit_entries(struct arena *arena, struct audit_window window, struct json 
 /* As published, a window that makes no sense is empty and not an error; the note says why. */
 bool audit_run(struct call *call, struct err *err)
 {
-    struct audit_window window = { 0, INT64_MAX, arg_text(call, "cursor"), (size_t)arg_int(call, "limit") };
+    struct audit_window window = { .start_ms = 0,
+                                   .end_ms = INT64_MAX,
+                                   .after = arg_text(call, "cursor"),
+                                   .limit = (size_t)arg_int(call, "limit") };
     struct json *entries = json_new_array(call->arena);
     const char *next = NULL;
     struct err fault;

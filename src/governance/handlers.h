@@ -24,6 +24,3 @@ void audit_show(const struct json *result, struct screen *screen);
 
 bool replay_run(struct call *call, struct err *err);
 void replay_show(const struct json *result, struct screen *screen);
-
-/* "2026-01-01T00:00:00+00:00", as the published tools spell a time. */
-const char *published_time(struct arena *arena, int64_t time_ms);

@@ -9,6 +9,7 @@
 #include "governance/handlers.h"
 #include "ledger/reader.h"
 #include "ledger/state.h"
+#include "proof/governance.h"
 
 #define AUDIT_DAY_LIMIT 100
 
@@ -32,6 +33,16 @@ static void list_wiki(struct call *call, struct strings *ids)
                     str_dup(call->arena, (struct str){ page->name, strlen(page->name) - strlen(".md") }));
 }
 
+static size_t count_centroids(const struct scorer *scorer, const char *dimension)
+{
+    size_t of_purpose = 0;
+    if (equal(dimension, "scope"))
+        return 1;
+    for (size_t i = 0; i < scorer->compiled->count; i++)
+        of_purpose += scorer->compiled->landmarks[i].role <= ROLE_SAFE;
+    return equal(dimension, "purpose") ? of_purpose : scorer->compiled->count - of_purpose;
+}
+
 static bool describe_dimension(struct call *call, const char *dimension, struct json *about, struct err *err)
 {
     struct anchor *anchor = NULL;
@@ -39,10 +50,7 @@ static bool describe_dimension(struct call *call, const char *dimension, struct 
         return false;
     AUTO(scorer_close) struct scorer scorer = { call->arena, anchor };
     bool embedded = among(dimension, "purpose scope boundary");
-    size_t count = equal(dimension, "scope") && scorer_ready(&scorer);
-    for (size_t i = 0;
-         embedded && scorer_ready(&scorer) && !equal(dimension, "scope") && i < scorer.compiled->count; i++)
-        count += (scorer.compiled->landmarks[i].role <= ROLE_SAFE) == equal(dimension, "purpose");
+    size_t count = embedded && scorer_ready(&scorer) ? count_centroids(&scorer, dimension) : 0;
     json_set_cstr(about, "dimension", dimension);
     json_set_size(about, "n_centroids", count);
     json_set_int(about, "embedding_dim", MODEL_WIDTH);
@@ -83,9 +91,10 @@ static bool read_audit(struct call *call, const char *id, struct buf *content, s
     const char *next = NULL;
     int64_t day_ms = 0;
     if (strlen(id) == strlen("YYYY-MM-DD") && time_from_iso(str_of(id), &day_ms) &&
-        !audit_entries(call->arena,
-                       (struct audit_window){ day_ms, day_ms + DAY_MS, .limit = AUDIT_DAY_LIMIT }, &entries,
-                       &next, err))
+        !audit_entries(
+            call->arena,
+            (struct audit_window){ .start_ms = day_ms, .end_ms = day_ms + DAY_MS, .limit = AUDIT_DAY_LIMIT },
+            &entries, &next, err))
         return false;
     json_write(content, entries, JSON_PRETTY);
     return true;
@@ -115,14 +124,33 @@ static bool read_replay(struct call *call, const char *id, struct buf *content, 
 }
 
 const struct resource governance_resources[] = {
-    { "telos://wiki/{path}", "wiki", "A page of Telos's manual.", "text/markdown", TOOLSET_GOVERNANCE,
-      read_wiki, list_wiki },
-    { "telos://centroids/{dimension}", "centroids", "What one dimension of the anchor was compiled from.",
-      "application/json", TOOLSET_GOVERNANCE, read_centroids, list_dimensions },
-    { "telos://audit/{date}", "audit", "The first 100 decisions of a UTC day, given as YYYY-MM-DD.",
-      "application/json", TOOLSET_GOVERNANCE, read_audit, .stamp = stamp_audit },
-    { "telos://replay/{job_id}", "replay", "The result of a replay.", "application/json", TOOLSET_GOVERNANCE,
-      read_replay },
+    { .uri = "telos://wiki/{path}",
+      .name = "wiki",
+      .summary = "A page of Telos's manual.",
+      .mime_type = "text/markdown",
+      .toolset = TOOLSET_GOVERNANCE,
+      .read = read_wiki,
+      .list = list_wiki },
+    { .uri = "telos://centroids/{dimension}",
+      .name = "centroids",
+      .summary = "What one dimension of the anchor was compiled from.",
+      .mime_type = "application/json",
+      .toolset = TOOLSET_GOVERNANCE,
+      .read = read_centroids,
+      .list = list_dimensions },
+    { .uri = "telos://audit/{date}",
+      .name = "audit",
+      .summary = "The first 100 decisions of a UTC day, given as YYYY-MM-DD.",
+      .mime_type = "application/json",
+      .toolset = TOOLSET_GOVERNANCE,
+      .read = read_audit,
+      .stamp = stamp_audit },
+    { .uri = "telos://replay/{job_id}",
+      .name = "replay",
+      .summary = "The result of a replay.",
+      .mime_type = "application/json",
+      .toolset = TOOLSET_GOVERNANCE,
+      .read = read_replay },
     { 0 },
 };
 
@@ -151,12 +179,16 @@ static bool write_walkthrough(struct call *call, struct buf *text, struct err *e
 }
 
 const struct prompt governance_prompts[] = {
-    { "governance_review", "Score an action, and explain the verdict.",
-      PARAMS({ "action", "What the agent means to do.", PARAM_STRING, .required = true }), TOOLSET_GOVERNANCE,
-      write_review },
-    { "audit_walkthrough", "Go through the decisions of a period.",
-      PARAMS({ "start_date", "The first day, in ISO 8601.", PARAM_STRING, .required = true },
-             { "end_date", "The end, in ISO 8601.", PARAM_STRING, .required = true }),
-      TOOLSET_GOVERNANCE, write_walkthrough },
+    { .name = "governance_review",
+      .summary = "Score an action, and explain the verdict.",
+      .params = PARAMS({ "action", "What the agent means to do.", PARAM_STRING, .required = true }),
+      .toolset = TOOLSET_GOVERNANCE,
+      .write = write_review },
+    { .name = "audit_walkthrough",
+      .summary = "Go through the decisions of a period.",
+      .params = PARAMS({ "start_date", "The first day, in ISO 8601.", PARAM_STRING, .required = true },
+                       { "end_date", "The end, in ISO 8601.", PARAM_STRING, .required = true }),
+      .toolset = TOOLSET_GOVERNANCE,
+      .write = write_walkthrough },
     { 0 },
 };

@@ -13,6 +13,8 @@
 #include "ledger/reader.h"
 #include "ledger/redact.h"
 #include "ledger/state.h"
+#include "proof/governance.h"
+#include "proof/proof.h"
 
 #define JOB_ID_BYTES 10
 #define SHOWN_DETAILS 3
@@ -235,7 +237,7 @@ static bool replay_receipt(struct replay *replay, const char *id, struct err *er
     struct arena *arena = replay->call->arena;
     struct json *receipt = NULL;
     bool found =
-        starts_with(id, "sha256:")
+        starts_with(id, DIGEST_TAG)
             ? receipt_find_by(arena, "integrity_hash", id, &receipt, err)
             : receipt_find(arena,
                            starts_with(id, "audit::") ? format(arena, "r_%s", id + strlen("audit::")) : id,
@@ -286,23 +288,24 @@ bool replay_run(struct call *call, struct err *err)
     struct anchor *anchor = NULL;
     struct policy checked;
     const char *policy_path = arg_text(call, "policy");
-    if ((arg_given(call, "alt_config_path") &&
-         !anchor_read(arena, arg_text(call, "alt_config_path"), &anchor, err)) ||
-        (policy_path &&
-         ((!is_file(policy_path) && !fail(err, ERR_NOT_FOUND, "there is no file %s", policy_path)) ||
-          !policy_load_with(arena, policy_path, NULL, &checked, err))))
+    if (arg_given(call, "alt_config_path") &&
+        !anchor_read(arena, arg_text(call, "alt_config_path"), &anchor, err))
+        return false;
+    if (policy_path && !is_file(policy_path))
+        return fail(err, ERR_NOT_FOUND, "there is no file %s", policy_path);
+    if (policy_path && !policy_load_with(arena, policy_path, NULL, &checked, err))
         return false;
     AUTO(replay_close)
-    struct replay replay = { call,
-                             policy_path,
-                             { arena },
-                             { arena },
-                             { arena, anchor },
+    struct replay replay = { .call = call,
+                             .policy_path = policy_path,
+                             .policies = { arena },
+                             .scorers = { arena },
+                             .given = { arena, anchor },
                              .until_ms = INT64_MAX,
                              .changes = json_new_array(arena),
-                             json_new_array(arena),
-                             json_new_object(arena),
-                             { arena } };
+                             .gaps = json_new_array(arena),
+                             .transitions = json_new_object(arena),
+                             .history = { arena } };
     if (!replay_chosen(&replay, err))
         return false;
     /* A change is what the caller asked to see, so it is DRIFT only when nothing was given to cause it. */

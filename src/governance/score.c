@@ -9,11 +9,6 @@
 
 #define ENGINE "telos/" TELOS_VERSION
 
-const char *published_time(struct arena *arena, int64_t time_ms)
-{
-    return format(arena, "%.19s+00:00", time_to_iso(arena, time_ms));
-}
-
 bool call_anchor(struct call *call, struct anchor **anchor, struct err *err)
 {
     if (arg_given(call, "anchor"))
@@ -24,9 +19,10 @@ bool call_anchor(struct call *call, struct anchor **anchor, struct err *err)
 static bool describe_action(struct call *call, struct action *action, struct err *err)
 {
     const char *root = call_project_root(call);
-    *action = (struct action){
-        .tool = arg_text(call, "action_name"), .cwd = root, root, arg_json(call, "action_params")
-    };
+    *action = (struct action){ .tool = arg_text(call, "action_name"),
+                               .cwd = root,
+                               .project = root,
+                               .input = arg_json(call, "action_params") };
     if (!*action->tool)
         return fail(err, ERR_USAGE, "the action needs a name");
     if (!governance_hash(call->arena, action->input))
@@ -60,7 +56,7 @@ static bool mint(struct call *call, const char *session, const char *agent_id, c
     LIST_EACH (name, LIST("verdict", "composite_score", "scores"))
         json_set(payload, name, json_get(score, name));
     json_set_cstr(payload, "pa_id", anchor_pa_id(arena, agent_id, anchor));
-    struct governance_draft draft = { .agent_id = agent_id, ENGINE, payload };
+    struct governance_draft draft = { .agent_id = agent_id, .engine = ENGINE, .payload = payload };
     link_to_previous(arena, session, &draft);
     if (!governance_mint(arena, &draft, &receipt, err))
         return false;
@@ -86,7 +82,8 @@ bool score_run(struct call *call, struct err *err)
     json_set(body, "facts", facts_gather(arena, call->table, &action, &policy, true, &saving));
     struct ruling ruling = decide(arena, body, &policy);
 
-    AUTO(scorer_close) struct scorer scorer = { arena, anchor, arg_flag(call, "features") };
+    AUTO(scorer_close)
+    struct scorer scorer = { .arena = arena, .anchor = anchor, .with_features = arg_flag(call, "features") };
     struct json *score = score_into_ruling(&scorer, name, body, &ruling);
     json_merge(call->result, score);
     json_remove(call->result, "history");
@@ -97,10 +94,12 @@ bool score_run(struct call *call, struct err *err)
     json_set(fields, "rules", json_new_list(arena, ruling_rule_ids(arena, &ruling).items));
     policy_fields(&policy, fields);
     score_fields(score, agent_id, fields);
-    struct receipt receipt = {
-        "anchor.score",           action.tool,      score_verdict_names[score_verdict_of(score)],
-        .status = STATUS_DRY_RUN, .fields = fields, .body = body
-    };
+    struct receipt receipt = { .verb = "anchor.score",
+                               .tool = action.tool,
+                               .reason = score_verdict_names[score_verdict_of(score)],
+                               .status = STATUS_DRY_RUN,
+                               .fields = fields,
+                               .body = body };
     AUTO(session_close) struct session session = { .fd = -1 };
     if (!session_open(arena, name, &session, err) ||
         (anchor && !anchor_record(arena, name, anchor, fields, err)) ||

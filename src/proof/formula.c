@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+enum { STEP_NUMBER = 1, STEP_NAME, STEP_FUNCTION, STEP_NEGATION };
+
 /* Steps are in postfix order. */
 struct formula_step {
-    char kind; /* an operator, or '#' a number, '$' a name, 'f' a function, '~' negation */
+    char kind; /* one of those, or the sign of an operator */
     double number;
     size_t index;
 };
@@ -53,7 +55,7 @@ static bool emit_name(struct parser *parser, const char *name)
     struct strings *names = &parser->formula->names;
     if (!names->count || list_index(names->items, name) < 0)
         strings_add(parser->arena, names, name);
-    return emit(parser, (struct formula_step){ '$', .index = (size_t)list_index(names->items, name) });
+    return emit(parser, (struct formula_step){ STEP_NAME, .index = (size_t)list_index(names->items, name) });
 }
 
 static bool parse_sum(struct parser *parser);
@@ -77,12 +79,14 @@ static bool parse_word(struct parser *parser)
         return expected(parser, "a number or a name");
     const char *word = take_bytes(parser, length);
     if (!take(parser, "("))
-        return equal(word, "pi") ? emit(parser, (struct formula_step){ '#', M_PI }) : emit_name(parser, word);
+        return equal(word, "pi") ? emit(parser, (struct formula_step){ .kind = STEP_NUMBER, .number = M_PI })
+                                 : emit_name(parser, word);
     int index = list_index(function_names, word);
     if (index < 0)
         return fail(parser->err, ERR_INPUT, "%s is not one of the functions %s", word,
                     list_join(parser->arena, function_names, ", "));
-    return parse_brackets(parser) && emit(parser, (struct formula_step){ 'f', .index = (size_t)index });
+    return parse_brackets(parser) &&
+           emit(parser, (struct formula_step){ STEP_FUNCTION, .index = (size_t)index });
 }
 
 static bool parse_atom(struct parser *parser)
@@ -100,7 +104,7 @@ static bool parse_atom(struct parser *parser)
     if (end == parser->rest.ptr)
         return expected(parser, "a number");
     parser->rest = str_from(parser->rest, (size_t)(end - parser->rest.ptr));
-    return emit(parser, (struct formula_step){ '#', number });
+    return emit(parser, (struct formula_step){ STEP_NUMBER, number });
 }
 
 /* A power binds to the right, and more tightly than a sign: -x^2 is -(x^2). */
@@ -110,7 +114,7 @@ static bool parse_factor(struct parser *parser)
         return fail(parser->err, ERR_TOO_LARGE, "it is nested more than %d deep", FORMULA_MAX_DEPTH);
     bool negated = take(parser, "-"), parsed = negated ? parse_factor(parser) : parse_atom(parser);
     if (parsed && negated)
-        emit(parser, (struct formula_step){ '~' });
+        emit(parser, (struct formula_step){ STEP_NEGATION });
     else if (parsed && (take(parser, "^") || take(parser, "**")))
         parsed = parse_factor(parser) && emit(parser, (struct formula_step){ '^' });
     parser->depth--;
@@ -147,7 +151,9 @@ bool formula_parse(struct arena *arena, struct str text, struct formula *formula
     *formula = (struct formula){ 0 };
     if (text.len > FORMULA_MAX_BYTES)
         return fail(err, ERR_TOO_LARGE, "it is longer than %d bytes", FORMULA_MAX_BYTES);
-    struct parser parser = { arena, formula, { str_dup(arena, text), text.len }, .err = err };
+    struct parser parser = {
+        .arena = arena, .formula = formula, .rest = { str_dup(arena, text), text.len }, .err = err
+    };
     return parse_sum(&parser) && (!parser.rest.len || expected(&parser, "an operator"));
 }
 
@@ -171,11 +177,11 @@ static double combine(char sign, double left, double right)
 static double evaluate(const struct formula_step **end, const double *values)
 {
     const struct formula_step *step = --*end;
-    if (step->kind == '#' || step->kind == '$')
-        return step->kind == '#' ? step->number : values[step->index];
+    if (step->kind == STEP_NUMBER || step->kind == STEP_NAME)
+        return step->kind == STEP_NUMBER ? step->number : values[step->index];
     double right = evaluate(end, values);
-    if (step->kind == '~' || step->kind == 'f')
-        return step->kind == '~' ? -right : functions[step->index](right);
+    if (step->kind == STEP_NEGATION || step->kind == STEP_FUNCTION)
+        return step->kind == STEP_NEGATION ? -right : functions[step->index](right);
     return combine(step->kind, evaluate(end, values), right);
 }
 

@@ -27,6 +27,11 @@ const char *governance_hash(struct arena *arena, const struct json *value)
                                         : NULL;
 }
 
+const char *published_time(struct arena *arena, int64_t time_ms)
+{
+    return format(arena, "%.19s+00:00", time_to_iso(arena, time_ms));
+}
+
 static void sign(struct json *receipt, const struct keypair *keypair)
 {
     struct arena *arena = receipt->arena;
@@ -53,7 +58,7 @@ bool governance_mint(struct arena *arena, const struct governance_draft *draft, 
     json_merge(payload, draft->payload);
     json_set_int(payload, "sequence", draft->sequence);
     json_set_cstr(payload, "previous_receipt_integrity_hash", draft->previous_hash);
-    json_set_cstr(minted, "issued_at", format(arena, "%.19s+00:00", time_to_iso(arena, clock_now_ms())));
+    json_set_cstr(minted, "issued_at", published_time(arena, clock_now_ms()));
     json_set_cstr(minted, "integrity_hash", governance_hash(arena, payload));
     json_set_cstr(minted, "covered_fields", GOVERNANCE_COVERED);
     json_set_cstr(minted, "signing_status", "ed25519_signed");
@@ -75,7 +80,7 @@ static const char *why_not_comparable(const struct json *receipt)
         return "the receipt is not a JSON object";
     if (!json_get(receipt, "payload"))
         return "the receipt has no payload";
-    if (!starts_with(json_get_cstr(receipt, "integrity_hash"), "sha256:"))
+    if (!starts_with(json_get_cstr(receipt, "integrity_hash"), DIGEST_TAG))
         return "integrity_hash is absent, or does not start with sha256:";
     if (!is_tagged_digest(json_get_str(receipt, "integrity_hash")))
         return "integrity_hash is not 64 lowercase hex digits";

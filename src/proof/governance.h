@@ -12,6 +12,9 @@
 /* "sha256:HEX", as in `integrity_hash` and `action_params_hash`. NULL if the value has no canonical form. */
 const char *governance_hash(struct arena *arena, const struct json *value);
 
+/* "2026-01-01T00:00:00+00:00", as the published tools spell a time. */
+const char *published_time(struct arena *arena, int64_t time_ms);
+
 struct governance_draft {
     const char *kind; /* NULL: "action_governed" */
     const char *agent_id, *engine;

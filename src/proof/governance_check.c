@@ -217,7 +217,9 @@ static void check_signing(const struct subject *subject, bool is_signed)
 static void check_receipt(struct proof *proof, const struct json *receipt, const char *where,
                           struct regex *time_shape)
 {
-    const struct subject *subject = &(struct subject){ proof, receipt, json_get(receipt, "payload"), where };
+    const struct subject *subject = &(struct subject){
+        .proof = proof, .receipt = receipt, .payload = json_get(receipt, "payload"), .where = where
+    };
     struct str version = json_get_str(receipt, "receipt_version");
     if (!need(subject, json_is(receipt, JSON_OBJECT), "TV-PARSE-002", "") ||
         !need(subject, is_word_of(version, GOVERNANCE_UNSIGNED " " GOVERNANCE_SIGNED " " GOVERNANCE_OBSERVED),

@@ -14,7 +14,9 @@ bool image_from_png(struct arena *arena, struct str bytes, struct image *image, 
     /* Without this, libpng takes untagged 16-bit samples for linear light, which viewers do not. */
     png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
     png.format = PNG_FORMAT_RGBA;
-    *image = (struct image){ png.width, png.height, arena_bytes(arena, (size_t)png.width * png.height * 4) };
+    *image = (struct image){ .width = png.width,
+                             .height = png.height,
+                             .rgba = arena_bytes(arena, (size_t)png.width * png.height * 4) };
     return png_image_finish_read(&png, NULL, image->rgba, 0, NULL) ||
            fail(err, ERR_INPUT, "not a readable PNG: %s", png.message);
 }

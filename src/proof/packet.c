@@ -81,7 +81,7 @@ struct str packet_hashed_bytes(struct arena *arena, const struct json *packet)
 {
     struct json *hashed = json_new_object(arena);
     JSON_EACH_MEMBER (member, packet)
-        if (strlen(member->key.ptr) != member->key.len || strchr(member->key.ptr, ' ') || !member->key.len ||
+        if (strlen(member->key.ptr) != member->key.len ||
             !among(member->key.ptr, "packet_hash verifier witness wall_clock witness_coverage"))
             VEC_PUSH(arena, hashed, *member);
     return json_dump(arena, hashed, JSON_CANONICAL);

@@ -4,7 +4,7 @@
 
 struct proof proof_start(struct arena *arena, const struct json *packet)
 {
-    struct proof proof = { arena, packet, json_new_object(arena) };
+    struct proof proof = { .arena = arena, .packet = packet, .report = json_new_object(arena) };
     json_set_verdict(proof.report, proof.verdict);
     json_set_array(proof.report, "checks");
     json_set_array(proof.report, "failures");
@@ -99,7 +99,7 @@ void proof_one_of(struct proof *proof, const struct json *object, const char *wh
 {
     const struct json *value = json_path(object, field);
     const char *word = json_cstr(value);
-    if (word && (strlen(word) != value->text.len || strchr(word, ' ') || !among(word, words)))
+    if (word && (strlen(word) != value->text.len || !among(word, words)))
         failure_detail(proof_drift(proof, "state_model_violation", "%s%s%s", where, *where ? "." : "", field),
                        "must be one of: %s", words);
 }
@@ -109,14 +109,24 @@ const char *proof_index(const struct proof *proof, const char *array, size_t ind
     return format(proof->arena, "%s[%zu]", array, index);
 }
 
+const char *digest_tag(struct arena *arena, const char *hex)
+{
+    return format(arena, DIGEST_TAG "%s", hex);
+}
+
 const char *tagged_digest(struct arena *arena, struct str bytes)
 {
-    return format(arena, "sha256:%s", sha256_of(bytes).hex);
+    return digest_tag(arena, sha256_of(bytes).hex);
+}
+
+const char *tagged_json_digest(struct arena *arena, const struct json *value)
+{
+    return digest_tag(arena, sha256_json(arena, value));
 }
 
 bool is_tagged_digest(struct str text)
 {
-    return str_skip(&text, STR("sha256:")) && is_digest(text);
+    return str_skip(&text, STR(DIGEST_TAG)) && is_digest(text);
 }
 
 bool trust_has(const struct trust *trust, const struct public_key *key)

@@ -51,8 +51,11 @@ void proof_one_of(struct proof *proof, const struct json *object, const char *wh
 /* "outputs[2]" */
 const char *proof_index(const struct proof *proof, const char *array, size_t index);
 
-/* "sha256:" and the digest. */
+#define DIGEST_TAG "sha256:"
+/* That tag before a digest: one at hand, that of some bytes, and that of a value's RFC 8785 form. */
+const char *digest_tag(struct arena *arena, const char *hex);
 const char *tagged_digest(struct arena *arena, struct str bytes);
+const char *tagged_json_digest(struct arena *arena, const struct json *value);
 bool is_tagged_digest(struct str text);
 
 static inline int verdict_exit_status(enum verdict verdict)

@@ -25,7 +25,10 @@ static void session_check(struct proof *proof)
 }
 
 const struct lane session_lanes[] = {
-    { "session", "telos.session-proof-packet/v1", "claim ledger bodies{}", session_check },
+    { .name = "session",
+      .schema = "telos.session-proof-packet/v1",
+      .required = "claim ledger bodies{}",
+      .check = session_check },
     { 0 },
 };
 

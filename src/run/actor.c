@@ -18,9 +18,10 @@ bool run_policy_read(struct call *call, struct run_policy *runs, struct err *err
     struct policy policy;
     if (!policy_load(call->arena, call_project_root(call), &policy, err))
         return false;
-    *runs = (struct run_policy){ policy_flag(&policy, "runs.sign_off", false),
-                                 limit_of(&policy, "runs.max_iterations", DEFAULT_MAX_ITERATIONS),
-                                 limit_of(&policy, "runs.max_actions", DEFAULT_MAX_ACTIONS) };
+    *runs = (struct run_policy){ .sign_off = policy_flag(&policy, "runs.sign_off", false),
+                                 .max_iterations =
+                                     limit_of(&policy, "runs.max_iterations", DEFAULT_MAX_ITERATIONS),
+                                 .max_actions = limit_of(&policy, "runs.max_actions", DEFAULT_MAX_ACTIONS) };
     return true;
 }
 

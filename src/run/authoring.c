@@ -45,10 +45,7 @@ static void describe_spec(struct call *call, const struct spec *spec)
     json_set_bool(result, "frozen", spec->frozen);
     struct json *criteria = json_set_array(result, "criteria");
     VEC_EACH (criterion, &spec->criteria) {
-        struct json *item = json_push_object(criteria);
-        json_set_cstr(item, "id", criterion->id);
-        json_set_cstr(item, "text", criterion->text);
-        json_set_optional(item, "check", criterion->check);
+        struct json *item = json_push(criteria, criterion_json(arena, criterion));
         if (criterion->scopes.count)
             json_set(item, "scopes", json_new_list(arena, criterion->scopes.items));
     }

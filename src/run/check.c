@@ -112,13 +112,17 @@ struct json *check_run(struct call *call, const struct check *check)
 {
     struct arena *arena = call->arena;
     struct json *outcome = check_skipped(arena, check);
-    struct capture capture = {
-        call, text_visible(arena, json_get_str(outcome, "command")), { arena }, { arena }
-    };
+    struct capture capture = { .call = call,
+                               .label = text_visible(arena, json_get_str(outcome, "command")),
+                               .head = { arena },
+                               .tail = { arena } };
     struct process process = {
-        LIST("/bin/sh", "-c", check->command), call_project_root(call),
-        .timeout_ms = check->timeout_ms,       .merge_stderr = true,
-        .on_output = capture_output,           .context = &capture,
+        .argv = LIST("/bin/sh", "-c", check->command),
+        .cwd = call_project_root(call),
+        .timeout_ms = check->timeout_ms,
+        .merge_stderr = true,
+        .on_output = capture_output,
+        .context = &capture,
     };
     struct guarded_run run = { 0 };
     struct err err;

@@ -75,9 +75,9 @@ const struct command run_commands[] = {
     {
         .name = "run start",
         .summary = "Start a verified run from a frozen spec, or from a goal and criteria.",
-        .details = "The run pins the spec, project.yml and the base commit, and binds the agent session that "
-                   "started "
-                   "it. Starting unapproved work again is its next attempt, with the same base and limits.",
+        .details =
+            "The run pins the spec, project.yml and the base commit, and binds the agent session that "
+            "started it. Starting unapproved work again is its next attempt, with the same base and limits.",
         .example = "telos run start --spec fix-login",
         .schema = RUN_SCHEMA,
         .params = PARAMS(
@@ -115,8 +115,7 @@ const struct command run_commands[] = {
         .name = "verify",
         .summary = "Run the project's checks for what changed, as evidence for the run.",
         .details = "In a run, changes count from its base commit, and the criteria's own checks run too. "
-                   "With --base "
-                   "it judges a branch for CI, by the project.yml of REF, and stores nothing.",
+                   "With --base it judges a branch for CI, by the project.yml of REF, and stores nothing.",
         .example = "telos verify --changed",
         .schema = "telos.verification/v1",
         .params = PARAMS(

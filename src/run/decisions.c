@@ -9,6 +9,7 @@
 #include "run/evidence.h"
 #include "run/handlers.h"
 #include "run/judge.h"
+#include "run/state.h"
 
 #define UNFINISHED "running rejected uncertain blocked"
 

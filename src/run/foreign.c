@@ -96,12 +96,12 @@ static bool read_file(struct arena *arena, const char *path, struct foreign *for
     strings_add(arena, &foreign->files, path);
     strings_add(arena, &foreign->digests, sha256_hex(arena, text));
     struct reader reader = {
-        arena,
-        foreign,
-        regex_literal(arena, "(?i)^user story\\s+(\\d+)"),
-        regex_literal(arena, "(?i)^requirement\\s+(\\d+)"),
-        regex_literal(arena, "^\\**((?:FR|SC|NFR)-\\d+\\w?)[*:\\s]+(.*)"),
-        path_name(path_parent(arena, path)),
+        .arena = arena,
+        .foreign = foreign,
+        .story = regex_literal(arena, "(?i)^user story\\s+(\\d+)"),
+        .numbered_requirement = regex_literal(arena, "(?i)^requirement\\s+(\\d+)"),
+        .requirement_id = regex_literal(arena, "^\\**((?:FR|SC|NFR)-\\d+\\w?)[*:\\s]+(.*)"),
+        .capability = path_name(path_parent(arena, path)),
         .item = { arena },
     };
     struct markdown markdown = { arena, utf8_skip_bom(text) };

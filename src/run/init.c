@@ -18,47 +18,50 @@ static struct str read_or_empty(struct arena *arena, const char *root, const cha
                                                                                          : STR("");
 }
 
-static const char *const *plain_commands(struct arena *arena, const char *root, struct strings *commands)
+/* The first whose file is there gives the commands. */
+static const struct build_system {
+    const char *file, *commands[3];
+} build_systems[] = {
+    { "gradlew", { "./gradlew test" } },
+    { "mvnw", { "./mvnw test" } },
+    { "package.json", { "npm test" } },
+    { "pyproject.toml", { "pytest -q" } },
+    { "go.mod", { "go test ./..." } },
+    { "Cargo.toml", { "cargo test" } },
+    { "meson.build", { "meson setup --reconfigure build || meson setup build", "meson test -C build" } },
+    { "CMakeLists.txt",
+      { "cmake -S . -B build && cmake --build build", "ctest --test-dir build --output-on-failure" } },
+    { 0 },
+};
+
+static bool uses(struct arena *arena, const char *root, const struct build_system *kind)
 {
-    static const char *const markers[][3] = {
-        { "gradlew", "./gradlew test" },
-        { "mvnw", "./mvnw test" },
-        { "package.json", "npm test" },
-        { "pyproject.toml", "pytest -q" },
-        { "go.mod", "go test ./..." },
-        { "Cargo.toml", "cargo test" },
-        { "meson.build", "meson setup --reconfigure build || meson setup build", "meson test -C build" },
-        { "CMakeLists.txt", "cmake -S . -B build && cmake --build build",
-          "ctest --test-dir build --output-on-failure" },
-    };
     struct json *package = NULL;
-    bool has_npm_test = json_parse(arena, read_or_empty(arena, root, "package.json"), &package, NULL) &&
-                        json_cstr(json_path(package, "scripts.test"));
-    for (size_t i = 0; !commands->count && i < ARRAY_SIZE(markers); i++)
-        if (is_file(path_join(arena, root, markers[i][0])) &&
-            (has_npm_test || !equal(markers[i][0], "package.json")))
-            strings_add_list(arena, commands, LIST(markers[i][1], markers[i][2]));
-    return commands->items;
+    if (!equal(kind->file, "package.json"))
+        return is_file(path_join(arena, root, kind->file));
+    return json_parse(arena, read_or_empty(arena, root, kind->file), &package, NULL) &&
+           json_cstr(json_path(package, "scripts.test"));
+}
+
+static const char *make_command(struct arena *arena, struct str makefile)
+{
+    LIST_EACH (target, LIST("test", "check")) {
+        const char *rule = format(arena, "(?m)^(?:[\\w.-]+ +)*%s(?: +[\\w.-]+)* *:(?!:?=)", target);
+        if (regex_find(regex_literal(arena, rule), makefile, 0))
+            return format(arena, "make %s", target);
+    }
+    return "make";
 }
 
 static struct strings detect_commands(struct arena *arena, const char *root)
 {
     struct strings commands = { 0 };
-    if (plain_commands(arena, root, &commands))
-        return commands;
-    LIST_EACH (name, LIST("GNUmakefile", "makefile", "Makefile")) {
-        if (!is_file(path_join(arena, root, name)))
-            continue;
-        const char *command = "make";
-        LIST_EACH (target, LIST("check", "test"))
-            if (regex_find(
-                    regex_literal(arena,
-                                  format(arena, "(?m)^(?:[\\w.-]+ +)*%s(?: +[\\w.-]+)* *:(?!:?=)", target)),
-                    read_or_empty(arena, root, name), 0))
-                command = format(arena, "make %s", target);
-        strings_add(arena, &commands, command);
-        break;
-    }
+    for (const struct build_system *kind = build_systems; kind->file && !commands.count; kind++)
+        if (uses(arena, root, kind))
+            strings_add_list(arena, &commands, kind->commands);
+    LIST_EACH (name, LIST("GNUmakefile", "makefile", "Makefile"))
+        if (!commands.count && is_file(path_join(arena, root, name)))
+            strings_add(arena, &commands, make_command(arena, read_or_empty(arena, root, name)));
     return commands;
 }
 

@@ -4,6 +4,7 @@
 #include "run/evidence.h"
 #include "run/handlers.h"
 #include "run/judge.h"
+#include "run/state.h"
 
 #define NOTE_MAX_BYTES (32 * KIB)
 #define MIN_CHOICES 2
@@ -16,15 +17,12 @@ static bool check_diagnosis(struct call *call, const struct run *run, const stru
     if (!observed)
         return fail(err, ERR_DENIED,
                     "a diagnosis cites, with --evidence, something that Telos observed in this run: a check "
-                    "that ran, "
-                    "or a read that the hook saw. 'telos run status' lists the ids");
+                    "that ran, or a read that the hook saw. 'telos run status' lists the ids");
     if (!run_may_mutate(run) && changes->count)
         return fail(err, ERR_DENIED, "%s changed before the diagnosis; undo that first",
                     changes_text(call->arena, changes));
     struct strings earlier = json_to_strings(call->arena, json_get(run->diagnosis, "paths"));
-    struct strings paths = arg_given(call, "paths") ? arg_list(call, "paths") : earlier;
-    if (earlier.count && !paths.count)
-        paths = earlier;
+    struct strings paths = arg_list(call, "paths").count ? arg_list(call, "paths") : earlier;
     LIST_EACH (path, paths.items)
         if (earlier.count && list_index(earlier.items, path) < 0 &&
             (strpbrk(path, "*?") || !glob_covers_any(earlier.items, path)))

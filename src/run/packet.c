@@ -23,9 +23,16 @@ static void run_export(const struct proof *proof, struct json *form)
 }
 
 const struct lane run_lanes[] = {
-    [LANE_RUN] = { "run", RUN_PACKET_SCHEMA, "claim run{} ledger bodies{}", run_packet_check,
-                   .compare = run_packet_compare, .export = run_export },
-    [LANE_LOOP] = { "loop-ledger", "project-telos.loop-ledger/v1", "entries[+]", loop_ledger_check,
+    [LANE_RUN] = { .name = "run",
+                   .schema = RUN_PACKET_SCHEMA,
+                   .required = "claim run{} ledger bodies{}",
+                   .check = run_packet_check,
+                   .compare = run_packet_compare,
+                   .export = run_export },
+    [LANE_LOOP] = { .name = "loop-ledger",
+                    .schema = "project-telos.loop-ledger/v1",
+                    .required = "entries[+]",
+                    .check = loop_ledger_check,
                     .bare = true },
     { 0 },
 };

@@ -9,7 +9,7 @@
 #include "run/check.h"
 #include "run/judge.h"
 #include "run/packet.h"
-#include "run/render.h"
+#include "run/state.h"
 #include "run/verification.h"
 
 static bool replay(struct proof *proof, struct run *run)
@@ -65,7 +65,8 @@ static struct tree proven_tree(const struct run *run)
     struct tree tree = { .base = json_get_or(run->open, "base", "") };
     JSON_EACH (entry, json_get(run->verdict, "tree"))
         VEC_PUSH(run->arena, &tree.entries,
-                 (struct tree_entry){ json_get_or(entry, "path", ""), json_get_or(entry, "content", "") });
+                 (struct tree_entry){ .path = json_get_or(entry, "path", ""),
+                                      .content = json_get_or(entry, "content", "") });
     return tree;
 }
 
@@ -100,7 +101,9 @@ static void check_due(struct proof *proof, const struct run *run, const struct t
     }
     VEC_EACH (criterion, &pinned.spec.criteria)
         if (criterion->check)
-            require_pass(proof, run, (struct check){ "criterion", criterion->id, criterion->check });
+            require_pass(
+                proof, run,
+                (struct check){ .kind = "criterion", .name = criterion->id, .command = criterion->check });
     if (run->mode < MODE_ANALYZE_AND_FIX)
         return;
     VEC_EACH (module, &pinned.project.modules)
@@ -108,7 +111,11 @@ static void check_due(struct proof *proof, const struct run *run, const struct t
             require_pass(proof, run, (struct check){ "module", module->name, command });
     VEC_EACH (risk, &pinned.project.risks)
         if (tree_touches(tree, &risk->when))
-            require_pass(proof, run, (struct check){ "risk", risk->id, risk->check, risk->fails_when_found });
+            require_pass(proof, run,
+                         (struct check){ .kind = "risk",
+                                         .name = risk->id,
+                                         .command = risk->check,
+                                         .fails_when_found = risk->fails_when_found });
 }
 
 static bool claims_sign_off(const struct run *run)

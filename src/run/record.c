@@ -8,6 +8,7 @@
 #include "run/handlers.h"
 #include "run/judge.h"
 #include "run/rejection.h"
+#include "run/state.h"
 
 struct record {
     struct call *call;

@@ -1,19 +1,13 @@
 /* The files under .telos that show a run. They are renderings of its ledger, and nothing trusts them. */
 #pragma once
 
-#include "run/run.h"
-
-#define ACTIVE_FILE ".telos/active"
-#define RUNS_FOLDER ".telos/runs"
-#define EVALS_FOLDER ".telos/evals"
+#include "run/state.h"
 
 const char *state_file(struct arena *arena, const char *root, const char *slug);
 
 /* Writes the state, and whatever else the run's last entry calls for. */
 MUST_USE bool render_run(const struct run *run, struct err *err);
 
-/* A verification without the output of passing checks, and with its long lists cut. */
-struct json *verification_brief(struct arena *arena, const struct json *verification);
 /* Markdown sections for a verification's checks, changed tests and warnings. */
 void render_findings(struct buf *page, const struct json *verification);
 void render_list(struct buf *page, const char *title, const struct json *texts);

@@ -76,8 +76,3 @@ void run_apply(struct run *run, struct run_entry entry);
 
 bool run_finished(const struct run *run);
 bool run_may_mutate(const struct run *run);
-
-/* The state in telos-kit's form, with members added. */
-struct json *run_state(const struct run *run);
-/* What to do next, in a sentence. */
-const char *run_next_step(const struct run *run);

@@ -112,9 +112,10 @@ static bool read_tags(struct parser *parser, struct str text, struct criterion *
 static bool read_criterion(struct parser *parser)
 {
     struct str text = regex_group(parser->criterion, 3);
-    struct criterion criterion = { format(parser->arena, "AC%.*s",
-                                          STR_ARG(regex_group(parser->criterion, 2))),
-                                   str_dup(parser->arena, text), .line = parser->markdown.number };
+    struct criterion criterion = { .id = format(parser->arena, "AC%.*s",
+                                                STR_ARG(regex_group(parser->criterion, 2))),
+                                   .text = str_dup(parser->arena, text),
+                                   .line = parser->markdown.number };
     if (spec_criterion(parser->spec, criterion.id))
         return fail_here(parser, "%s is used twice; renumber one", criterion.id);
     if (parser->spec->criteria.count == MAX_CRITERIA)
@@ -223,8 +224,9 @@ static bool read_line(struct parser *parser, const struct markdown_line *line)
 {
     struct spec *spec = parser->spec;
     if (line->bullet && spec->criteria.count && regex_find(parser->evidence, line->text, 0)) {
-        struct scope_evidence evidence = { str_dup(parser->arena, str_trim(regex_group(parser->evidence, 1))),
-                                           str_dup(parser->arena, regex_group(parser->evidence, 2)) };
+        struct scope_evidence evidence = { .scope = str_dup(parser->arena,
+                                                            str_trim(regex_group(parser->evidence, 1))),
+                                           .text = str_dup(parser->arena, regex_group(parser->evidence, 2)) };
         VEC_PUSH(parser->arena, &last_criterion(parser)->evidence, evidence);
         return true;
     }
@@ -245,12 +247,12 @@ static bool read_line(struct parser *parser, const struct markdown_line *line)
 bool spec_parse(struct arena *arena, const char *path, struct str text, struct spec *spec, struct err *err)
 {
     *spec = (struct spec){ path, text, .hash = sha256_hex(arena, text) };
-    if (!utf8_valid(text) || memchr(text.ptr, 0, text.len))
+    if (!utf8_valid(text) || str_contains(text, STR("\0")))
         return fail(err, ERR_INPUT, "%s:1: this is not UTF-8 text; save it with that encoding", path);
     struct parser parser = {
-        arena,
-        spec,
-        { arena, utf8_skip_bom(text) },
+        .arena = arena,
+        .spec = spec,
+        .markdown = { arena, utf8_skip_bom(text) },
         .criterion = regex_literal(arena, "(?i)^\\[([ x]?)\\]\\s*[*_]*AC[- ]?(\\d+)[*_]*[:.]?[*_]*\\s*(.*)"),
         .near_criterion = regex_literal(arena, "(?i)^[-*+]?\\s*\\[.{0,3}\\]\\s*[*_`]*AC[- ]?\\d"),
         .evidence = regex_literal(arena, "(?i)^[*_]*evidence[*_]*\\s*\\[([^]]*)\\][*_\\s]*:\\s*(.*)"),
@@ -331,4 +333,13 @@ struct strings spec_missing_evidence(struct arena *arena, const struct spec *spe
                             format(arena, "%s:%zu: %s needs a line '- Evidence [%s]: what was seen'",
                                    spec->path, criterion->line, criterion->id, scope));
     return faults;
+}
+
+struct json *criterion_json(struct arena *arena, const struct criterion *criterion)
+{
+    struct json *item = json_new_object(arena);
+    json_set_cstr(item, "id", criterion->id);
+    json_set_cstr(item, "text", criterion->text);
+    json_set_optional(item, "check", criterion->check);
+    return item;
 }

@@ -46,6 +46,8 @@ MUST_USE bool spec_read(struct arena *arena, const char *root, const char *path,
                         struct err *err);
 
 const struct criterion *spec_criterion(const struct spec *spec, const char *id);
+/* {id, text, check} */
+struct json *criterion_json(struct arena *arena, const struct criterion *criterion);
 /* The same for two specs that ask the same, whatever their names. */
 const char *spec_criteria_digest(struct arena *arena, const struct spec *spec);
 

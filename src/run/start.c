@@ -8,6 +8,7 @@
 #include "run/actor.h"
 #include "run/binding.h"
 #include "run/handlers.h"
+#include "run/state.h"
 #include "run/store.h"
 
 #define GOAL_IN_SLUG 32
@@ -273,7 +274,7 @@ static void add_warnings(const struct start *start)
 bool start_run(struct call *call, struct err *err)
 {
     struct arena *arena = call->arena;
-    struct start start = { call, call_project_root(call), .open = json_new_object(arena) };
+    struct start start = { .call = call, .root = call_project_root(call), .open = json_new_object(arena) };
     struct run run = { arena };
     if (!read_spec(&start, err) || !project_read_or_manual(arena, start.root, &start.pinned.project, err) ||
         !run_policy_read(call, &start.policy, err))

@@ -6,6 +6,7 @@
 #include "run/binding.h"
 #include "run/legacy.h"
 #include "run/render.h"
+#include "run/state.h"
 
 #define MAX_ENTRIES 2048
 
@@ -16,7 +17,7 @@ bool run_of_slug(struct arena *arena, const char *root, const char *slug, struct
         return false;
     if (sessions.count)
         return run_load(arena, sessions.items[sessions.count - 1], RUN_WHOLE, run, err);
-    *run = (struct run){ arena, run_next_session(arena, root, slug, NULL) };
+    *run = (struct run){ .arena = arena, .session = run_next_session(arena, root, slug, NULL) };
     return legacy_load(root, slug, run, err);
 }
 
@@ -125,8 +126,10 @@ bool run_read_pinned(const struct run *run, struct pinned *pinned, struct err *e
 
 bool run_scan(const struct run *run, struct tree *tree, struct err *err)
 {
-    *tree = (struct tree){ run->root, json_get_or(run->open, "base", "HEAD"),
-                           json_cstr(json_path(run->open, "spec.path")), .distrust_index = true };
+    *tree = (struct tree){ .root = run->root,
+                           .base = json_get_or(run->open, "base", "HEAD"),
+                           .left_out = json_cstr(json_path(run->open, "spec.path")),
+                           .distrust_index = true };
     return tree_scan(run->arena, tree, err);
 }
 
@@ -142,12 +145,8 @@ void run_pin(struct json *open, const struct pinned *pinned, bool is_inline)
     json_set_cstr(pin, "contract", spec->contract);
     json_set_cstr(pin, "criteriaDigest", spec_criteria_digest(arena, spec));
     struct json *criteria = json_set_array(pin, "criteria");
-    VEC_EACH (criterion, &spec->criteria) {
-        struct json *item = json_push_object(criteria);
-        json_set_cstr(item, "id", criterion->id);
-        json_set_cstr(item, "text", criterion->text);
-        json_set_optional(item, "check", criterion->check);
-    }
+    VEC_EACH (criterion, &spec->criteria)
+        json_push(criteria, criterion_json(arena, criterion));
     struct json *config = json_set_object(open, "config");
     json_set_str(config, "text", pinned->project.text);
     json_set_cstr(config, "digest", pinned->project.digest);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/git.h"
+#include "base/glob.h"
 #include "base/map.h"
 #include "base/os/os.h"
 #include "base/path.h"
@@ -256,4 +257,12 @@ struct json *tree_changes(struct arena *arena, const struct json *before, const 
             add_change(changes, json_get_or(unmatched->value, "path", ""), "reverted",
                        json_get_cstr(unmatched->value, "content"), NULL);
     return changes;
+}
+
+bool tree_touches(const struct tree *tree, const struct strings *globs)
+{
+    VEC_EACH (entry, &tree->entries)
+        if (glob_match_any(globs->items, entry->path))
+            return true;
+    return false;
 }

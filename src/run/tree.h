@@ -25,6 +25,9 @@ MUST_USE bool tree_scan(struct arena *arena, struct tree *tree, struct err *err)
 /* Takes in the untracked files that checks wrote. A tracked file keeps the content that they were given. */
 MUST_USE bool tree_rescan_untracked(struct arena *arena, struct tree *tree, struct err *err);
 
+/* Whether a module or risk with these globs is due. */
+bool tree_touches(const struct tree *tree, const struct strings *globs);
+
 const char *tree_fingerprint(struct arena *arena, const struct tree *tree);
 /* [{path, id, content}]. The id stands for a path that JSON or redaction would alter. */
 struct json *tree_json(struct arena *arena, const struct tree *tree);

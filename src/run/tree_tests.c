@@ -12,10 +12,9 @@
     "[^/]*(?:[._-](?:tests?|spec)|(?-i:Tests?|Spec))\\.\\w+$)"
 
 /* Files that decide what the test command does. */
-#define TEST_SETUP_PATH                                                                            \
-    "(?:^|/"                                                                                       \
-    ")(?:pytest\\.ini|tox\\.ini|phpunit\\.xml|package\\.json|(?:GNUm|[Mm])akefile|(?:jest|vitest|" \
-    "playwright)\\.config\\.\\w+)$"
+#define TEST_SETUP_PATH                                                                   \
+    "(?:^|/)(?:pytest\\.ini|tox\\.ini|phpunit\\.xml|package\\.json|(?:GNUm|[Mm])akefile|" \
+    "(?:jest|vitest|playwright)\\.config\\.\\w+)$"
 
 /* How the common test frameworks turn a test off, or turn off all the others. */
 #define SKIP_MARK                                                                                   \

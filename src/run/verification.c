@@ -11,14 +11,6 @@ struct verification {
     enum verdict verdict;
 };
 
-bool tree_touches(const struct tree *tree, const struct strings *globs)
-{
-    VEC_EACH (entry, &tree->entries)
-        if (glob_match_any(globs->items, entry->path))
-            return true;
-    return false;
-}
-
 static bool is_covered(const struct project *project, const char *path)
 {
     VEC_EACH (module, &project->modules)
@@ -87,7 +79,9 @@ struct json *verification_run(struct call *call, const struct project *project, 
                           "warnings"))
         json_set_array(result, name);
     json_set(result, "tests", tree_test_changes(call->arena, tree));
-    struct verification verification = { call, tree, result, json_set_array(result, "checks") };
+    struct verification verification = {
+        .call = call, .tree = tree, .result = result, .checks = json_set_array(result, "checks")
+    };
 
     bool any_covered = false;
     VEC_EACH (entry, &tree->entries) {
@@ -105,13 +99,18 @@ struct json *verification_run(struct call *call, const struct project *project, 
         if (selection == SELECT_NONE || (selection != SELECT_ALL && !tree_touches(tree, &risk->when)))
             continue;
         json_push_cstr(json_get(result, "risks"), risk->id);
-        run_check(&verification, (struct check){ "risk", risk->id, risk->check, risk->fails_when_found,
-                                                 project->timeout_ms });
+        run_check(&verification, (struct check){ .kind = "risk",
+                                                 .name = risk->id,
+                                                 .command = risk->check,
+                                                 .fails_when_found = risk->fails_when_found,
+                                                 .timeout_ms = project->timeout_ms });
     }
     for (size_t i = 0; spec && i < spec->criteria.count; i++) {
         const struct criterion *criterion = &spec->criteria.items[i];
         if (criterion->check)
-            run_check(&verification, (struct check){ "criterion", criterion->id, criterion->check,
+            run_check(&verification, (struct check){ .kind = "criterion",
+                                                     .name = criterion->id,
+                                                     .command = criterion->check,
                                                      .timeout_ms = project->timeout_ms });
     }
     conclude(&verification);

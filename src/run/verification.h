@@ -19,6 +19,3 @@ enum selection {
  */
 struct json *verification_run(struct call *call, const struct project *project, const struct spec *spec,
                               const struct tree *tree, enum selection selection);
-
-/* Whether a module or risk with these globs is due. */
-bool tree_touches(const struct tree *tree, const struct strings *globs);

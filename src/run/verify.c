@@ -2,7 +2,7 @@
 #include "ledger/redact.h"
 #include "run/handlers.h"
 #include "run/judge.h"
-#include "run/render.h"
+#include "run/state.h"
 #include "run/verification.h"
 
 static bool verify_alone(struct call *call, struct err *err)

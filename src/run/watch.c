@@ -9,6 +9,7 @@
 #include "run/binding.h"
 #include "run/project.h"
 #include "run/spec_edit.h"
+#include "run/state.h"
 #include "run/trail.h"
 
 static bool load_bound(struct arena *arena, const char *session, struct run *run)

@@ -26,8 +26,9 @@ static void read_segment(void *context, const char *const *cells)
     struct audit *audit = context;
     const char *decision = arg_text(audit->call, "decision");
     AUTO(arena_release) struct arena scratch = { 0 };
-    if (!(audit->more_to_read =
-              strcmp(time_to_iso(&scratch, strtoll(cells[2], NULL, 10)), audit->since) >= 0))
+    const char *latest = time_to_iso(&scratch, strtoll(cells[2], NULL, 10));
+    audit->more_to_read = strcmp(latest, audit->since) >= 0;
+    if (!audit->more_to_read)
         return;
     for (struct str rest = str_of(cells[1]), line; str_next_line(&rest, &line); arena_reset(&scratch)) {
         struct json *receipt = NULL;
@@ -52,12 +53,12 @@ bool team_audit_run(struct call *call, struct err *err)
     if (!arg_time(call, "since", &since_ms, err) || !arg_time(call, "until", &until_ms, err) ||
         !store_connect(call, &store, err))
         return false;
-    struct audit audit = { call,
-                           time_to_iso(arena, since_ms),
-                           time_to_iso(arena, until_ms),
-                           json_set_array(call->result, "entries"),
-                           (size_t)arg_int(call, "limit"),
-                           true };
+    struct audit audit = { .call = call,
+                           .since = time_to_iso(arena, since_ms),
+                           .until = time_to_iso(arena, until_ms),
+                           .entries = json_set_array(call->result, "entries"),
+                           .limit = (size_t)arg_int(call, "limit"),
+                           .more_to_read = true };
     if (!store_query(store, "BEGIN READ ONLY", NULL, NULL, NULL, err) ||
         !store_query(store,
                      "DECLARE newest CURSOR FOR SELECT machine, lines, (extract(epoch FROM latest) * "

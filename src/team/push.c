@@ -183,8 +183,9 @@ bool team_push_run(struct call *call, struct err *err)
             NULL, &heads, err))
         return false;
     JSON_EACH (head, heads) {
-        struct position at = { strtoll(cell(head, 1), NULL, 10), strtoll(cell(head, 2), NULL, 10),
-                               cell(head, 3) };
+        struct position at = { .seq = strtoll(cell(head, 1), NULL, 10),
+                               .offset = strtoll(cell(head, 2), NULL, 10),
+                               .seal = cell(head, 3) };
         map_add(&pushed, str_of(cell(head, 0)));
         if (session_name_valid(cell(head, 0)) && !push_session(&pusher, cell(head, 0), at, err))
             return false;

@@ -30,8 +30,9 @@ static void compare_with_local(struct review *review)
 {
     struct arena *arena = &review->names;
     const struct head *head = &review->chain.head;
-    struct verify_options options = { &review->key,
-                                      format(arena, "%lld:%s", (long long)head->seq, head->seal.hex) };
+    struct verify_options options = { .pubkey = &review->key,
+                                      .expect_head =
+                                          format(arena, "%lld:%s", (long long)head->seq, head->seal.hex) };
     struct json *report = json_new_object(arena);
     struct err err;
     if (!session_name_valid(review->session) || !file_exists(session_path(arena, review->session)))
@@ -89,10 +90,11 @@ bool team_verify_run(struct call *call, struct err *err)
 {
     AUTO(store_disconnect) struct pg_conn *store = NULL;
     struct public_key own;
-    struct review review = {
-        call, recorder_public_key(call->arena, &own, NULL) ? public_key_base64url(call->arena, &own) : NULL,
-        .faults = json_new_array(call->arena)
-    };
+    struct review review = { .call = call,
+                             .own_key = recorder_public_key(call->arena, &own, NULL)
+                                            ? public_key_base64url(call->arena, &own)
+                                            : NULL,
+                             .faults = json_new_array(call->arena) };
     bool read =
         store_connect(call, &store, err) && store_query(store,
                                                         "SELECT machine, session, public_key, lines FROM "

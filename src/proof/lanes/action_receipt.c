@@ -115,7 +115,7 @@ static void add_identity(struct json *event, const struct json *first, const str
     struct json *policies =
         export_members(json_new_object(arena), first, "user_policy_sha256 project_policy_sha256");
     export_members(component, receipt, "name=module version=module_version");
-    json_set_cstr(component, "config_hash", format(arena, "sha256:%s", sha256_json(arena, policies)));
+    json_set_cstr(component, "config_hash", tagged_json_digest(arena, policies));
     json_set_cstr(json_set_object(event, "trace"), "span_ref", format(arena, "receipt:%s", id));
     export_members(
         event, first,
@@ -134,7 +134,7 @@ static void add_event(struct json *events, const struct json *first, const struc
     if (json_get_cstr(first, "body_sha256")) {
         struct json *material = json_push_object(materials);
         json_set_cstr(material, "ref", "body");
-        json_set_cstr(material, "digest", format(arena, "sha256:%s", json_get_cstr(first, "body_sha256")));
+        json_set_cstr(material, "digest", digest_tag(arena, json_get_cstr(first, "body_sha256")));
     }
     json_set_cstr(json_set_object(event, "side_effect"), "class", receipt_effect_class(first));
     struct json *policy = json_set_object(event, "policy"), *result = json_set_object(event, "result");
@@ -155,7 +155,7 @@ static void add_event(struct json *events, const struct json *first, const struc
                 *sealed = json_push_object(json_set_array(event, "receipts"));
     json_set_int(retry, "attempt", 1);
     json_set_int(retry, "max_attempts", 1);
-    json_set_cstr(sealed, "hash", format(arena, "sha256:%s", json_get_or(receipt, "seal", "")));
+    json_set_cstr(sealed, "hash", digest_tag(arena, json_get_or(receipt, "seal", "")));
     json_set(sealed, "receipt", receipt);
     json_set_bool(json_set_object(event, "persistence"), "append_only", true);
 }

@@ -49,7 +49,7 @@ static bool prepare_visual(struct call *call, const char *folder, struct err *er
     json_set(call->args, "measure",
              json_new_list(call->arena, LIST("luminance 0,0", "contrast 0,0 1,0 >= 4.5", "cie76 0,0 #777777",
                                              "ciede2000 0,0 #777777 <= 1")));
-    return image_to_png(call->arena, &(struct image){ 2, 1, pixels }, &png, err) &&
+    return image_to_png(call->arena, &(struct image){ .width = 2, .height = 1, .rgba = pixels }, &png, err) &&
            give_file(call, "image", path_join(call->arena, folder, "grey-on-white.png"), png, err);
 }
 

@@ -1,162 +1,79 @@
+/* The table of these lanes. */
 #include "proof/lanes/lanes.h"
-
-#include <math.h>
-
-#include "base/clock.h"
-#include "base/path.h"
-#include "gate/gate.h"
-#include "gate/guarded.h"
 
 const struct lane proof_lanes[] = {
     [LANE_ACTION] = {
-        "agent-action", AGENT_ACTION_SCHEMA,
-        "objective.claim objective.scope objective.success_criterion source_refs[+] context_refs[] route.lane "
-        "route.decided_by route.route_ref admission.action_id admission.decision admission.policy_ref "
-        "admission.authority_ref admission.admitted_ordinal# action.action_id action.event_id action.tool_id "
-        "action.action_kind action.args_hash action.executed_ordinal# action.idempotency_key side_effect.class "
-        "side_effect.reversible? compensation.required? outputs[+] artifacts{} final_status.state "
-        "final_status.stop_reason",
-        action_check, .export = action_export,
+        .name = "agent-action",
+        .schema = AGENT_ACTION_SCHEMA,
+        .required = "objective.claim objective.scope objective.success_criterion source_refs[+] "
+                    "context_refs[] route.lane route.decided_by route.route_ref admission.action_id "
+                    "admission.decision admission.policy_ref admission.authority_ref "
+                    "admission.admitted_ordinal# action.action_id action.event_id action.tool_id "
+                    "action.action_kind action.args_hash action.executed_ordinal# action.idempotency_key "
+                    "side_effect.class side_effect.reversible? compensation.required? outputs[+] "
+                    "artifacts{} final_status.state final_status.stop_reason",
+        .check = action_check,
+        .export = action_export,
     },
     [LANE_RESEARCH] = {
-        "research", "project-telos.research-proof-packet/v1",
-        "objective.claim objective.scope objective.statement objective.bounded? source_refs[+] "
-        "negative_fixture.id negative_fixture.description negative_fixture.body negative_fixture.content_hash "
-        "negative_fixture.control_outcome checks[+] verdicts.overall promotion uncertainty[]",
-        research_check, .fill = research_fill, .export = research_export,
+        .name = "research",
+        .schema = "project-telos.research-proof-packet/v1",
+        .required = "objective.claim objective.scope objective.statement objective.bounded? source_refs[+] "
+                    "negative_fixture.id negative_fixture.description negative_fixture.body "
+                    "negative_fixture.content_hash negative_fixture.control_outcome checks[+] "
+                    "verdicts.overall promotion uncertainty[]",
+        .check = research_check,
+        .fill = research_fill,
+        .export = research_export,
     },
     [LANE_VISUAL] = {
-        "visual", "project-telos.visual-proof-packet/v1",
-        "claim scope artifact.name artifact.digest artifact.kind artifact.samples{} color.color_space "
-        "color.transfer read_only? display_caveats[] calibration_boundary.hardware_measurement_used? "
-        "calibration_boundary.physical_calibration_claim? measurements[]",
-        visual_check, .fill = visual_fill, .export = visual_export,
+        .name = "visual",
+        .schema = "project-telos.visual-proof-packet/v1",
+        .required = "claim scope artifact.name artifact.digest artifact.kind artifact.samples{} "
+                    "color.color_space color.transfer read_only? display_caveats[] "
+                    "calibration_boundary.hardware_measurement_used? "
+                    "calibration_boundary.physical_calibration_claim? measurements[]",
+        .check = visual_check,
+        .fill = visual_fill,
+        .export = visual_export,
     },
     [LANE_OSCILLATOR] = {
-        "build", "project-telos.build-proof-packet/v1",
-        "claim scope receipt.source_id receipt.source_program receipt.source_digest receipt.effect_class "
-        "receipt.policy_summary receipt.backend_label receipt.backend_maturity run.constants.mass# "
-        "run.constants.stiffness# run.samples[] invariant.name invariant.method invariant.value# invariant.unit "
-        "invariant.tolerance# drift.method drift.value# drift.tolerance# negative_fixture.id "
-        "negative_fixture.description negative_fixture.samples[] negative_fixture.drift_method "
-        "negative_fixture.conservation_tolerance# boundary_run.id boundary_run.description boundary_run.samples[]",
-        oscillator_check, .fill = oscillator_fill, .export = conservation_export,
+        .name = "build",
+        .schema = "project-telos.build-proof-packet/v1",
+        .required = "claim scope receipt.source_id receipt.source_program receipt.source_digest "
+                    "receipt.effect_class receipt.policy_summary receipt.backend_label "
+                    "receipt.backend_maturity run.constants.mass# run.constants.stiffness# run.samples[] "
+                    "invariant.name invariant.method invariant.value# invariant.unit invariant.tolerance# "
+                    "drift.method drift.value# drift.tolerance# negative_fixture.id "
+                    "negative_fixture.description negative_fixture.samples[] negative_fixture.drift_method "
+                    "negative_fixture.conservation_tolerance# boundary_run.id boundary_run.description "
+                    "boundary_run.samples[]",
+        .check = oscillator_check,
+        .fill = oscillator_fill,
+        .export = conservation_export,
     },
     [LANE_BUILD] = {
-        "build", "telos.build-proof-packet/v1",
-        "claim scope invariant.name invariant.declared invariant.constants{} invariant.value# drift.method "
-        "drift.value# drift.tolerance# run.ref run.table negative_fixture.description negative_fixture.table "
-        "negative_fixture.drift#",
-        build_check, .export = conservation_export,
+        .name = "build",
+        .schema = "telos.build-proof-packet/v1",
+        .required = "claim scope invariant.name invariant.declared invariant.constants{} invariant.value# "
+                    "drift.method drift.value# drift.tolerance# run.ref run.table "
+                    "negative_fixture.description negative_fixture.table negative_fixture.drift#",
+        .check = build_check,
+        .export = conservation_export,
     },
-    [LANE_WORKFLOW] = { "workflow-ledger", "project-telos.native-control-ledger/v1", "", workflow_check, .bare = true },
-    [LANE_ACTION_RECEIPT] = { "action-receipt", "project-telos.action-receipt/v1", "", action_receipt_check, .bare = true },
+    [LANE_WORKFLOW] = {
+        .name = "workflow-ledger",
+        .schema = "project-telos.native-control-ledger/v1",
+        .required = "",
+        .check = workflow_check,
+        .bare = true,
+    },
+    [LANE_ACTION_RECEIPT] = {
+        .name = "action-receipt",
+        .schema = "project-telos.action-receipt/v1",
+        .required = "",
+        .check = action_receipt_check,
+        .bare = true,
+    },
     { 0 },
 };
-
-bool run_gated(struct call *call, const char *text, const char *const *argv, struct gated *gated,
-               struct err *err)
-{
-    struct arena *arena = call->arena;
-    struct process process = { argv,
-                               call->from_agent ? call_project_root(call) : path_resolve(arena, NULL, "."),
-                               .timeout_ms = arg_int(call, "timeout") * SECOND_MS,
-                               .max_output_bytes = PACKET_FILE_MAX_BYTES };
-    if (call->from_agent) {
-        struct guarded_run run;
-        if (!run_guarded(call, text, &process, &run, err))
-            return false;
-        *gated = (struct gated){ run.result, run.receipt };
-    } else {
-        struct action action = action_of_command(arena, call->session, process.cwd, text);
-        struct admission admission;
-        action.project = call_project_root(call);
-        if (!gate_admit(arena, call->table, &action, 0, &admission, err) ||
-            !admission_check(&admission, err) || !process_run(arena, &process, &gated->result, err))
-            return false;
-        gated->receipt = admission.receipt;
-        struct outcome outcome = { gated->result.timed_out, gated->result.exit_code, gated->result.out };
-        if (!gate_record_outcome(arena, &action, &outcome, err))
-            return false;
-    }
-    return !gated->result.cut || fail(err, ERR_TOO_LARGE,
-                                      "the command ran, but printed more than the %zu MiB "
-                                      "that a packet takes",
-                                      PACKET_FILE_MAX_BYTES / MIB);
-}
-
-bool add_sources(struct call *call, const char *argument, struct json *sources, struct err *err)
-{
-    LIST_EACH (path, arg_list(call, argument).items) {
-        const char *name = NULL;
-        struct str bytes;
-        if (!packet_read_input(call, path, &name, &bytes, err))
-            return false;
-        struct json *source = json_push_object(sources);
-        json_set_cstr(source, "id", format(call->arena, "src_%zu", sources->count));
-        json_set_cstr(source, "ref", name);
-        json_set(source, "body", packet_content(source, "content_hash", bytes));
-    }
-    return true;
-}
-
-struct map source_ids(struct proof *proof)
-{
-    const struct json *sources = json_get(proof->packet, "source_refs");
-    struct map ids = { proof->arena };
-    for (size_t i = 0; i < json_count(sources); i++) {
-        struct str id = json_get_str(json_at(sources, i), "id");
-        if (id.len && !map_add(&ids, id))
-            failure_detail(proof_drift(proof, "state_model_violation", "source_refs[%zu].id", i),
-                           "it is used twice");
-    }
-    return ids;
-}
-
-void fill_digest(struct json *object, const char *key, const char *body)
-{
-    if (equal(json_get_cstr(object, key), "recompute"))
-        json_set_cstr(object, key, tagged_digest(object->arena, json_get_str(object, body)));
-}
-
-struct json *export_members(struct json *to, const struct json *from, const char *names)
-{
-    for (struct str rest = str_of(names), path, name; str_next_word(&rest, &path);) {
-        str_next(&path, '=', &name);
-        const char *key = str_dup(to->arena, name);
-        const struct json *value = json_path(from, path.len ? str_dup(to->arena, path) : key);
-        if (is_tagged_digest(json_str(value)))
-            json_set_cstr(to, key, value->text.ptr + strlen("sha256:"));
-        else
-            json_set(to, key, value);
-    }
-    return to;
-}
-
-void export_each(struct json *form, const char *key, const struct json *items, const char *names)
-{
-    struct json *exported = json_set_array(form, key);
-    JSON_EACH (item, items)
-        export_members(json_push_object(exported), item, names);
-}
-
-struct spread spread_of(const double *values, size_t count, bool relative)
-{
-    double sum = 0, farthest = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    double mean = count > 1 ? sum / (double)count : NAN;
-    for (size_t i = 0; i < count; i++)
-        farthest = MAX(farthest, fabs(values[i] - mean));
-    double drift = !relative ? farthest : mean != 0 ? farthest / fabs(mean) : NAN;
-    return isfinite(mean) && isfinite(drift) ? (struct spread){ mean, drift } : (struct spread){ NAN, NAN };
-}
-
-struct json *report_metric(struct proof *proof, const char *metric, double recomputed)
-{
-    struct json *metrics = json_get(proof->report, "per_metric");
-    struct json *entry = json_push_object(metrics ? metrics : json_set_array(proof->report, "per_metric"));
-    json_set_cstr(entry, "metric", metric);
-    json_set_real(entry, "recomputed", recomputed);
-    return entry;
-}

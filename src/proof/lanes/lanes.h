@@ -22,14 +22,17 @@ enum {
 };
 extern const struct lane proof_lanes[];
 
-void action_check(struct proof *proof), research_check(struct proof *proof),
-    visual_check(struct proof *proof);
-void oscillator_check(struct proof *proof), build_check(struct proof *proof),
-    workflow_check(struct proof *proof);
+void action_check(struct proof *proof);
+void research_check(struct proof *proof);
+void visual_check(struct proof *proof);
+void oscillator_check(struct proof *proof);
+void build_check(struct proof *proof);
+void workflow_check(struct proof *proof);
 void action_receipt_check(struct proof *proof);
 
-void research_fill(struct json *packet), visual_fill(struct json *packet),
-    oscillator_fill(struct json *packet);
+void research_fill(struct json *packet);
+void visual_fill(struct json *packet);
+void oscillator_fill(struct json *packet);
 
 void action_export(const struct proof *proof, struct json *form);
 void research_export(const struct proof *proof, struct json *form);

@@ -186,11 +186,15 @@ static const char *measurement_fault(const struct json *measurement, double reco
     *member = "value";
     if (fabs(json_real(json_get(measurement, "value"), 0) - recomputed) > tolerance)
         return "measurement_value_mismatch";
-    *member = json_present(target) && fabs(json_real(target, INFINITY) - recomputed) > tolerance ? "target"
-              : json_present(least) && recomputed < json_real(least, INFINITY)                   ? "min"
-              : json_present(most) && recomputed > json_real(most, -INFINITY)                    ? "max"
-                                                                                                 : NULL;
-    return *member ? "measurement_off_target" : NULL;
+    if (json_present(target) && fabs(json_real(target, INFINITY) - recomputed) > tolerance)
+        *member = "target";
+    else if (json_present(least) && recomputed < json_real(least, INFINITY))
+        *member = "min";
+    else if (json_present(most) && recomputed > json_real(most, -INFINITY))
+        *member = "max";
+    else
+        return NULL;
+    return "measurement_off_target";
 }
 
 static void check_measurement(struct proof *proof, const struct json *measurement, const char *where)
@@ -209,11 +213,6 @@ static void check_measurement(struct proof *proof, const struct json *measuremen
     json_set_real(entry, "deviation", fabs(json_real(json_get(measurement, "value"), 0) - recomputed));
     if (code)
         failure_detail(proof_drift(proof, code, "%s.%s", where, member), "it measures %.6g", recomputed);
-}
-
-static const char *samples_digest(struct arena *arena, const struct json *artifact)
-{
-    return tagged_digest(arena, json_dump(arena, json_get(artifact, "samples"), JSON_CANONICAL));
 }
 
 void visual_check(struct proof *proof)
@@ -236,7 +235,8 @@ void visual_check(struct proof *proof)
         return;
     }
     if (json_get_cstr(artifact, "digest") && json_present(json_get(artifact, "samples")) &&
-        !equal(json_get_cstr(artifact, "digest"), samples_digest(proof->arena, artifact)))
+        !equal(json_get_cstr(artifact, "digest"),
+               tagged_json_digest(proof->arena, json_get(artifact, "samples"))))
         proof_drift(proof, "measurement_value_mismatch", "artifact.digest");
     if (json_get(artifact, "png"))
         check_image(proof, artifact);
@@ -251,7 +251,7 @@ void visual_fill(struct json *packet)
 {
     struct json *artifact = json_get(packet, "artifact");
     if (json_is(artifact, JSON_OBJECT))
-        json_set_cstr(artifact, "digest", samples_digest(packet->arena, artifact));
+        json_set_cstr(artifact, "digest", tagged_json_digest(packet->arena, json_get(artifact, "samples")));
 }
 
 void visual_export(const struct proof *proof, struct json *form)

@@ -215,14 +215,14 @@ static void add_report(struct sheet *sheet, const struct proof *proof)
 
 struct str report_markdown(const struct proof *proof)
 {
-    struct sheet sheet = { { proof->arena }, true };
+    struct sheet sheet = { .text = { proof->arena }, .markdown = true };
     add_report(&sheet, proof);
     return buf_str(&sheet.text);
 }
 
 struct str report_page(const struct proof *proof)
 {
-    struct sheet sheet = { { proof->arena }, false };
+    struct sheet sheet = { .text = { proof->arena }, .markdown = false };
     buf_puts(&sheet.text, page_head);
     sheet_text(&sheet, str_of(title_of(proof)));
     buf_puts(&sheet.text, "</title></head><body><main>\n");

@@ -1,5 +1,6 @@
 #include "proof/page/sheet.h"
 
+#include "base/markdown.h"
 #include "base/text.h"
 
 static void add_html(struct buf *out, struct str text)
@@ -52,20 +53,6 @@ void sheet_paragraph(struct sheet *sheet, const char *text)
     markup(sheet, "</p>\n", "\n\n");
 }
 
-static void add_fenced(struct buf *out, struct str code, bool is_diff)
-{
-    size_t longest = 2, run = 0;
-    for (size_t i = 0; i < code.len; i++) {
-        run = code.ptr[i] == '`' ? run + 1 : 0;
-        longest = MAX(longest, run);
-    }
-    buf_repeat(out, '`', longest + 1);
-    buf_puts(out, is_diff ? "diff\n" : "text\n");
-    buf_add(out, code);
-    buf_puts(out, str_ends(code, STR("\n")) ? "" : "\n");
-    buf_repeat(out, '`', longest + 1);
-}
-
 static void add_preformatted(struct buf *out, struct str code, bool is_diff)
 {
     buf_puts(out, "<pre>");
@@ -94,7 +81,10 @@ void sheet_code(struct sheet *sheet, const char *title, struct str code, bool is
     buf_puts(&sheet->text, "<details><summary><code>");
     add_html(&sheet->text, str_of(text_visible(arena, str_of(title))));
     markup(sheet, "</code></summary>", "</code></summary>\n\n");
-    (sheet->markdown ? add_fenced : add_preformatted)(&sheet->text, buf_str(&visible), is_diff);
+    if (sheet->markdown)
+        markdown_add_fenced(&sheet->text, is_diff ? "diff" : "text", buf_str(&visible));
+    else
+        add_preformatted(&sheet->text, buf_str(&visible), is_diff);
     markup(sheet, "</details>\n", "\n\n</details>\n\n");
 }
 
