@@ -52,9 +52,9 @@ class Box:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def telos(self, *args, status=0, **options):
+    def telos(self, *args, status=0, program=TELOS, **options):
         """Runs telos and checks its exit status, unless `status` is None."""
-        done = self.run([TELOS, *args], **options)
+        done = self.run([program, *args], **options)
         assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
 

@@ -40,7 +40,18 @@ class Host:
 
     def run(self, *steps, prompt="Do the work.", **options):
         """The model takes each step in turn, and from then on says that it is done."""
-        plan = {"argv": self.argv(prompt, **options), "env": self.env, "steps": [*steps, self.say("Done.")]}
+        # Making the network takes being root in there, but the host is to run as the user again.
+        user = self.box.sh("id -u").strip()
+        as_user = (
+            ["unshare", f"--map-user={user}", f"--map-group={user}"]
+            if network_isolation() and user != "0"
+            else []
+        )
+        plan = {
+            "argv": as_user + self.argv(prompt, **options),
+            "env": self.env,
+            "steps": [*steps, self.say("Done.")],
+        }
         done = self.box.run(
             [*network_isolation(), sys.executable, Path(__file__).with_name("mock_model.py")],
             stdin=json.dumps(plan | {"own_network": bool(network_isolation())}),

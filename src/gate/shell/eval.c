@@ -4,8 +4,9 @@
 #include "gate/shell/programs.h"
 
 #define MAX_STEPS 400000
-#define MAX_NESTING (5 * SYNTAX_MAX_DEPTH) /* a level of the syntax is up to four nodes; functions recurse \
-                                            */
+#define MAX_NESTING                                                                        \
+    (5 * SYNTAX_MAX_DEPTH) /* a level of the syntax is up to four nodes; functions recurse \
+                            */
 
 static enum truth run_node(struct machine *machine, const struct node *node, struct stream *in,
                            struct stream *out);
