@@ -58,6 +58,10 @@ const char *temp_dir(void)
 const char *project_dir(struct arena *arena, const char *start)
 {
     const char *found = path_find_upward(arena, start, LIST(".git", ".telos"));
+    /* Anyone can leave a marker in a folder such as /tmp. */
+    struct stat info;
+    if (found && stat(found, &info) == 0 && info.st_mode & S_ISVTX && info.st_mode & S_IWOTH)
+        return start;
     /* telos-kit keeps its plugins in ~/.telos, which does not make all of home one project. */
     if (equal(found, home_dir()) && !file_exists(path_join(arena, found, ".git")))
         return start;

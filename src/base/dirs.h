@@ -17,7 +17,8 @@ const char *data_dir(struct arena *arena);
 
 const char *temp_dir(void);
 
-/* The nearest folder, from `start` upward, with .telos or .git; else `start`. Never home for its .telos. */
+/* The nearest folder, from `start` upward, with .telos or .git; else `start`. Never home for its .telos,
+ * nor a shared temporary folder. */
 const char *project_dir(struct arena *arena, const char *start);
 
 /* The running program's installation, which holds bin/ and libexec/telos/. */

@@ -121,3 +121,13 @@ def test_only_the_exact_command_runs_and_in_the_sandbox(box):
     as_owner(box, "confirm", "approve", control(box, *words, reason="AWAITING_HUMAN")["hold_id"])
     control(box, *words, reason="COMMAND_FAILED")
     assert not outside.exists()
+
+
+def test_a_marker_in_a_shared_folder_does_not_move_the_project(box):
+    box.folder.chmod(0o1777)
+    grant(box, "T4", "device.exec", "--exec", "pwd")
+    as_owner(
+        box, "confirm", "approve", control(box, "device", "exec", "pwd", reason="AWAITING_HUMAN")["hold_id"]
+    )
+    (box.folder / ".telos").mkdir()
+    assert control(box, "device", "exec", "pwd")["result"]["text"] == f"{box.project}\n"
