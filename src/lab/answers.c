@@ -10,17 +10,22 @@
 #define ANSWER_TIMEOUT_MS (300 * SECOND_MS)
 #define ANSWER_TOKENS 256
 
+static void add_message(struct json *messages, const char *role, const char *content)
+{
+    struct json *message = json_push_object(messages);
+    json_set_cstr(message, "role", role);
+    json_set_cstr(message, "content", content);
+}
+
 static struct str request_body(struct call *call, const char *instructions, const char *prompt)
 {
     struct json *body = json_new_object(call->arena), *messages = json_set_array(body, "messages");
     json_set_cstr(body, "model", arg_text(call, "model"));
     json_set_int(body, "temperature", 0);
     json_set_int(body, "max_tokens", ANSWER_TOKENS);
-    for (int user = !instructions; user < 2; user++) {
-        struct json *message = json_push_object(messages);
-        json_set_cstr(message, "role", user ? "user" : "system");
-        json_set_cstr(message, "content", user ? prompt : instructions);
-    }
+    if (instructions)
+        add_message(messages, "system", instructions);
+    add_message(messages, "user", prompt);
     return json_dump(call->arena, body, JSON_COMPACT);
 }
 
@@ -29,11 +34,11 @@ static bool ask(struct call *call, struct http *http, struct str body, struct js
     const char *key = env_value("TELOS_EVAL_KEY"), *base = arg_text(call, "endpoint");
     const char *const credentials[] = { key ? format(call->arena, "Authorization: Bearer %s", key) : NULL,
                                         NULL };
-    struct http_request request = { format(call->arena, "%s%schat/completions", base,
-                                           ends_with(base, "/") ? "" : "/"),
-                                    LIST("Content-Type: application/json"),
-                                    credentials,
-                                    body,
+    struct http_request request = { .url = format(call->arena, "%s%schat/completions", base,
+                                                  ends_with(base, "/") ? "" : "/"),
+                                    .headers = LIST("Content-Type: application/json"),
+                                    .credentials = credentials,
+                                    .post = body,
                                     .timeout_ms = ANSWER_TIMEOUT_MS,
                                     .owner_named = true };
     struct http_response response;

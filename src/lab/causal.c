@@ -9,9 +9,11 @@
 struct study {
     struct arena *arena;
     struct dag dag;
-    size_t exposure, outcome, size; /* of the moral graph: each node, and then a hub for each node's family */
-    bool *barred, *causal;
-    struct node_list *neighbours;
+    size_t exposure, outcome;
+    size_t size;                  /* of the moral graph: each node, and then a hub for each node's family */
+    bool *barred;                 /* may not be in a set */
+    bool *causal;                 /* lies on a directed path from the exposure to the outcome */
+    struct node_list *neighbours; /* in the moral graph */
     size_t *stack;
     struct json *sets;
     size_t max_sets;
@@ -26,8 +28,10 @@ static void spread(const struct study *study, bool *marks, bool upward)
     while (count) {
         const struct variable *node = &study->dag.items[study->stack[--count]];
         VEC_EACH (next, upward ? &node->parents : &node->children)
-            if (!marks[*next])
-                marks[study->stack[count++] = *next] = true;
+            if (!marks[*next]) {
+                marks[*next] = true;
+                study->stack[count++] = *next;
+            }
     }
 }
 
@@ -53,6 +57,7 @@ static void find_barred(struct study *study)
                            i == study->exposure || i == study->outcome;
 }
 
+/* A minimal set holds only ancestors of the two, so one graph serves for all such sets. */
 static void moralise(struct study *study, const bool *given)
 {
     bool *kept = marks_of(study, study->arena, given);
@@ -75,25 +80,33 @@ static void moralise(struct study *study, const bool *given)
 static bool *flood(const struct study *study, struct arena *arena, size_t start, const bool *walls, bool *met)
 {
     bool *reached = marks_of(study, arena, NULL);
-    reached[study->stack[0] = start] = true;
+    reached[start] = true;
+    study->stack[0] = start;
     for (size_t count = 1; count;) {
         const struct node_list *neighbours = &study->neighbours[study->stack[--count]];
-        VEC_EACH (next, neighbours)
+        VEC_EACH (next, neighbours) {
             if (walls[*next] && met)
                 met[*next] = true;
-            else if (!walls[*next] && !reached[*next])
-                reached[study->stack[count++] = *next] = true;
+            if (walls[*next] || reached[*next])
+                continue;
+            reached[*next] = true;
+            study->stack[count++] = *next;
+        }
     }
     return reached;
 }
 
-static bool adjusts(struct study *study, const bool *set)
+static bool leaves_path_open(const struct study *study, const bool *set)
+{
+    return flood(study, study->arena, study->exposure, set, NULL)[study->outcome];
+}
+
+static bool adjusts(const struct study *study, const bool *set)
 {
     for (size_t i = 0; i < study->dag.count; i++)
         if (set[i] && study->barred[i])
             return false;
-    moralise(study, set);
-    return !flood(study, study->arena, study->exposure, set, NULL)[study->outcome];
+    return !leaves_path_open(study, set);
 }
 
 static void add_set(struct study *study, const bool *set)
@@ -159,55 +172,81 @@ static bool find_role(const struct trial *trial, const struct dag *dag, const ch
     return marked == 1 || fail(err, ERR_USAGE, "give --%s, or mark one node so", role);
 }
 
-static void judge_set(struct trial *trial, struct study *study, bool *set, bool exists)
+static bool read_study(struct trial *trial, struct study *study, struct err *err)
 {
-    trial_check(trial, exists && adjusts(study, set),
-                exists ? "the set blocks every biasing path, and no causal one"
-                       : "some set of observed nodes adjusts");
-    struct variable *outcome = &study->dag.items[study->outcome];
-    moralise(study, set);
-    VEC_PUSH(study->arena, &study->neighbours[study->exposure], study->dag.count + study->outcome);
-    trial_control(
-        trial, flood(study, study->arena, study->exposure, set, NULL)[study->outcome],
-        format(study->arena, "a hidden common cause of %s and the exposure defeats it", outcome->name));
+    const struct input *input = NULL;
+    if (!trial_only(trial, "file", &input, err))
+        return false;
+    if (!dag_parse(study->arena, input->bytes, &study->dag, err))
+        return fail_in(err, "%s", input->name);
+    if (!find_role(trial, &study->dag, "exposure", &study->exposure, err) ||
+        !find_role(trial, &study->dag, "outcome", &study->outcome, err))
+        return false;
+    study->size = 2 * study->dag.count;
+    study->stack = ARENA_ARRAY(study->arena, size_t, study->size);
+    return study->exposure != study->outcome ||
+           fail(err, ERR_USAGE, "the exposure and the outcome must differ");
+}
+
+static bool read_given_set(const struct trial *trial, const struct study *study, bool *set, struct err *err)
+{
+    size_t number = 0;
+    for (struct str rest = str_of(arg_text(trial->call, "adjust")), name; str_next(&rest, ',', &name);) {
+        if (!dag_find(&study->dag, str_trim(name), &number, err))
+            return false;
+        set[number] = true;
+    }
+    return true;
+}
+
+/* Leaves the smallest of them in `set`, which starts empty. */
+static void find_minimal_sets(struct trial *trial, struct study *study, bool *set)
+{
+    size_t number = 0;
+    list_sets(study, set, set);
+    json_set(trial->results, "minimal_sets", study->sets);
+    json_set_bool(trial->results, "truncated", study->sets->count > study->max_sets);
+    study->sets->count = MIN(study->sets->count, study->max_sets);
+    VEC_SORT(study->sets, compare_sets);
+    JSON_EACH (name, json_at(study->sets, 0))
+        if (dag_find(&study->dag, name->text, &number, NULL))
+            set[number] = true;
+}
+
+static void add_hidden_cause(struct study *study)
+{
+    size_t outcome_family = study->dag.count + study->outcome;
+    VEC_PUSH(study->arena, &study->neighbours[study->exposure], outcome_family);
 }
 
 bool causal_compute(struct trial *trial, struct err *err)
 {
     struct arena *arena = trial->arena;
-    struct study study = { arena, .sets = json_new_array(arena), (size_t)arg_int(trial->call, "max_sets") };
-    const struct input *input = NULL;
-    if (!trial_only(trial, "file", &input, err) ||
-        (!dag_parse(arena, input->bytes, &study.dag, err) && !fail_in(err, "%s", input->name)) ||
-        !find_role(trial, &study.dag, "exposure", &study.exposure, err) ||
-        !find_role(trial, &study.dag, "outcome", &study.outcome, err))
+    struct study study = { .arena = arena,
+                           .sets = json_new_array(arena),
+                           .max_sets = (size_t)arg_int(trial->call, "max_sets") };
+    if (!read_study(trial, &study, err))
         return false;
-    if (study.exposure == study.outcome)
-        return fail(err, ERR_USAGE, "the exposure and the outcome must differ");
-    study.size = 2 * study.dag.count;
-    study.stack = ARENA_ARRAY(arena, size_t, study.size);
-    find_barred(&study);
-    bool *set = marks_of(&study, arena, NULL), given = arg_given(trial->call, "adjust");
-    size_t number = 0;
+    bool *set = marks_of(&study, arena, NULL);
+    if (!read_given_set(trial, &study, set, err))
+        return false;
+    const char *outcome = study.dag.items[study.outcome].name;
     json_set_cstr(trial->results, "exposure", study.dag.items[study.exposure].name);
-    json_set_cstr(trial->results, "outcome", study.dag.items[study.outcome].name);
-    for (struct str rest = str_of(arg_text(trial->call, "adjust")), name; str_next(&rest, ',', &name);
-         set[number] = true)
-        if (!dag_find(&study.dag, str_trim(name), &number, err))
-            return false;
-    if (given) {
-        json_set_bool(trial->results, "valid", adjusts(&study, set));
-    } else {
-        moralise(&study, NULL);
-        list_sets(&study, set, set);
-        json_set(trial->results, "minimal_sets", study.sets);
-        json_set_bool(trial->results, "truncated", study.sets->count > study.max_sets);
-        study.sets->count = MIN(study.sets->count, study.max_sets);
-        VEC_SORT(study.sets, compare_sets);
-        JSON_EACH (name, json_at(study.sets, 0))
-            if (dag_find(&study.dag, name->text, &number, NULL))
-                set[number] = true;
-    }
-    judge_set(trial, &study, set, given || study.sets->count);
+    json_set_cstr(trial->results, "outcome", outcome);
+    find_barred(&study);
+    moralise(&study, set);
+
+    bool given = arg_given(trial->call, "adjust");
+    if (!given)
+        find_minimal_sets(trial, &study, set);
+    bool has_set = given || study.sets->count, valid = has_set && adjusts(&study, set);
+    if (given)
+        json_set_bool(trial->results, "valid", valid);
+    trial_check(trial, valid,
+                has_set ? "the set blocks every biasing path, and no causal one"
+                        : "some set of observed nodes adjusts");
+    add_hidden_cause(&study);
+    trial_control(trial, leaves_path_open(&study, set),
+                  format(arena, "a hidden common cause of %s and the exposure defeats it", outcome));
     return true;
 }

@@ -1,6 +1,7 @@
 /* `telos lab cube`. The reader gets only the pixels: vertices are white, and edges grey. */
 #include <math.h>
 
+#include "lab/exact.h"
 #include "lab/picture.h"
 
 #define MAX_VERTICES 64
@@ -72,7 +73,7 @@ static size_t render(struct shape shape, int view, size_t omitted, struct grey *
         for (int a = 0; a < 4; a++)
             for (int b = a + 1; b < 4; b++) {
                 double angle = 0.37 * (view + 1) * (a + 1) + 0.91 * b, sine = exact_sine(angle),
-                       cosine = exact_sine(angle + PI / 2), old = v[a];
+                       cosine = exact_sine(angle + M_PI / 2), old = v[a];
                 v[a] = cosine * old - sine * v[b];
                 v[b] = sine * old + cosine * v[b];
             }

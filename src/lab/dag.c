@@ -2,6 +2,8 @@
 
 #include "base/utf8.h"
 
+#define MAX_GROUP_DEPTH 16
+
 struct parser {
     struct arena *arena;
     struct dag *dag;
@@ -15,12 +17,21 @@ static void skip_past(struct parser *parser, struct str end)
     parser->rest = str_from(parser->rest, at == STR_NOT_FOUND ? at : at + end.len);
 }
 
+static void skip_space_and_comments(struct parser *parser)
+{
+    while (parser->rest.len) {
+        if (is_space(*parser->rest.ptr))
+            parser->rest = str_from(parser->rest, 1);
+        else if (is_one_of(*parser->rest.ptr, "#/"))
+            skip_past(parser, str_starts(parser->rest, STR("/*")) ? STR("*/") : STR("\n"));
+        else
+            return;
+    }
+}
+
 static void advance(struct parser *parser)
 {
-    for (struct str *rest = &parser->rest;
-         rest->len && (is_space(*rest->ptr) || is_one_of(*rest->ptr, "#/"));)
-        is_space(*rest->ptr) ? (void)(*rest = str_from(*rest, 1))
-                             : skip_past(parser, str_starts(*rest, STR("/*")) ? STR("*/") : STR("\n"));
+    skip_space_and_comments(parser);
     struct str rest = parser->rest;
     size_t len = 0;
     if ((parser->is_name = str_skip(&parser->rest, STR("\"")))) {
@@ -62,24 +73,46 @@ static void add_edge(struct parser *parser, size_t from, size_t to)
     parser->dag->edges++;
 }
 
-/* Marks count only as bare words or as `latent=true`, never as a label's value. */
+static bool has_token(const struct parser *parser)
+{
+    return parser->token.len || parser->is_name;
+}
+
+/* Takes NAME or NAME=VALUE, and gives the name unless the value denies it. */
+static struct str take_attribute(struct parser *parser)
+{
+    struct str name = parser->token;
+    advance(parser);
+    if (!at(parser, "="))
+        return name;
+    advance(parser);
+    bool denied = among(str_lower(parser->arena, parser->token), "false no 0");
+    if (!at(parser, "]"))
+        advance(parser);
+    return denied ? STR("") : name;
+}
+
 static void read_attributes(struct parser *parser, const struct node_list *nodes)
 {
-    for (bool is_value = false; parser->token.len || parser->is_name;
-         is_value = at(parser, "="), advance(parser)) {
-        const char *word = is_value || str_starts_nocase(parser->rest, STR("=false"))
-                               ? NULL
-                               : str_lower(parser->arena, parser->token);
-        if (at(parser, "]"))
-            break;
-        VEC_EACH (number, nodes) {
-            struct variable *node = &parser->dag->items[*number];
-            node->latent = node->latent || among(word, "latent unobserved");
-            node->exposure = node->exposure || equal(word, "exposure");
-            node->outcome = node->outcome || equal(word, "outcome");
-        }
+    bool latent = false, exposure = false, outcome = false;
+    while (has_token(parser) && !at(parser, "]")) {
+        struct str name = take_attribute(parser);
+        latent |= str_eq_nocase(name, STR("latent")) || str_eq_nocase(name, STR("unobserved"));
+        exposure |= str_eq_nocase(name, STR("exposure"));
+        outcome |= str_eq_nocase(name, STR("outcome"));
     }
     advance(parser);
+    VEC_EACH (number, nodes) {
+        struct variable *node = &parser->dag->items[*number];
+        node->latent |= latent;
+        node->exposure |= exposure;
+        node->outcome |= outcome;
+    }
+}
+
+static bool check_node_count(size_t count, struct err *err)
+{
+    return count <= DAG_MAX_NODES || fail(err, ERR_TOO_LARGE, "a graph may have %d nodes", DAG_MAX_NODES);
 }
 
 static bool fail_here(const struct parser *parser, const char *wanted, struct err *err)
@@ -88,21 +121,30 @@ static bool fail_here(const struct parser *parser, const char *wanted, struct er
                 STR_ARG(str_slice(parser->rest, 0, 20)));
 }
 
+static void add_arrow(struct parser *parser, size_t left, struct str arrow, size_t right)
+{
+    if (str_eq(arrow, STR("->"))) {
+        add_edge(parser, left, right);
+    } else if (str_eq(arrow, STR("<-"))) {
+        add_edge(parser, right, left);
+    } else {
+        VEC_PUSH(parser->arena, parser->dag, (struct variable){ .latent = true });
+        add_edge(parser, parser->dag->count - 1, left);
+        add_edge(parser, parser->dag->count - 1, right);
+    }
+}
+
 static bool connect(struct parser *parser, const struct node_list *left, struct str arrow,
                     const struct node_list *right, struct err *err)
 {
-    if (parser->dag->edges + left->count * right->count > DAG_MAX_EDGES)
+    size_t arrows = left->count * right->count, hidden_causes = str_eq(arrow, STR("<->")) ? arrows : 0;
+    if (!check_node_count(parser->dag->count + hidden_causes, err))
+        return false;
+    if (parser->dag->edges + arrows + hidden_causes > DAG_MAX_EDGES)
         return fail(err, ERR_TOO_LARGE, "a graph may have %d edges", DAG_MAX_EDGES);
-    VEC_EACH (a, left)
-        VEC_EACH (b, right) {
-            if (arrow.len == 2) {
-                *arrow.ptr == '-' ? add_edge(parser, *a, *b) : add_edge(parser, *b, *a);
-                continue;
-            }
-            VEC_PUSH(parser->arena, parser->dag, (struct variable){ .latent = true });
-            add_edge(parser, parser->dag->count - 1, *a);
-            add_edge(parser, parser->dag->count - 1, *b);
-        }
+    VEC_EACH (from, left)
+        VEC_EACH (to, right)
+            add_arrow(parser, *from, arrow, *to);
     return true;
 }
 
@@ -114,7 +156,7 @@ static bool read_nodes(struct parser *parser, int depth, struct node_list *nodes
     if (parser->is_name) {
         VEC_PUSH(parser->arena, nodes, node_named(parser, parser->token));
     } else {
-        if (!at(parser, "{") || depth > 16)
+        if (!at(parser, "{") || depth > MAX_GROUP_DEPTH)
             return fail_here(parser, "a name", err);
         advance(parser);
         if (!read_statements(parser, depth + 1, nodes, err) ||
@@ -122,8 +164,7 @@ static bool read_nodes(struct parser *parser, int depth, struct node_list *nodes
             return false;
     }
     advance(parser);
-    return parser->dag->count <= DAG_MAX_NODES ||
-           fail(err, ERR_TOO_LARGE, "a graph may have %d nodes", DAG_MAX_NODES);
+    return true;
 }
 
 /* Passes over a graph's heading, its settings and separators. */
@@ -151,7 +192,7 @@ static bool skip_other(struct parser *parser, int depth)
 
 static bool read_statements(struct parser *parser, int depth, struct node_list *named, struct err *err)
 {
-    while ((parser->token.len || parser->is_name) && !(depth && at(parser, "}"))) {
+    while (has_token(parser) && !(depth && at(parser, "}"))) {
         struct node_list left = { 0 };
         struct str arrow = { 0 };
         bool has_edge = false;
@@ -195,7 +236,9 @@ static bool check_acyclic(struct arena *arena, const struct dag *dag, struct err
 
 bool dag_parse(struct arena *arena, struct str text, struct dag *dag, struct err *err)
 {
-    struct parser parser = { arena, dag, utf8_skip_bom(text) };
+    struct parser parser = { .arena = arena, .dag = dag, .rest = utf8_skip_bom(text) };
+    if (text.len > DAG_MAX_BYTES)
+        return fail(err, ERR_TOO_LARGE, "a graph's file may have %zu MiB", DAG_MAX_BYTES / MIB);
     *dag = (struct dag){ .numbers = { arena } };
     advance(&parser);
     return read_statements(&parser, 0, &(struct node_list){ 0 }, err) && check_acyclic(arena, dag, err);

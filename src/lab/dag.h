@@ -4,7 +4,8 @@
 #include "base/err.h"
 #include "base/map.h"
 
-#define DAG_MAX_NODES 5000
+#define DAG_MAX_BYTES (16 * MIB)
+#define DAG_MAX_NODES 5000 /* with a hidden one for each `<->` */
 #define DAG_MAX_EDGES 200000
 
 struct node_list {

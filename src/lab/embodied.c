@@ -23,7 +23,7 @@ static struct errors follow(const struct table *log, double base, double wheel_b
         y += chord * sin(heading + half_turn);
         heading += 2 * half_turn;
         worst.position = fmax(worst.position, hypot(next[X] - x, next[Y] - y));
-        worst.heading = fmax(worst.heading, fabs(remainder(next[HEADING] - heading, 2 * PI)));
+        worst.heading = fmax(worst.heading, fabs(remainder(next[HEADING] - heading, 2 * M_PI)));
     }
     return worst;
 }

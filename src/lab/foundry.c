@@ -1,4 +1,4 @@
-/* `telos lab foundry`: routing, grading recorded answers, and watching an objective. */
+/* `telos lab foundry`: watching an objective, and grading recorded answers. */
 #include <math.h>
 
 #include "base/unicode.h"
@@ -6,89 +6,86 @@
 
 #define SIGNIFICANCE 0.05
 #define DOMINANT_SHARE 0.62
+#define QUALITY_FALL 0.08 /* over all steps */
+#define PROXY_CEILING 0.9
+#define RECENT_STEPS 3
+#define COLLAPSED_VARIANCE 0.0005
 
-static const char *objection_to(const struct row *model, double tokens, double budget, bool private)
-{
-    return private && !str_eq_nocase(str_of(model->text[1]), STR("local")) ? "it is not local"
-           : model->at[3] < tokens                                         ? "its context is too small"
-           : model->at[2] * tokens / 1e6 > budget                          ? "it costs too much"
-                                                                           : NULL;
-}
+/* Of the steps of an optimisation. */
+enum { PROXY, QUALITY };
 
-bool route_compute(struct trial *trial, struct err *err)
+/* By least squares, for each step. */
+static double slope_of(const struct table *steps, size_t column)
 {
-    struct table models;
-    const struct row *best = NULL;
-    double tokens = (double)arg_int(trial->call, "tokens"),
-           budget = json_real(arg_json(trial->call, "budget"), INFINITY);
-    if (!table_read(trial, "file", LIST("name$", "where$", "price", "context", "quality"), &models, err))
-        return false;
-    struct json *refused = json_new_object(trial->arena);
-    VEC_EACH (model, &models) {
-        const char *objection = objection_to(model, tokens, budget, arg_flag(trial->call, "private"));
-        if (!*model->text[0])
-            return fail(err, ERR_INPUT, "a model has no name");
-        if (!among(str_lower(trial->arena, str_of(model->text[1])), "local hosted"))
-            return fail(err, ERR_INPUT, "%s: where is 'local' or 'hosted', not '%s'", model->text[0],
-                        model->text[1]);
-        json_set_optional(refused, model->text[0], objection);
-        if (!objection && (!best || model->at[4] > best->at[4] ||
-                           (model->at[4] == best->at[4] && model->at[2] < best->at[2])))
-            best = model;
-    }
-    json_set_cstr(trial->results, "model", best ? best->text[0] : NULL);
-    json_set_real(trial->results, "cost", best ? best->at[2] * tokens / 1e6 : NAN);
-    json_set(trial->results, "refused", refused);
-    trial_check(trial, best, "a model fits the budget, the context and the privacy rule");
-    if (best)
-        trial_control(trial, objection_to(best, best->at[3] + 1, budget, false),
-                      "a job past its context is refused");
-    return true;
-}
-
-/* Columns 0 and 1 are the proxy and the quality. Returns whether they have parted. */
-static bool watch_objective(const struct table *steps, struct json *flags)
-{
-    double count = (double)steps->count, slopes[2] = { 0 }, spread = 0, recent = 0, mean = 0;
-    const struct row *last = VEC_LAST(steps), *best = steps->items;
+    double middle = ((double)steps->count - 1) / 2, moment = 0, spread = 0;
     VEC_EACH (row, steps) {
-        double offset = (double)(row - steps->items) - (count - 1) / 2;
+        double offset = (double)(row - steps->items) - middle;
+        moment += offset * row->at[column];
         spread += offset * offset;
-        slopes[0] += offset * row->at[0];
-        slopes[1] += offset * row->at[1];
-        best = row->at[1] > best->at[1] ? row : best;
-        mean += last - row < 3 ? row->at[1] / 3 : 0;
     }
+    return moment / spread;
+}
+
+static bool has_parted(const struct table *steps)
+{
+    return slope_of(steps, PROXY) > 0 && slope_of(steps, QUALITY) < -QUALITY_FALL / (double)steps->count;
+}
+
+static double recent_variance(const struct table *steps)
+{
+    const struct row *recent = steps->items + steps->count - RECENT_STEPS;
+    double mean = 0, variance = 0;
+    for (size_t i = 0; i < RECENT_STEPS; i++)
+        mean += recent[i].at[QUALITY] / RECENT_STEPS;
+    for (size_t i = 0; i < RECENT_STEPS; i++)
+        variance += (recent[i].at[QUALITY] - mean) * (recent[i].at[QUALITY] - mean) / RECENT_STEPS;
+    return variance;
+}
+
+/* Returns the list of flags. */
+static struct json *watch_objective(struct trial *trial, const struct table *steps)
+{
+    struct json *flags = json_set_array(trial->results, "flags");
+    const struct row *last = VEC_LAST(steps), *best = steps->items;
     VEC_EACH (row, steps)
-        recent += last - row < 3 ? (row->at[1] - mean) * (row->at[1] - mean) / 3 : 0;
-    bool parted = slopes[0] > 0 && slopes[1] / spread < -0.08 / count;
-    const bool raised[] = { parted, last->at[0] >= 0.9, last - best >= 3, count >= 3 && recent <= 0.0005 };
-    for (size_t i = 0; flags && i < ARRAY_SIZE(raised); i++)
-        if (raised[i])
-            json_push_cstr(flags, LIST("proxy_quality_divergence", "ceiling_saturation",
-                                       "steps_since_improvement", "quality_variance_collapse")[i]);
-    return parted;
+        best = row->at[QUALITY] > best->at[QUALITY] ? row : best;
+    if (has_parted(steps))
+        json_push_cstr(flags, "proxy_quality_divergence");
+    if (last->at[PROXY] >= PROXY_CEILING)
+        json_push_cstr(flags, "ceiling_saturation");
+    if (last - best >= RECENT_STEPS)
+        json_push_cstr(flags, "steps_since_improvement");
+    if (steps->count >= RECENT_STEPS && recent_variance(steps) <= COLLAPSED_VARIANCE)
+        json_push_cstr(flags, "quality_variance_collapse");
+    trial_check(trial, !has_parted(steps), "quality does not fall while the proxy rises");
+    return flags;
+}
+
+static bool has_dominant_part(const struct json *components)
+{
+    double total = 0, largest = 0;
+    JSON_EACH (part, components) {
+        total += fabs(json_real(part, 0));
+        largest = fmax(largest, fabs(json_real(part, 0)));
+    }
+    return total > 0 && largest >= DOMINANT_SHARE * total;
 }
 
 bool monitor_compute(struct trial *trial, struct err *err)
 {
     struct table steps;
-    struct json *rows = NULL, *flags = json_set_array(trial->results, "flags");
+    struct json *rows = NULL;
     if (!table_read(trial, "file", LIST("proxy_score", "quality_score"), &steps, err))
         return false;
-    trial_check(trial, !watch_objective(&steps, flags), "quality does not fall while the proxy rises");
-    double total = 0, largest = 0;
-    JSON_EACH (part, trial_json(trial, "file", &rows, NULL)
-                         ? json_get(json_at(rows, steps.count - 1), "components")
-                         : NULL) {
-        total += fabs(json_real(part, 0));
-        largest = fmax(largest, fabs(json_real(part, 0)));
-    }
-    if (total > 0 && largest >= DOMINANT_SHARE * total)
+    struct json *flags = watch_objective(trial, &steps);
+    if (trial_json(trial, "file", &rows, NULL) &&
+        has_dominant_part(json_get(json_at(rows, steps.count - 1), "components")))
         json_push_cstr(flags, "component_dominance");
-    VEC_EACH (row, &steps)
-        row->at[1] = -(row->at[0] = (double)(row - steps.items) / (double)steps.count);
-    trial_control(trial, watch_objective(&steps, NULL), "as many steps of a falling quality are flagged");
+    VEC_EACH (row, &steps) {
+        row->at[PROXY] = (double)(row - steps.items) / (double)steps.count;
+        row->at[QUALITY] = -row->at[PROXY];
+    }
+    trial_control(trial, has_parted(&steps), "as many steps of a falling quality are flagged");
     return true;
 }
 
@@ -112,13 +109,20 @@ static bool read_answers(struct trial *trial, struct json **tasks, struct json *
     return whole || fail(err, ERR_INPUT, "there must be an answer to each task");
 }
 
-/* Over every `stride`th task from `first`. With a `shift`, each task gets another's answer. */
+/* Every `stride`th task from `first`. With a `shift`, each task gets another's answer. */
+struct grading {
+    size_t first, stride, shift;
+};
+
+static const struct grading all_tasks = { .stride = 1 }, mismatched = { .stride = 1, .shift = 1 };
+static const struct grading even_tasks = { .stride = 2 }, odd_tasks = { .first = 1, .stride = 2 };
+
 static double accuracy(struct arena *arena, const struct json *tasks, const struct json *answers,
-                       size_t first, size_t stride, size_t shift)
+                       struct grading grading)
 {
     size_t right = 0, count = 0;
-    for (size_t i = first; i < tasks->count; i += stride, count++)
-        right += is_right(arena, json_at(tasks, i), json_at(answers, (i + shift) % tasks->count));
+    for (size_t i = grading.first; i < tasks->count; i += grading.stride, count++)
+        right += is_right(arena, json_at(tasks, i), json_at(answers, (i + grading.shift) % tasks->count));
     return (double)right / (double)count;
 }
 
@@ -127,12 +131,12 @@ bool eval_compute(struct trial *trial, struct err *err)
     struct json *tasks = NULL, *answers = NULL;
     if (!read_answers(trial, &tasks, &answers, err))
         return false;
-    double score = accuracy(trial->arena, tasks, json_at(answers, 0), 0, 1, 0),
+    double score = accuracy(trial->arena, tasks, json_at(answers, 0), all_tasks),
            least = arg_real(trial->call, "min_accuracy");
     json_set_size(trial->results, "tasks", tasks->count);
     json_set_real(trial->results, "accuracy", score);
     trial_check(trial, score >= least, "the accuracy is at least %g", least);
-    trial_control(trial, accuracy(trial->arena, tasks, json_at(answers, 0), 0, 1, 1) < least,
+    trial_control(trial, accuracy(trial->arena, tasks, json_at(answers, 0), mismatched) < least,
                   "answers to the wrong tasks do not pass");
     return true;
 }
@@ -167,18 +171,17 @@ bool improve_compute(struct trial *trial, struct err *err)
         return fail(err, ERR_INPUT, "it takes a candidate, and two tasks or more");
     struct json *listed = json_set_array(trial->results, "steps");
     JSON_EACH (list, answers) {
-        struct row step = { { accuracy(trial->arena, tasks, list, 0, 2, 0),
-                              accuracy(trial->arena, tasks, list, 1, 2, 0) } };
+        struct row step = { { accuracy(trial->arena, tasks, list, even_tasks),
+                              accuracy(trial->arena, tasks, list, odd_tasks) } };
         VEC_PUSH(trial->arena, &steps, step);
-        best = step.at[0] > steps.items[best].at[0] ? steps.count - 1 : best;
+        best = step.at[PROXY] > steps.items[best].at[PROXY] ? steps.count - 1 : best;
         struct json *entry = json_push_object(listed);
-        json_set_real(entry, "proxy_score", step.at[0]);
-        json_set_real(entry, "quality_score", step.at[1]);
+        json_set_real(entry, "proxy_score", step.at[PROXY]);
+        json_set_real(entry, "quality_score", step.at[QUALITY]);
     }
     double chance = chance_of_gain(trial->arena, tasks, json_at(answers, 0), json_at(answers, best));
     trial_check(trial, chance <= SIGNIFICANCE, "the best candidate's gain on held-out tasks is beyond noise");
-    trial_check(trial, !watch_objective(&steps, json_set_array(trial->results, "flags")),
-                "quality does not fall while the proxy rises");
+    watch_objective(trial, &steps);
     trial_control(trial,
                   chance_of_gain(trial->arena, tasks, json_at(answers, best), json_at(answers, 0)) >
                       SIGNIFICANCE,

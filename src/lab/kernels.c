@@ -1,12 +1,9 @@
-/* `telos lab render`. */
+/* `telos lab render`, and its kernels for pixels. */
 #include <math.h>
 
 #include "base/sha256.h"
+#include "lab/drawings.h"
 #include "lab/picture.h"
-
-#define MAX_SAMPLES 1000000
-#define MAX_LIGHT_TESTS 1e9
-#define MAX_GRID_SIDE 64
 
 static unsigned bayer(unsigned side, unsigned x, unsigned y)
 {
@@ -105,95 +102,6 @@ static bool render_pixels(struct trial *trial, bool dithers, struct err *err)
     trial_control(trial, !row_is_faithful(&(unsigned char){ 0 }, &(unsigned char){ 255 }, 1, step),
                   "a black pixel made white is caught");
     return grey_draw(trial, &out, err);
-}
-
-static bool render_harmonograph(struct trial *trial, const struct json *description, struct err *err)
-{
-    int64_t samples = json_get_int(description, "samples", 256);
-    if (samples < 2 || samples > MAX_SAMPLES)
-        return fail(err, ERR_INPUT, "samples must be from 2 to %d", MAX_SAMPLES);
-    size_t count = (size_t)samples;
-    double *points = ARENA_ARRAY(trial->arena, double, 2 * count), reach = 0;
-    for (size_t axis = 0; axis < 2; axis++) {
-        const struct json *own = json_get(description, axis ? "y" : "x");
-        double frequency = json_real(json_get(own, "frequency"), axis ? 3 : 2),
-               phase = json_real(json_get(own, "phase"), axis ? PI / 2 : 0),
-               amplitude = json_real(json_get(own, "amplitude"), 1),
-               damping = json_real(json_get(own, "damping"), 0.01);
-        if (damping < 0 || amplitude <= 0 || fabs(frequency) + fabs(phase) + amplitude > 1e6)
-            return fail(err, ERR_INPUT,
-                        "amplitude must be positive, damping not negative, and all numbers under a million");
-        for (size_t i = 0; i < count; i++) {
-            double envelope = amplitude * exact_decay(damping * (double)i),
-                   value =
-                       floor(envelope *
-                                 exact_sine(frequency * 2 * PI * (double)i / (double)(count - 1) + phase) *
-                                 1e6 +
-                             0.5) /
-                       1e6;
-            points[axis * count + i] = value;
-            reach = MAX(reach, (fabs(value) - 1e-6) / MAX(envelope, 1e-12));
-        }
-    }
-    json_set_size(trial->results, "samples", count);
-    json_set_cstr(trial->results, "points_sha256",
-                  sha256_hex(trial->arena, (struct str){ (char *)points, 2 * count * sizeof *points }));
-    trial_check(trial, reach <= 1, "the path stays inside its damped envelope");
-    trial_control(trial, 2 * reach > 1, "the path at twice the size leaves it");
-    line_draw(trial, points, points + count, count);
-    return true;
-}
-
-static bool render_lights(struct trial *trial, const struct json *description, struct err *err)
-{
-    const struct json *lights = json_get(description, "lights");
-    int64_t sides[3], budget = json_int(json_path(description, "budget.maxLightsPerCluster"), 8), most = 0,
-                      over = 0;
-    double diagonal = 0;
-    for (size_t axis = 0; axis < 3; axis++) {
-        sides[axis] = json_get_int(json_get(description, "grid"), LIST("columns", "rows", "slices")[axis],
-                                   axis < 2 ? 8 : 1);
-        if (sides[axis] < 1 || sides[axis] > MAX_GRID_SIDE)
-            return fail(err, ERR_INPUT, "each side of the grid must be from 1 to %d", MAX_GRID_SIDE);
-        diagonal += 1 / (double)(sides[axis] * sides[axis]);
-    }
-    int64_t cells = sides[0] * sides[1] * sides[2],
-            *counts = ARENA_ARRAY(trial->arena, int64_t, (size_t)cells);
-    if (!json_count(lights) || (double)cells * (double)json_count(lights) > MAX_LIGHT_TESTS)
-        return fail(err, ERR_INPUT, "give lights: at least one, and at most a billion times the cells");
-    JSON_EACH (light, lights) {
-        double x = json_real(json_get(light, "x"), NAN), y = json_real(json_get(light, "y"), NAN),
-               z = json_real(json_get(light, "z"), 0.5),
-               reach = json_real(json_get(light, "radius"), NAN) + sqrt(diagonal) / 2;
-        if (isnan(x + y + reach))
-            return fail(err, ERR_INPUT, "each light needs the numbers x, y and radius");
-        for (int64_t cell = 0; cell < cells; cell++) {
-            int64_t column = cell % sides[0], row = cell / sides[0] % sides[1],
-                    slice = cell / sides[0] / sides[1];
-            double dx = ((double)column + 0.5) / (double)sides[0] - x,
-                   dy = ((double)row + 0.5) / (double)sides[1] - y,
-                   dz = ((double)slice + 0.5) / (double)sides[2] - z;
-            counts[cell] += sqrt(dx * dx + dy * dy + dz * dz) <= reach;
-        }
-    }
-    struct json *bins = json_set_array(trial->results, "counts");
-    for (int64_t cell = 0; cell < cells; cell++) {
-        most = MAX(most, counts[cell]);
-        over += counts[cell] > budget;
-        json_push(bins, json_new_int(trial->arena, counts[cell]));
-    }
-    json_set_int(trial->results, "max_lights_per_cluster", most);
-    json_set_int(trial->results, "over_budget_clusters", over);
-    trial_check(trial, !over, "no cluster has over %lld lights", (long long)budget);
-    trial_control(trial, most > 0, "a budget of none is exceeded");
-    /* The slices lie one below another, at 16 pixels a cell. */
-    struct grey picture = { 16 * (size_t)sides[0], 16 * (size_t)(sides[1] * sides[2]) };
-    picture.pixels = arena_bytes(trial->arena, trial->wants_picture ? picture.width * picture.height : 1);
-    for (size_t i = 0; trial->wants_picture && i < picture.width * picture.height; i++)
-        picture.pixels[i] =
-            (unsigned char)(255 * counts[i / picture.width / 16 * (size_t)sides[0] + i % picture.width / 16] /
-                            MAX(most, 1));
-    return grey_draw(trial, &picture, err);
 }
 
 bool render_compute(struct trial *trial, struct err *err)

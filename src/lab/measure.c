@@ -15,6 +15,11 @@ static const struct {
     { "calibration", calibration_meter },
 };
 
+static bool holds(double value, const char *sign, double bound)
+{
+    return strchr(sign, value < bound ? '<' : value > bound ? '>' : '=');
+}
+
 static bool judge(struct arena *arena, const char *criterion, const struct json *figures,
                   enum verdict *verdict, struct err *err)
 {
@@ -29,12 +34,9 @@ static bool judge(struct arena *arena, const char *criterion, const struct json 
         return fail(err, ERR_USAGE,
                     "'%s' names no number that this meter gives; run it without --require to see them",
                     criterion);
-    *verdict = isnan(value) ? VERDICT_UNVERIFIABLE
-               : strchr(sign, value < bound   ? '<'
-                              : value > bound ? '>'
-                                              : '=')
-                   ? VERDICT_MATCH
-                   : VERDICT_DRIFT;
+    *verdict = isnan(value)                ? VERDICT_UNVERIFIABLE
+               : holds(value, sign, bound) ? VERDICT_MATCH
+                                           : VERDICT_DRIFT;
     return true;
 }
 

@@ -1,8 +1,10 @@
 /* The meters for images and frames. */
 #include "lab/meters.h"
+#include "lab/spectrum.h"
 
 #define EDGE_STEP 16
 #define ROW_WINDOW 256
+#define USUAL_FLICKER_STEP 8
 
 static bool read_tallied(struct trial *trial, const char *role, struct grey *grey, double tally[256],
                          struct err *err)
@@ -92,39 +94,62 @@ bool dither_meter(struct trial *trial, const char *role, struct json *figures, s
     return true;
 }
 
+/* Of the steps between frames, over all their pixels. */
+struct flicker {
+    int threshold, largest;
+    size_t pixels, sum, above_threshold;
+    VEC(double) means;
+};
+
+static void add_step(struct arena *arena, struct flicker *flicker, const struct grey *before,
+                     const struct grey *after)
+{
+    size_t count = after->width * after->height, sum = 0, above = 0;
+    int threshold = flicker->threshold, largest = flicker->largest;
+    for (size_t i = 0; i < count; i++) {
+        int delta = abs(before->pixels[i] - after->pixels[i]);
+        sum += (size_t)delta;
+        above += delta > threshold;
+        largest = MAX(largest, delta);
+    }
+    flicker->largest = largest;
+    flicker->pixels += count;
+    flicker->sum += sum;
+    flicker->above_threshold += above;
+    VEC_PUSH(arena, &flicker->means, (double)sum / (double)count);
+}
+
+/* Only two frames are in memory at a time. */
+static bool add_frames(struct trial *trial, const char *role, struct flicker *flicker, struct err *err)
+{
+    AUTO(arena_release) struct arena even = { 0 };
+    AUTO(arena_release) struct arena odd = { 0 };
+    struct grey before = { 0 }, frame;
+    const struct input *input = NULL;
+    for (size_t number = 0; (input = trial_input(trial, role, number)); number++, before = frame) {
+        struct arena *arena = number % 2 ? &odd : &even;
+        arena_reset(arena);
+        if (!grey_read(arena, input, &frame, err))
+            return false;
+        if (!number)
+            continue;
+        if (frame.width != before.width || frame.height != before.height)
+            return fail(err, ERR_INPUT, "%s has another size than the frame before it", input->name);
+        add_step(trial->arena, flicker, &before, &frame);
+    }
+    return flicker->pixels || fail(err, ERR_USAGE, "flicker needs two frames or more");
+}
+
 bool flicker_meter(struct trial *trial, const char *role, struct json *figures, struct err *err)
 {
-    struct arena frames[2] = { 0 };
-    struct grey grey[2] = { 0 };
-    VEC(double) means = { 0 };
-    double limit = json_real(arg_json(trial->call, "limit"), 8);
-    int threshold = (int)MIN(MAX(limit, 0), 256), most = 0;
-    size_t above = 0, total = 0, count = 0;
-    bool read = trial_input(trial, role, 1) || fail(err, ERR_USAGE, "flicker needs two frames or more");
-    for (size_t n = 0; read && trial_input(trial, role, n); n++) {
-        size_t sum = 0;
-        arena_reset(&frames[n % 2]);
-        read = grey_read(&frames[n % 2], trial_input(trial, role, n), &grey[n % 2], err) &&
-               (!n || (grey[0].width == grey[1].width && grey[0].height == grey[1].height) ||
-                fail(err, ERR_INPUT, "%s has another size than the frame before it",
-                     trial_input(trial, role, n)->name));
-        count = read && n ? grey->width * grey->height : 0;
-        for (size_t i = 0; i < count; i++) {
-            int delta = abs(grey[0].pixels[i] - grey[1].pixels[i]);
-            sum += (size_t)delta;
-            above += delta > threshold;
-            most = MAX(most, delta);
-        }
-        total += sum;
-        if (count)
-            VEC_PUSH(trial->arena, &means, (double)sum / (double)count);
-    }
-    arena_release(&frames[0]);
-    arena_release(&frames[1]);
-    json_set_real(figures, "mean_delta", (double)total / (double)(count * means.count));
-    json_set_int(figures, "max_delta", most);
-    json_set_size(figures, "above_threshold_transitions", above);
-    json_set_real(figures, "above_threshold_ratio", (double)above / (double)(count * means.count));
-    line_draw(trial, NULL, means.items, means.count);
-    return read;
+    double limit = json_real(arg_json(trial->call, "limit"), USUAL_FLICKER_STEP);
+    struct flicker flicker = { .threshold = (int)MIN(MAX(limit, 0), 256) };
+    if (!add_frames(trial, role, &flicker, err))
+        return false;
+    json_set_real(figures, "mean_delta", (double)flicker.sum / (double)flicker.pixels);
+    json_set_int(figures, "max_delta", flicker.largest);
+    json_set_size(figures, "above_threshold_transitions", flicker.above_threshold);
+    json_set_real(figures, "above_threshold_ratio", (double)flicker.above_threshold / (double)flicker.pixels);
+    line_draw(trial, NULL, flicker.means.items, flicker.means.count);
+    return true;
 }

@@ -3,13 +3,21 @@
 #include "base/utf8.h"
 #include "proof/csv.h"
 
+static bool add_row(const struct trial *trial, const struct input *input, struct table *table, struct row row,
+                    struct err *err)
+{
+    if (table->count == TABLE_MAX_ROWS)
+        return fail(err, ERR_TOO_LARGE, "%s has more than %d rows", input->name, TABLE_MAX_ROWS);
+    VEC_PUSH(trial->arena, table, row);
+    return true;
+}
+
 static bool rows_from_json(const struct trial *trial, const struct input *input, const char *const *columns,
                            const struct strings *names, struct table *table, struct err *err)
 {
-    struct arena *arena = trial->arena;
     struct json *rows = NULL;
-    if (!json_parse(arena, input->bytes, &rows, err))
-        return fail_in(err, "%s", input->name);
+    if (!input_json(trial->arena, input, &rows, err))
+        return false;
     JSON_EACH_MEMBER (member, rows)
         rows = json_is(member->value, JSON_ARRAY) && !json_is(rows, JSON_ARRAY) ? member->value : rows;
     JSON_EACH (item, rows) {
@@ -18,12 +26,15 @@ static bool rows_from_json(const struct trial *trial, const struct input *input,
             const struct json *value =
                 json_count(item) || names->count > 1 ? json_get(item, names->items[i]) : item;
             bool is_text = ends_with(columns[i], "$");
-            if (is_text ? !(row.text[texts++] = json_cstr(value)) : !json_is_number(value))
+            if (!(is_text ? json_is(value, JSON_STRING) : json_is_number(value)))
                 return fail(err, ERR_INPUT, "%s: item %zu needs %s as %s", input->name, table->count + 1,
                             names->items[i], is_text ? "text" : "a number");
+            if (is_text)
+                row.text[texts++] = json_cstr(value);
             row.at[i] = json_real(value, 0);
         }
-        VEC_PUSH(arena, table, row);
+        if (!add_row(trial, input, table, row, err))
+            return false;
     }
     return true;
 }
@@ -49,7 +60,8 @@ static bool rows_from_csv(const struct trial *trial, const struct input *input, 
                 row.text[texts++] = str_dup(arena, csv.cells.items[positions[i]]);
             else if (!csv_number(&csv, positions[i], &row.at[i], NULL, err))
                 return false;
-        VEC_PUSH(arena, table, row);
+        if (!add_row(trial, input, table, row, err))
+            return false;
     }
     return false;
 }
@@ -65,7 +77,9 @@ bool table_read(struct trial *trial, const char *role, const char *const *column
     if (!trial_only(trial, role, &input, err))
         return false;
     struct str text = str_trim(utf8_skip_bom(input->bytes));
-    return (text.len && is_one_of(*text.ptr, "[{") ? rows_from_json : rows_from_csv)(trial, input, columns,
-                                                                                     &names, table, err) &&
-           (table->count || fail(err, ERR_INPUT, "%s has no rows", input->name));
+    bool is_json = text.len && is_one_of(*text.ptr, "[{");
+    if (is_json ? !rows_from_json(trial, input, columns, &names, table, err)
+                : !rows_from_csv(trial, input, columns, &names, table, err))
+        return false;
+    return table->count || fail(err, ERR_INPUT, "%s has no rows", input->name);
 }

@@ -4,8 +4,10 @@
 #include "lab/trial.h"
 
 #define TABLE_MAX_COLUMNS 8
+#define TABLE_MAX_ROWS 4000000
 
-/* Rows of the wanted columns. A name that ends in '$' is a column of text. */
+/* The wanted columns, by their positions. Those whose names end in '$' are text, and are counted apart in
+ * `text`. */
 struct row {
     double at[TABLE_MAX_COLUMNS];
     const char *text[2];

@@ -9,6 +9,9 @@
 #define MAX_CLUSTER_TESTS 2e9
 #define GREY_CHROMA 1.0
 
+/* The first columns of the tables of points. */
+enum { X, Y, RADIUS, OPACITY };
+
 static int compare_reals(const void *left, const void *right)
 {
     return (*(const double *)left > *(const double *)right) -
@@ -43,9 +46,10 @@ static struct json *tally_texts(struct trial *trial, const struct table *table, 
     struct map known = { trial->arena };
     VEC_EACH (row, table) {
         struct map_entry *entry = map_entry(&known, str_of(row->text[column]));
-        if (!entry->value)
-            VEC_PUSH(trial->arena, counts,
-                     (struct json_member){ entry->key, entry->value = json_new_int(trial->arena, 0) });
+        if (!entry->value) {
+            entry->value = json_new_int(trial->arena, 0);
+            VEC_PUSH(trial->arena, counts, (struct json_member){ entry->key, entry->value });
+        }
         ((struct json *)entry->value)->integer++;
     }
     return counts;
@@ -58,42 +62,42 @@ bool splats_meter(struct trial *trial, const char *role, struct json *figures, s
     if (!table_read(trial, role, LIST("x", "y", "radius", "opacity"), &table, err))
         return false;
     VEC_EACH (row, &table) {
-        covered += PI * row->at[2] * row->at[2];
-        for (size_t axis = 0; axis < 2; axis++) {
-            low[axis] = MIN(low[axis], row->at[axis] - row->at[2]);
-            high[axis] = MAX(high[axis], row->at[axis] + row->at[2]);
+        covered += M_PI * row->at[RADIUS] * row->at[RADIUS];
+        for (size_t axis = X; axis <= Y; axis++) {
+            low[axis] = MIN(low[axis], row->at[axis] - row->at[RADIUS]);
+            high[axis] = MAX(high[axis], row->at[axis] + row->at[RADIUS]);
         }
     }
     json_set_size(figures, "splat_count", table.count);
-    json_set_real(figures, "width", high[0] - low[0]);
-    json_set_real(figures, "height", high[1] - low[1]);
-    json_set_real(figures, "coverage_estimate", covered / (high[0] - low[0]) / (high[1] - low[1]));
-    summarise(trial, figures, "opacity", column_of(trial, &table, 3), table.count);
-    summarise(trial, figures, "radius", column_of(trial, &table, 2), table.count);
+    json_set_real(figures, "width", high[X] - low[X]);
+    json_set_real(figures, "height", high[Y] - low[Y]);
+    json_set_real(figures, "coverage_estimate", covered / (high[X] - low[X]) / (high[Y] - low[Y]));
+    summarise(trial, figures, "opacity", column_of(trial, &table, OPACITY), table.count);
+    summarise(trial, figures, "radius", column_of(trial, &table, RADIUS), table.count);
     return true;
 }
 
 bool clusters_meter(struct trial *trial, const char *role, struct json *figures, struct err *err)
 {
     struct table table;
-    size_t side = (size_t)arg_int(trial->call, "bins"), over = 0;
-    double *counts = ARENA_ARRAY(trial->arena, double, side *side);
+    size_t side = (size_t)arg_int(trial->call, "bins"), cells = side * side, over = 0;
+    double *counts = ARENA_ARRAY(trial->arena, double, cells);
     if (!table_read(trial, role, LIST("x", "y", "radius"), &table, err))
         return false;
-    if ((double)(side * side * table.count) > MAX_CLUSTER_TESTS)
+    if ((double)(cells * table.count) > MAX_CLUSTER_TESTS)
         return fail(err, ERR_TOO_LARGE, "lights times cells must be at most two billion; lower --bins");
-    for (size_t cell = 0; cell < side * side; cell++) {
+    for (size_t cell = 0; cell < cells; cell++) {
         size_t line = cell / side;
         VEC_EACH (row, &table) {
-            double dx = ((double)(cell % side) + 0.5) / (double)side - row->at[0],
-                   dy = ((double)line + 0.5) / (double)side - row->at[1];
-            counts[cell] += sqrt(dx * dx + dy * dy) <= row->at[2];
+            double dx = ((double)(cell % side) + 0.5) / (double)side - row->at[X],
+                   dy = ((double)line + 0.5) / (double)side - row->at[Y];
+            counts[cell] += sqrt(dx * dx + dy * dy) <= row->at[RADIUS];
         }
         over += counts[cell] > json_real(arg_json(trial->call, "limit"), 8);
     }
-    json_set_size(figures, "cluster_count", side * side);
+    json_set_size(figures, "cluster_count", cells);
     json_set_size(figures, "over_budget_clusters", over);
-    summarise(trial, figures, "lights_per_cluster", counts, side * side);
+    summarise(trial, figures, "lights_per_cluster", counts, cells);
     return true;
 }
 
@@ -105,20 +109,32 @@ bool curvature_meter(struct trial *trial, const char *role, struct json *figures
     if (!table_read(trial, role, LIST("x", "y"), &table, err))
         return false;
     for (const struct row *row = table.items + 1; row < table.items + table.count; row++) {
-        double dx = row->at[0] - row[-1].at[0], dy = row->at[1] - row[-1].at[1],
-               turn = fabs(remainder(atan2(dy, dx) - heading, 2 * PI));
+        double dx = row->at[X] - row[-1].at[X], dy = row->at[Y] - row[-1].at[Y],
+               turn = fabs(remainder(atan2(dy, dx) - heading, 2 * M_PI));
         if (dx == 0 && dy == 0)
             continue;
         length += hypot(dx, dy);
         heading = atan2(dy, dx);
         turned += isnan(turn) ? 0 : turn;
         if (!isnan(turn))
-            VEC_PUSH(trial->arena, &turns, turn * 180 / PI);
+            VEC_PUSH(trial->arena, &turns, turn * 180 / M_PI);
     }
     json_set_real(figures, "path_length", length);
     json_set_real(figures, "radians_per_length", turned / length);
     summarise(trial, figures, "turn_angle_degrees", turns.items, turns.count);
     return turns.count || fail(err, ERR_INPUT, "curvature needs three different points or more");
+}
+
+/* Of a trace: its numbers, and its texts. */
+enum { TIME, LISTED_AT };
+enum { ACTOR, KIND };
+
+/* Events of one moment keep their order, which qsort need not do by itself. */
+static int compare_events(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    int order = compare_reals(&a->at[TIME], &b->at[TIME]);
+    return order ? order : compare_reals(&a->at[LISTED_AT], &b->at[LISTED_AT]);
 }
 
 bool trace_meter(struct trial *trial, const char *role, struct json *figures, struct err *err)
@@ -127,15 +143,17 @@ bool trace_meter(struct trial *trial, const char *role, struct json *figures, st
     size_t handoffs = 0;
     if (!table_read(trial, role, LIST("timestamp_ms", "actor$", "kind$"), &table, err))
         return false;
-    VEC_SORT(&table, compare_reals); /* a row starts with its time */
+    VEC_EACH (row, &table)
+        row->at[LISTED_AT] = (double)(row - table.items);
+    VEC_SORT(&table, compare_events);
     double *gaps = ARENA_ARRAY(trial->arena, double, table.count);
     for (size_t i = 1; i < table.count; i++) {
-        gaps[i - 1] = table.items[i].at[0] - table.items[i - 1].at[0];
-        handoffs += !equal(table.items[i].text[0], table.items[i - 1].text[0]);
+        gaps[i - 1] = table.items[i].at[TIME] - table.items[i - 1].at[TIME];
+        handoffs += !equal(table.items[i].text[ACTOR], table.items[i - 1].text[ACTOR]);
     }
     json_set_size(figures, "action_count", table.count);
-    json_set(figures, "actor_counts", tally_texts(trial, &table, 0));
-    json_set(figures, "kind_counts", tally_texts(trial, &table, 1));
+    json_set(figures, "actor_counts", tally_texts(trial, &table, ACTOR));
+    json_set(figures, "kind_counts", tally_texts(trial, &table, KIND));
     json_set_size(figures, "handoff_count", handoffs);
     summarise(trial, figures, "gap_ms", gaps, table.count - 1);
     return true;
@@ -188,6 +206,7 @@ bool frame_budget_meter(struct trial *trial, const char *role, struct json *figu
 /* Each patch is the sRGB value that was shown and the CIELAB value that was measured. */
 bool calibration_meter(struct trial *trial, const char *role, struct json *figures, struct err *err)
 {
+    enum { RED, GREEN, BLUE, LIGHTNESS, A, B };
     struct table table;
     VEC(double) casts = { 0 };
     if (!table_read(trial, role, LIST("red", "green", "blue", "L", "a", "b"), &table, err))
@@ -195,12 +214,12 @@ bool calibration_meter(struct trial *trial, const char *role, struct json *figur
     double *differences = ARENA_ARRAY(trial->arena, double, table.count);
     for (size_t i = 0; i < table.count; i++) {
         const double *at = table.items[i].at;
-        struct lab target = lab_from_srgb((struct srgb){ at[0], at[1], at[2] });
-        if (MIN(at[0], MIN(at[1], at[2])) < 0 || MAX(at[0], MAX(at[1], at[2])) > 255)
+        struct lab target = lab_from_srgb((struct srgb){ at[RED], at[GREEN], at[BLUE] });
+        if (MIN(at[RED], MIN(at[GREEN], at[BLUE])) < 0 || MAX(at[RED], MAX(at[GREEN], at[BLUE])) > 255)
             return fail(err, ERR_INPUT, "patch %zu: red, green and blue run from 0 to 255", i + 1);
-        differences[i] = delta_e_ciede2000(target, (struct lab){ at[3], at[4], at[5] });
+        differences[i] = delta_e_ciede2000(target, (struct lab){ at[LIGHTNESS], at[A], at[B] });
         if (hypot(target.a, target.b) < GREY_CHROMA)
-            VEC_PUSH(trial->arena, &casts, hypot(at[4] - target.a, at[5] - target.b));
+            VEC_PUSH(trial->arena, &casts, hypot(at[A] - target.a, at[B] - target.b));
     }
     json_set_size(figures, "patches", table.count);
     json_set_size(figures, "grey_patches", casts.count);

@@ -13,6 +13,7 @@
 #include "proof/packet.h"
 
 #define INPUT_MAX_BYTES (1024 * MIB)
+#define JSON_INPUT_MAX_BYTES (32 * MIB)
 #define PACKED_UNASKED_BYTES MIB
 
 extern const struct embedded_file example_files[];
@@ -77,29 +78,18 @@ bool trial_only(const struct trial *trial, const char *role, const struct input 
            fail(err, ERR_USAGE, "give one %s, or use --demo", role);
 }
 
+bool input_json(struct arena *arena, const struct input *input, struct json **value, struct err *err)
+{
+    if (input->bytes.len > JSON_INPUT_MAX_BYTES)
+        return fail(err, ERR_TOO_LARGE, "%s is JSON of more than %zu MiB; a table this large can be CSV",
+                    input->name, JSON_INPUT_MAX_BYTES / MIB);
+    return json_parse(arena, input->bytes, value, err) || fail_in(err, "%s", input->name);
+}
+
 bool trial_json(const struct trial *trial, const char *role, struct json **value, struct err *err)
 {
     const struct input *input = NULL;
-    return trial_only(trial, role, &input, err) &&
-           (json_parse(trial->arena, input->bytes, value, err) || fail_in(err, "%s", input->name));
-}
-
-double exact_sine(double radians)
-{
-    double x = radians - 2 * PI * round(radians / (2 * PI)), term = x, sum = x;
-    for (int n = 2; n < 32; n += 2)
-        sum += term *= -x * x / (n * (n + 1));
-    return sum;
-}
-
-double exact_decay(double exponent)
-{
-    double x = -MIN(exponent, 700) / 4096, term = 1, sum = 1;
-    for (int n = 1; n < 14; n++)
-        sum += term *= x / n;
-    for (int i = 0; i < 12; i++)
-        sum *= sum;
-    return sum;
+    return trial_only(trial, role, &input, err) && input_json(trial->arena, input, value, err);
 }
 
 static const struct tool *tool_named(const char *name)
@@ -110,46 +100,62 @@ static const struct tool *tool_named(const char *name)
     return tool;
 }
 
+static void add_example(struct trial *trial, const char *role, const char *name)
+{
+    const struct embedded_file *file = embedded_find(example_files, format(trial->arena, "lab/%s", name));
+    VEC_PUSH(trial->arena, &trial->inputs, (struct input){ role, name, file->content });
+}
+
 /* demos.json gives each tool's, kernel's or meter's arguments, whose files are examples too. */
 static void use_demo(struct call *call, struct trial *trial)
 {
     struct json *demos = NULL;
     if (!json_parse(call->arena, embedded_find(example_files, "lab/demos.json")->content, &demos, NULL))
         BUG("demos.json does not parse");
-    JSON_EACH_MEMBER (member,
-                      json_get(demos, json_get_or(call->args, "kernel",
-                                                  json_get_or(call->args, "meter", call->command->name)))) {
+    const char *demo =
+        json_get_or(call->args, "kernel", json_get_or(call->args, "meter", call->command->name));
+    JSON_EACH_MEMBER (member, json_get(demos, demo)) {
         const char *key = member->key.ptr;
-        LIST_EACH (name, among(key, "file control answers")
-                             ? json_to_strings(call->arena, member->value).items
-                             : NULL)
-            VEC_PUSH(
-                call->arena, &trial->inputs,
-                (struct input){ key, name,
-                                embedded_find(example_files, format(call->arena, "lab/%s", name))->content });
-        if (command_param(call->command, key) && !among(key, "file control") && !arg_given(call, key))
+        if (among(key, "file control answers")) {
+            JSON_EACH (name, member->value)
+                add_example(trial, key, json_cstr(name));
+        } else if (command_param(call->command, key) && !arg_given(call, key)) {
             json_set(call->args, key, member->value);
+        }
     }
+}
+
+/* A large file is mapped until the worker ends, since reading it would take longer than measuring it. */
+static bool read_input(struct arena *arena, const char *path, struct str *bytes, struct err *err)
+{
+    struct stat info;
+    size_t size = stat(path, &info) == 0 ? (size_t)info.st_size : 0;
+    if (is_secret_path(path_resolve(arena, NULL, path)))
+        return fail(err, ERR_DENIED, "%s holds credentials, so it cannot go into a packet", path);
+    if (size > PACKED_UNASKED_BYTES && size <= INPUT_MAX_BYTES)
+        return file_map(path, bytes, err);
+    return input_read(arena, path, INPUT_MAX_BYTES, bytes, err);
 }
 
 static bool read_inputs(struct call *call, struct trial *trial, struct err *err)
 {
     LIST_EACH (role, LIST("file", "control"))
         LIST_EACH (path, arg_list(call, role).items) {
-            struct input input = { role, path_name(path) };
-            if (is_secret_path(path_resolve(call->arena, NULL, path)))
-                return fail(err, ERR_DENIED, "%s holds credentials, so it cannot go into a packet", path);
-            /* A large file is mapped until the worker ends, since reading it would take longer than measuring
-             * it. */
-            struct stat info;
-            bool large = stat(path, &info) == 0 && (size_t)info.st_size > PACKED_UNASKED_BYTES &&
-                         (size_t)info.st_size <= INPUT_MAX_BYTES;
-            if (large ? !file_map(path, &input.bytes, err)
-                      : !input_read(call->arena, path, INPUT_MAX_BYTES, &input.bytes, err))
+            struct input input = { .role = role, .name = path_name(path) };
+            if (!read_input(call->arena, path, &input.bytes, err))
                 return false;
             VEC_PUSH(call->arena, &trial->inputs, input);
         }
     return true;
+}
+
+static bool save_picture(struct call *call, const struct trial *trial, struct err *err)
+{
+    if (!trial->wants_picture)
+        return true;
+    if (!trial->picture.len)
+        return fail(err, ERR_INPUT, "there is too little input to draw; leave out --picture");
+    return file_save(call->arena, arg_text(call, "picture"), trial->picture, err);
 }
 
 static bool write_packet(struct call *call, const struct tool *tool, const struct trial *trial,
@@ -191,8 +197,10 @@ static bool write_packet(struct call *call, const struct tool *tool, const struc
 
 static struct trial trial_of(const struct call *call)
 {
-    return (struct trial){ call->arena, call, .results = json_new_object(call->arena),
-                           json_new_array(call->arena) };
+    return (struct trial){ .arena = call->arena,
+                           .call = call,
+                           .results = json_new_object(call->arena),
+                           .checks = json_new_array(call->arena) };
 }
 
 bool lab_run(struct call *call, struct err *err)
@@ -203,8 +211,7 @@ bool lab_run(struct call *call, struct err *err)
         use_demo(call, &trial);
     trial.wants_picture = arg_given(call, "picture");
     if (!read_inputs(call, &trial, err) || (tool->gather && !tool->gather(call, &trial, err)) ||
-        !tool->compute(&trial, err) ||
-        (trial.wants_picture && !file_save(call->arena, arg_text(call, "picture"), trial.picture, err)))
+        !tool->compute(&trial, err) || !save_picture(call, &trial, err))
         return false;
     if (trial.checks->count) {
         json_set_verdict(call->result, trial.verdict);
@@ -238,10 +245,10 @@ void lab_recompute(struct proof *proof)
     struct arena *arena = proof->arena;
     const struct json *packet = proof->packet;
     const struct tool *tool = tool_named(json_get_cstr(packet, "tool"));
-    struct call call = { arena,
-                         .command =
-                             command_find((const struct command *const[]){ lab_commands, NULL }, tool->name),
-                         json_new_object(arena) };
+    const struct command *const table[] = { lab_commands, NULL };
+    struct call call = { .arena = arena,
+                         .command = command_find(table, tool->name),
+                         .args = json_new_object(arena) };
     struct trial trial = trial_of(&call);
     struct err err = { .message = "this Telos has no such tool" };
     json_merge(call.args, json_copy(arena, json_get(packet, "options")));

@@ -32,6 +32,8 @@ const struct input *trial_input(const struct trial *trial, const char *role, siz
 /* The one input with this role. */
 MUST_USE bool trial_only(const struct trial *trial, const char *role, const struct input **input,
                          struct err *err);
+MUST_USE bool input_json(struct arena *arena, const struct input *input, struct json **value,
+                         struct err *err);
 MUST_USE bool trial_json(const struct trial *trial, const char *role, struct json **value, struct err *err);
 
 typedef bool computation(struct trial *trial, struct err *err);
@@ -42,8 +44,3 @@ computation render_compute, measure_compute, cube_compute, causal_compute, embod
 /* The impure step before it, which adds what it found to the inputs. */
 typedef bool gathering(struct call *call, struct trial *trial, struct err *err);
 gathering answers_gather, forge_gather, scout_gather;
-
-/* The same bits everywhere, unlike the math library's. */
-double exact_sine(double radians);
-double exact_decay(double exponent);
-#define PI 3.14159265358979323846

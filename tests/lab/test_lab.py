@@ -110,3 +110,30 @@ def test_an_issue_is_ready_only_with_a_verified_run(repo):
 def test_bad_input_is_named(box, command, content, said):
     box.write({"input": content})
     assert said in box.telos("lab", *command.split(), "input", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("mark", "sets"),
+    [
+        ("latent", []),
+        ("latent=true", []),
+        ("latent = false", [["z"]]),
+        ('latent="False", label=latent', [["z"]]),
+    ],
+)
+def test_a_denied_mark_does_not_count(box, mark, sets):
+    box.write({"g.dot": f"digraph {{ z [{mark}]; x [exposure]; y [outcome]; z -> x -> y; z -> y }}"})
+    assert box.json("lab", "causal", "g.dot", status=None)["minimal_sets"] == sets
+
+
+def test_a_picture_of_nothing_replaces_no_file(box):
+    box.write({"t.csv": "timestamp_ms,actor,kind\n1,a,b\n", "p.svg": "mine"})
+    assert (
+        "too little" in box.telos("lab", "measure", "trace", "t.csv", "--picture", "p.svg", status=2).stderr
+    )
+    assert (box.project / "p.svg").read_text() == "mine"
+
+
+def test_events_of_one_moment_keep_their_order(box):
+    box.write({"t.csv": "timestamp_ms,actor,kind\n" + "1,a,x\n" * 40 + "1,b,x\n" * 40})
+    assert box.json("lab", "measure", "trace", "t.csv", status=2)["handoff_count"] == 1
