@@ -87,9 +87,12 @@ static bool write_text(struct permit *permit, const char *path, struct err *err)
 {
     struct call *call = permit->call;
     const char *root = call_project_root(call);
-    struct action action = {
-        ACTION_EDIT, .tool = "telos_device_write", call->session, root, root, call->args
-    };
+    struct action action = { .kind = ACTION_EDIT,
+                             .tool = "telos_device_write",
+                             .session = call->session,
+                             .cwd = root,
+                             .project = root,
+                             .input = call->args };
     struct admission admission;
     strings_add(call->arena, &action.paths, path);
     if (!gate_admit(call->arena, call->table, &action, 0, &admission, err) ||

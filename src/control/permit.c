@@ -158,13 +158,13 @@ static bool await_owner(struct permit *permit, struct err *err)
 {
     struct call *call = permit->call;
     int64_t window_ms = tier_limits[permit->tier].approval_window_ms;
-    struct hold_request request = { review_of(permit),
-                                    permit->tier,
-                                    permit->verb,
-                                    call->session,
-                                    json_get_cstr(permit->grant, "grant_id"),
-                                    tier_limits[permit->tier].longest_ms,
-                                    window_ms };
+    struct hold_request request = { .review = review_of(permit),
+                                    .tier = permit->tier,
+                                    .verb = permit->verb,
+                                    .session = call->session,
+                                    .grant_id = json_get_cstr(permit->grant, "grant_id"),
+                                    .wait_ms = tier_limits[permit->tier].longest_ms,
+                                    .window_ms = window_ms };
     struct hold_answer answer;
     if (batch_size(permit) > 1 && !hold_rejected(call->arena, request.review) && !join_batch(permit, err))
         return false;
@@ -205,16 +205,16 @@ static bool record(struct permit *permit, enum status status, const char *reason
     /* What was refused may have been meant for a password field. */
     if (status == STATUS_APPROVED || (executed && permit->tier == TIER_OBSERVE))
         json_set(body, "args", call->args);
-    struct receipt receipt = { permit->verb,
+    struct receipt receipt = { .verb = permit->verb,
                                .reason = reason,
                                .tier = permit->tier,
-                               status,
-                               executed,
-                               permit->digest,
-                               json_get_cstr(permit->grant, "grant_id"),
-                               json_get_cstr(permit->grant, "scope_sha256"),
-                               fields,
-                               body,
+                               .status = status,
+                               .executed = executed,
+                               .action_digest = permit->digest,
+                               .grant_id = json_get_cstr(permit->grant, "grant_id"),
+                               .scope_sha256 = json_get_cstr(permit->grant, "scope_sha256"),
+                               .fields = fields,
+                               .body = body,
                                .durable = status == STATUS_APPROVED && permit->decision_seal };
     return ledger_append(call->arena, call->session, &receipt, sealed, err);
 }
@@ -255,16 +255,24 @@ bool permit_dispatch(struct permit *permit, struct err *err)
 
 static void classify_error(struct permit *permit, const struct err *err)
 {
-    permit->status = err->code == ERR_UNAVAILABLE ? STATUS_UNAVAILABLE
-                     : err->code == ERR_DENIED    ? STATUS_REFUSED
-                     : err->code == ERR_HELD      ? STATUS_HOLD
-                                                  : STATUS_ERROR;
-    permit->reason = err->code == ERR_UNAVAILABLE ? "UNAVAILABLE"
-                     : err->code == ERR_DENIED    ? "PROTECTED_TARGET"
-                     : err->code == ERR_HELD      ? "AWAITING_HUMAN"
-                     : err->code == ERR_TIMEOUT   ? "TIMEOUT"
-                     : err->code == ERR_USAGE     ? "BAD_ARGUMENT"
-                                                  : "EXECUTOR_ERROR";
+    static const struct {
+        enum err_code code;
+        enum status status;
+        const char *reason;
+    } meanings[] = {
+        { ERR_UNAVAILABLE, STATUS_UNAVAILABLE, "UNAVAILABLE" },
+        { ERR_DENIED, STATUS_REFUSED, "PROTECTED_TARGET" },
+        { ERR_HELD, STATUS_HOLD, "AWAITING_HUMAN" },
+        { ERR_TIMEOUT, STATUS_ERROR, "TIMEOUT" },
+        { ERR_USAGE, STATUS_ERROR, "BAD_ARGUMENT" },
+    };
+    permit->status = STATUS_ERROR;
+    permit->reason = "EXECUTOR_ERROR";
+    for (size_t i = 0; i < ARRAY_SIZE(meanings); i++)
+        if (meanings[i].code == err->code) {
+            permit->status = meanings[i].status;
+            permit->reason = meanings[i].reason;
+        }
 }
 
 bool permit_end(struct permit *permit, bool done, struct err *err)

@@ -13,7 +13,7 @@ void control_show(const struct json *result, struct screen *screen)
         screen_block(screen, 0, json_get_str(result, "message"));
     JSON_EACH_MEMBER (member, output) {
         const char *text = json_cstr(member->value);
-        if (!among(member->key.ptr, "text next_offset total_bytes ledger"))
+        if (!among(member->key.ptr, "text next_offset total_bytes"))
             screen_field(screen, member->key.ptr, "%s",
                          text ? text : json_dump(screen->text.arena, member->value, JSON_COMPACT).ptr);
     }

@@ -4,12 +4,19 @@
 
 #define LONGEST_CHARACTER 4
 
+static size_t escaped_len(char c)
+{
+    if (is_one_of(c, "\"\\\n\r\t"))
+        return 2;
+    return (unsigned char)c < ' ' ? strlen("\\u0000") : 1;
+}
+
 /* Escapes count, so that the limit holds for the JSON too. */
 static size_t fitting_bytes(struct str text, size_t room)
 {
     size_t count = 0;
     for (size_t used = 0; count < text.len && used < room; count++)
-        used += is_one_of(text.ptr[count], "\"\\\n\t") ? 2 : 1;
+        used += escaped_len(text.ptr[count]);
     return count;
 }
 

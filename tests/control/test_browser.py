@@ -311,3 +311,16 @@ def test_the_tool_list_is_small(box):
     with Mcp(box, "--toolsets", "browser") as client:
         tools = [tool for name, tool in client.tools().items() if name.startswith("telos_browser_")]
     assert len(tools) > 20 and len(json.dumps(tools, separators=(",", ":"))) < 8000
+
+
+def test_fill_is_input_that_a_page_can_refuse_or_answer(browser):
+    browser.open("/fields")
+    for target, text in (("plain", "new"), ("plain", ""), ("lines", "a\nb"), ("rich", "text")):
+        assert browser("fill", f"#{target}", text) == {}
+        assert browser.site.heard(f"{target}-true")
+    for target in ("#veto", "#undo"):
+        browser.fails("NO_EFFECT", "fill", target, "text")
+    browser.fails("SECRET_FIELD", "fill", "#jump", "text")
+    assert browser("fill", "#asks", "hello")["dialog"] == "alert: hello"
+    browser("dialog", "accept")
+    assert browser.site.heard("asks-true") and "/said/key-true" not in browser.site.requests

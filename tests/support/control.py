@@ -47,6 +47,10 @@ PAGES = {
     "/busy": """<p id=clock></p><button>Inert</button><button onclick="fetch('/said/sent')">Send</button>
         <script>let ticks = 0; setInterval(() => { clock.textContent = ++ticks; console.log('tick', ticks);
           fetch('/poll?' + ticks) }, 100)</script>""",
+    "/fields": """<input id=plain value=old><textarea id=lines></textarea><div id=rich contenteditable></div>
+        <input id=veto onbeforeinput="return false"><input id=undo oninput="Promise.resolve().then(() => value = '')">
+        <input id=asks oninput="alert(value)"><input id=jump onbeforeinput="key.focus()"><input id=key type=password>
+        <script>addEventListener('input', ({target, isTrusted}) => say(`${target.id}-${isTrusted}`))</script>""",
     "/long": "<title>Long</title>"
     + "".join(f"<p>Paragraph {n} <a href=#{n}>link {n}</a>" for n in range(2000)),
     "/ours": "<title>Telos dashboard</title><button>Approve</button>",

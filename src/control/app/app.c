@@ -27,19 +27,22 @@ struct view {
     struct arena *arena;
     struct desktop *desktop;
     VEC(struct node) nodes; /* in document order; the first is the window */
-    bool has_terminal;
+    bool has_terminal, cut;
 };
 
 static void walk(struct view *view, struct widget widget, size_t depth)
 {
     view->has_terminal |= widget.terminal;
     VEC_PUSH(view->arena, &view->nodes, (struct node){ widget, .depth = depth });
-    if (depth == MAX_DEPTH || widget.secret)
+    if (widget.secret)
         return;
-    struct widgets children = desktop_children(view->desktop, &widget, MAX_NODES - view->nodes.count);
-    VEC_EACH (child, &children)
-        if (view->nodes.count < MAX_NODES)
+    struct widgets children = desktop_children(view->desktop, &widget, MAX_NODES + 1 - view->nodes.count);
+    VEC_EACH (child, &children) {
+        if (view->nodes.count < MAX_NODES && depth + 1 < MAX_DEPTH)
             walk(view, *child, depth + 1);
+        else
+            view->cut = true;
+    }
 }
 
 /* Lower is likelier: a label to the left in the field's row, then one just above it. INT64_MAX for others. */
@@ -176,8 +179,8 @@ static void show_tree(struct view *view)
             buf_printf(&text, " value=%s", quoted(view->arena, value));
         buf_printf(&text, " [%s]\n", node->ref);
     }
-    if (view->nodes.count == MAX_NODES)
-        buf_printf(&text, "(only the first %d elements were read)\n", MAX_NODES);
+    if (view->cut)
+        buf_printf(&text, "(only the first %d elements, in %d levels, were read)\n", MAX_NODES, MAX_DEPTH);
     add_text_window(view->permit->call, buf_str(&text), view->permit->output);
 }
 

@@ -3,6 +3,8 @@
 #include "control/commands.h"
 
 /* clang-format off */
+#define WINDOW_PARAM WORD_PARAM("window", "Its title, or part of it.")
+#define ELEMENT_PARAM WORD_PARAM("element", "A ref from the tree, or a name.")
 #define APP_ROW CONTROL_ROW, .worker = "app", .run = IN_WORKER(app_verb_run)
 #define APP_TOOL(verb) APP_ROW, .toolset = "desktop", .tool_name = "telos_app_" verb
 /* clang-format on */
@@ -20,7 +22,7 @@ const struct command app_commands[] = {
         .name = "native-control app tree",
         .summary = "Read a window's roles and names, with refs.",
         .example = "telos native-control app tree Settings",
-        .params = PARAMS(WORD_PARAM("window", "Its title, or part of it."), PART_PARAMS, DRY_RUN_PARAM),
+        .params = PARAMS(WINDOW_PARAM, PART_PARAMS, DRY_RUN_PARAM),
         .effect = EFFECT_READS,
         APP_TOOL("tree"),
     },
@@ -28,7 +30,7 @@ const struct command app_commands[] = {
         .name = "native-control app snapshot-ax",
         .summary = "The same as `app tree`.",
         .example = "telos native-control app snapshot-ax Settings",
-        .params = PARAMS(WORD_PARAM("window", "Its title, or part of it."), PART_PARAMS, DRY_RUN_PARAM),
+        .params = PARAMS(WINDOW_PARAM, PART_PARAMS, DRY_RUN_PARAM),
         .effect = EFFECT_READS,
         APP_ROW,
     },
@@ -36,8 +38,7 @@ const struct command app_commands[] = {
         .name = "native-control app resolve",
         .summary = "Say which element a name or ref means.",
         .example = "telos native-control app resolve Settings Save",
-        .params = PARAMS(WORD_PARAM("window", "Its title, or part of it."),
-                         WORD_PARAM("element", "A ref from the tree, or a name."), DRY_RUN_PARAM),
+        .params = PARAMS(WINDOW_PARAM, ELEMENT_PARAM, DRY_RUN_PARAM),
         .effect = EFFECT_READS,
         APP_ROW,
     },
@@ -45,9 +46,7 @@ const struct command app_commands[] = {
         .name = "native-control app value",
         .summary = "Read an element's text or number.",
         .example = "telos native-control app value Settings Name",
-        .params =
-            PARAMS(WORD_PARAM("window", "Its title, or part of it."),
-                   WORD_PARAM("element", "A ref from the tree, or a name."), PART_PARAMS, DRY_RUN_PARAM),
+        .params = PARAMS(WINDOW_PARAM, ELEMENT_PARAM, PART_PARAMS, DRY_RUN_PARAM),
         .effect = EFFECT_READS,
         APP_TOOL("value"),
     },
@@ -55,8 +54,7 @@ const struct command app_commands[] = {
         .name = "native-control app invoke",
         .summary = "Press a button, or do the first action of another element.",
         .example = "telos native-control app invoke Settings Save",
-        .params = PARAMS(WORD_PARAM("window", "Its title, or part of it."),
-                         WORD_PARAM("element", "A ref from the tree, or a name."), DRY_RUN_PARAM),
+        .params = PARAMS(WINDOW_PARAM, ELEMENT_PARAM, DRY_RUN_PARAM),
         .effect = EFFECT_ACTS,
         APP_TOOL("invoke"),
     },
@@ -64,9 +62,7 @@ const struct command app_commands[] = {
         .name = "native-control app setvalue",
         .summary = "Replace an element's text or number.",
         .example = "telos native-control app setvalue Settings Name Ada",
-        .params = PARAMS(WORD_PARAM("window", "Its title, or part of it."),
-                         WORD_PARAM("element", "A ref from the tree, or a name."),
-                         WORD_PARAM("text", "The new value."), DRY_RUN_PARAM),
+        .params = PARAMS(WINDOW_PARAM, ELEMENT_PARAM, WORD_PARAM("text", "The new value."), DRY_RUN_PARAM),
         .effect = EFFECT_ACTS,
         APP_TOOL("setvalue"),
     },
@@ -75,8 +71,7 @@ const struct command app_commands[] = {
         .summary = "Select an item, or one by its name within an element.",
         .example = "telos native-control app select Settings Size Large",
         .params =
-            PARAMS(WORD_PARAM("window", "Its title, or part of it."),
-                   WORD_PARAM("element", "A ref from the tree, or a name."),
+            PARAMS(WINDOW_PARAM, ELEMENT_PARAM,
                    { "option", "The item within it.", PARAM_STRING, .positional = true }, DRY_RUN_PARAM),
         .effect = EFFECT_ACTS,
         APP_TOOL("select"),
@@ -85,8 +80,7 @@ const struct command app_commands[] = {
         .name = "native-control app focus",
         .summary = "Give an element the keyboard focus.",
         .example = "telos native-control app focus Settings Name",
-        .params = PARAMS(WORD_PARAM("window", "Its title, or part of it."),
-                         WORD_PARAM("element", "A ref from the tree, or a name."), DRY_RUN_PARAM),
+        .params = PARAMS(WINDOW_PARAM, ELEMENT_PARAM, DRY_RUN_PARAM),
         .effect = EFFECT_ACTS,
         APP_TOOL("focus"),
     },

@@ -35,7 +35,6 @@ bool desktop_refresh(struct desktop *desktop, struct widget *widget)
 
 struct rectangle desktop_bounds(struct desktop *desktop, const struct widget *widget)
 {
-    (void)desktop, (void)widget;
     return (struct rectangle){ 0 };
 }
 

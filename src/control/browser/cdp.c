@@ -115,5 +115,5 @@ void cdp_close(struct cdp *cdp)
         fd_close(&cdp->out);
     fd_close(&cdp->in);
     arena_release(&cdp->memory);
-    *cdp = (struct cdp){ -1, -1, .gone = true };
+    *cdp = (struct cdp){ .in = -1, .out = -1, .gone = true };
 }

@@ -17,6 +17,7 @@
 
 #define START_TIMEOUT_MS 45000
 #define EXIT_GRACE_MS 1000
+#define MAX_TEMP_DIR_BYTES 40
 
 static const char *const usual_flags[] = {
     "--remote-debugging-pipe",
@@ -85,20 +86,23 @@ static bool follow_tabs(struct browser *browser, struct arena *arena, struct err
     return await_reply(browser, arena, id, err);
 }
 
-/* A profile is named after its keeper, so those of killed keepers can be told and removed. */
+/* A profile is named after its keeper, so those of killed keepers can be told. */
+static bool is_left_over(const char *profile_name)
+{
+    int64_t pid = 0;
+    return str_to_int(str_of(profile_name), &pid) &&
+           (pid == getpid() || (kill((pid_t)pid, 0) != 0 && errno == ESRCH));
+}
+
 static bool make_profile(struct browser *browser, struct arena *arena, struct err *err)
 {
     const char *folder = NULL;
     struct strings names = { 0 };
     if (!state_folder(arena, "browser/profiles", &folder, err) || !folder_list(arena, folder, &names, err))
         return false;
-    LIST_EACH (name, names.items) {
-        int64_t pid = 0;
-        bool left_over = str_to_int(str_of(name), &pid) &&
-                         (pid == getpid() || (kill((pid_t)pid, 0) != 0 && errno == ESRCH));
-        if (left_over && !tree_remove(path_join(arena, folder, name), NULL))
-            continue;
-    }
+    LIST_EACH (name, names.items)
+        if (is_left_over(name) && !tree_remove(path_join(arena, folder, name), NULL))
+            continue; /* the next start tries again */
     browser->profile = format(&browser->memory, "%s/%d", folder, (int)getpid());
     return folder_make(arena, browser->profile, 0700, err);
 }
@@ -136,9 +140,10 @@ bool browser_launch(struct browser *browser, struct call *call, struct err *err)
     int commands[2], replies[2];
     if (!os_pipe(commands) || !os_pipe(replies))
         return fail_errno(err, "cannot start the browser");
-    browser->cdp = (struct cdp){ replies[0], commands[1] };
+    browser->cdp = (struct cdp){ .in = replies[0], .out = commands[1] };
     /* Chrome keeps a socket in TMPDIR, and aborts if that path is long. */
-    struct process process = { argv.items, .env = strlen(temp_dir()) > 40 ? LIST("TMPDIR") : NULL,
+    struct process process = { argv.items,
+                               .env = strlen(temp_dir()) > MAX_TEMP_DIR_BYTES ? LIST("TMPDIR") : NULL,
                                .before_exec = die_with_keeper };
     bool started =
         process_start(&process, (int[]){ -1, log, log, commands[0], replies[1] }, 5, &browser->pid, err);
@@ -157,7 +162,7 @@ bool browser_attach(struct browser *browser, struct arena *arena, int port, stru
     if (!websocket_connect(arena, port, &fd, err))
         return false;
     browser_stop(browser);
-    browser->cdp = (struct cdp){ fd, fd, .websocket = true };
+    browser->cdp = (struct cdp){ .in = fd, .out = fd, .websocket = true };
     browser->attached = true;
     return follow_tabs(browser, arena, err);
 }

@@ -77,7 +77,11 @@ static bool check_crash(struct browser *browser, struct permit *permit, struct e
 
 static bool run_verb(struct browser *browser, struct permit *permit, const char *name, struct err *err)
 {
-    struct task task = { browser, permit, permit->call, permit->call->arena, permit->output };
+    struct task task = { .browser = browser,
+                         .permit = permit,
+                         .call = permit->call,
+                         .arena = permit->call->arena,
+                         .output = permit->output };
     if (!check_crash(browser, permit, err) || (browser->attached && !keep_attach_grants(permit, err)))
         return false;
     if (permit->tier > TIER_OBSERVE)
@@ -119,11 +123,11 @@ static bool serve(struct browser *browser, int connection, bool has_lifeline)
     if (!lines_next(&lines, &line) || !json_parse(&arena, line, &request, NULL))
         return true;
     const char *name = json_get_or(request, "verb", "");
-    struct call call = { &arena,
-                         (const struct command *const[]){ browser_commands, NULL },
-                         browser_commands,
-                         json_get(request, "args"),
-                         json_new_object(&arena),
+    struct call call = { .arena = &arena,
+                         .table = (const struct command *const[]){ browser_commands, NULL },
+                         .command = browser_commands,
+                         .args = json_get(request, "args"),
+                         .result = json_new_object(&arena),
                          .from_agent = json_get_true(request, "from_agent"),
                          .session = json_get_cstr(request, "session"),
                          .client = json_get_cstr(request, "client"),
@@ -170,7 +174,7 @@ static void watch_client(int lifeline)
 
 int keeper_main(void)
 {
-    static struct browser browser = { .cdp = { -1, -1, .gone = true } };
+    static struct browser browser = { .cdp = { .in = -1, .out = -1, .gone = true } };
     if (fcntl(KEEPER_LISTENER_FD, F_SETFD, FD_CLOEXEC) != 0) {
         fputs("This program is a part of telos, which runs it when needed.\n", stderr);
         return EXIT_UNDECIDED;

@@ -162,7 +162,7 @@ bool verb_fill(struct task *task, struct err *err)
         return false;
     const struct json *field = target_when_ready(task, element, "beginFill",
                                                  FIELDS(TEXT("ref", element.ref), TEXT("text", text)), err);
-    if (!field)
+    if (!field && !task->browser->seen.dialog)
         return false;
     if (json_get_true(field, "needsTyping") &&
         !task_command(task, task->tab->session, "Input.insertText", FIELDS(TEXT("text", text)), err) &&

@@ -140,7 +140,11 @@ bool verb_wait(struct task *task, struct err *err)
     do {
         /* A page that is being replaced fails the look, and the next one sees its successor. */
         AUTO(arena_release) struct arena scratch = { 0 };
-        struct task look = { task->browser, task->permit, task->call, &scratch, .tab = task->tab };
+        struct task look = { .browser = task->browser,
+                             .permit = task->permit,
+                             .call = task->call,
+                             .arena = &scratch,
+                             .tab = task->tab };
         if (!only_time && is_present(&look, &present, err) && present == wanted)
             return true;
         if (task->permit->reason)

@@ -176,6 +176,14 @@ function announce(element) {
 const SET_NOT_TYPED = words("date time datetime-local month week color range");
 const fieldOf = (ref) => (elementOf(ref) instanceof HTMLLabelElement && elementOf(ref).control) || elementOf(ref);
 
+// Input from the browser waits for the page to paint. The editing command does not, but sends no `beforeinput`.
+function insertAtOnce(field, text) {
+  const details = { inputType: "insertText", data: text, bubbles: true, cancelable: true, composed: true };
+  if (!field.dispatchEvent(new InputEvent("beforeinput", details))) return true;
+  checkTarget(deepFocus());
+  return deepFocus() === field && document.execCommand(text ? "insertText" : "delete", false, text);
+}
+
 function beginFill({ ref, text }) {
   const field = fieldOf(ref);
   const takesText = field.matches("input, textarea") && !["button", "checkbox", "radio", "file"].includes(roleOf(field));
@@ -190,7 +198,7 @@ function beginFill({ ref, text }) {
   if (takesText) field.select();
   else getSelection().selectAllChildren(field);
   arm({});
-  return { needsTyping: true };
+  return { needsTyping: !takesText || !insertAtOnce(field, text) };
 }
 
 // A page may respell a value, as phone numbers are, so only letters and digits must be kept.

@@ -177,7 +177,9 @@ function matching(target) {
   // A selector such as [value^=a] would read a secret a letter at a time.
   const probes = (element) => /\[\s*value|\\/i.test(target) && isSecret(element);
   try {
-    return queryAll(target).filter((element) => !probes(element));
+    // Finding the shadow roots takes a look at every element.
+    const own = [...document.querySelectorAll(target)];
+    return (own.some(isVisible) ? own : queryAll(target)).filter((element) => !probes(element));
   } catch {
     throw new Refusal("BAD_REF", `${quote(target)} is not a ref, a CSS selector or label=NAME`);
   }
