@@ -12,16 +12,19 @@ static bool has_extension(struct arena *arena, const char *path, const char *ext
     return *path_extension(path) && among(str_lower(arena, str_of(path_extension(path))), extensions);
 }
 
+static bool add_file(struct arena *arena, const char *path, struct strings *paths, struct err *err)
+{
+    strings_add(arena, paths, path);
+    return paths->count <= DOCTOR_MAX_FILES ||
+           fail(err, ERR_TOO_LARGE, "there are more than %d files; name a smaller folder", DOCTOR_MAX_FILES);
+}
+
 bool files_below(struct arena *arena, const char *path, const char *extensions, struct strings *paths,
                  struct err *err)
 {
     struct strings names = { 0 };
-    if (!is_folder(path)) {
-        strings_add(arena, paths, path);
-        return paths->count <= DOCTOR_MAX_FILES ||
-               fail(err, ERR_TOO_LARGE, "there are more than %d files; name a smaller folder",
-                    DOCTOR_MAX_FILES);
-    }
+    if (!is_folder(path))
+        return add_file(arena, path, paths, err);
     if (!folder_list(arena, path, &names, err))
         return false;
     LIST_EACH (name, names.items) {
@@ -40,6 +43,14 @@ const char *doctor_target(struct call *call)
                                    : call_project_root(call);
 }
 
+const char *doctor_root(struct call *call)
+{
+    const char *target = doctor_target(call), *project = call_project_root(call);
+    if (path_within(target, project))
+        return project;
+    return is_folder(target) ? target : path_parent(call->arena, target);
+}
+
 bool doctor_documents(struct call *call, struct strings *paths, struct err *err)
 {
     struct arena *arena = call->arena;
@@ -53,8 +64,8 @@ bool doctor_documents(struct call *call, struct strings *paths, struct err *err)
     for (struct str name; str_next(&listing, '\0', &name);) {
         const char *path = path_join(arena, target, name.ptr);
         if (has_extension(arena, path, MARKDOWN) && !strstr(name.ptr, "node_modules/") && is_file(path) &&
-            !link_target(arena, path))
-            strings_add(arena, paths, path);
+            !link_target(arena, path) && !add_file(arena, path, paths, err))
+            return false;
     }
     return true;
 }

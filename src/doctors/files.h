@@ -14,6 +14,8 @@ MUST_USE bool files_below(struct arena *arena, const char *path, const char *ext
                           struct strings *paths, struct err *err);
 /* The call's `path`, or the project's root. */
 const char *doctor_target(struct call *call);
+/* The project if the target lies in it, and otherwise the target's own folder. */
+const char *doctor_root(struct call *call);
 /* The Markdown files of the target. In a repository, those that git does not ignore. */
 MUST_USE bool doctor_documents(struct call *call, struct strings *paths, struct err *err);
 

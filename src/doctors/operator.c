@@ -10,6 +10,7 @@
 #include "doctors/files.h"
 
 #define HELP_TIMEOUT_MS 10000
+#define OPERATOR_OR_WORD "[|;&()]+|(?:'[^']*'|\"[^\"]*\"|[^\\s|;&()\\[\\]])++"
 #define SHELL_LANGUAGES "sh bash zsh shell console shell-session"
 
 static const struct doctor_rule no_command = { "unknown_command", SEVERITY_ERROR,
@@ -218,17 +219,13 @@ static void check_document(struct inspection *inspection, struct str text)
 bool operator_run(struct call *call, struct err *err)
 {
     struct arena *arena = call->arena;
-    const char *target = doctor_target(call);
-    struct inspection inspection = { report_start(call),
-                                     arena,
-                                     path_within(target, call_project_root(call)) ? call_project_root(call)
-                                     : is_folder(target)                          ? target
-                                                         : path_parent(arena, target),
+    struct inspection inspection = { .report = report_start(call),
+                                     .arena = arena,
+                                     .root = doctor_root(call),
                                      .programs = arg_list(call, "program"),
                                      .helps = { arena },
                                      .span = regex_literal(arena, "(`+)(.+?)\\1"),
-                                     .word = regex_literal(
-                                         arena, "[|;&()]+|(?:'[^']*'|\"[^\"]*\"|[^\\s|;&()\\[\\]])++") };
+                                     .word = regex_literal(arena, OPERATOR_OR_WORD) };
     struct strings paths = { 0 };
     if (!doctor_documents(call, &paths, err))
         return false;

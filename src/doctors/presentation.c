@@ -187,18 +187,15 @@ static void read_package(struct review *review)
 bool presentation_run(struct call *call, struct err *err)
 {
     struct arena *arena = call->arena;
-    const char *target = doctor_target(call),
-               *folder = is_folder(target) ? target : path_parent(arena, target);
-    struct review review = { report_start(call),
-                             arena,
-                             git_root(arena, folder),
-                             { arena },
-                             regex_literal(arena, LINK),
-                             regex_literal(arena, "^(?:\\]\\([^)]*\\)|<[^>]*>|&\\w+;)"),
-                             regex_literal(arena, "(?:\\b(?:id|name)=[\"']?|\\{#)([^\"'>}\\s]+)") };
-    review.root = review.root                                    ? review.root
-                  : path_within(folder, call_project_root(call)) ? call_project_root(call)
-                                                                 : folder;
+    const char *repository = git_root(arena, doctor_target(call));
+    struct review review = { .report = report_start(call),
+                             .arena = arena,
+                             .root = repository ? repository : doctor_root(call),
+                             .anchors = { arena },
+                             .link = regex_literal(arena, LINK),
+                             .markup = regex_literal(arena, "^(?:\\]\\([^)]*\\)|<[^>]*>|&\\w+;)"),
+                             .named_anchor =
+                                 regex_literal(arena, "(?:\\b(?:id|name)=[\"']?|\\{#)([^\"'>}\\s]+)") };
     struct strings paths = { 0 };
     if (!doctor_documents(call, &paths, err))
         return false;

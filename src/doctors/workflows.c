@@ -154,12 +154,13 @@ bool workflows_run(struct call *call, struct err *err)
 {
     struct arena *arena = call->arena;
     struct report report = report_start(call);
-    struct workflow workflow = { &report,
-                                 NULL,
-                                 regex_literal(arena, RETIRED_RUNNERS),
-                                 regex_literal(arena, "\\bmatrix\\.([\\w-]+)"),
-                                 regex_literal(arena, "::(?:set-output|save-state|set-env|add-path)\\b"),
-                                 regex_literal(arena, "@(?:[[:xdigit:]]{40}|sha256:[[:xdigit:]]{64})$") };
+    struct workflow workflow = { .report = &report,
+                                 .retired_runner = regex_literal(arena, RETIRED_RUNNERS),
+                                 .matrix_key = regex_literal(arena, "\\bmatrix\\.([\\w-]+)"),
+                                 .old_command =
+                                     regex_literal(arena, "::(?:set-output|save-state|set-env|add-path)\\b"),
+                                 .pinned =
+                                     regex_literal(arena, "@(?:[[:xdigit:]]{40}|sha256:[[:xdigit:]]{64})$") };
     struct strings paths = { 0 };
     if (!find_workflows(arena, doctor_target(call), &paths, err))
         return false;

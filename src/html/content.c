@@ -37,8 +37,7 @@ static void find_obstacle(struct arena *arena, const struct layout *layout, stru
     const char *lower = str_lower(arena, str_of(said));
     bool few = layout->words < FEW_WORDS, none = !content->text.len;
     if (layout->words < 2 * FEW_WORDS && reads_like_bot_check(arena, str_of(said)))
-        set_obstacle(content, "bot_check",
-                     "The site asks for proof of a person, and Telos does not go round that.");
+        set_obstacle(content, "bot_check", BOT_CHECK_ADVICE);
     else if ((metadata->asks_password && (few || says_any(lower, LIST("password", "sign in", "log in")))) ||
              says_any(lower, LIST("log in to continue", "sign in to continue", "must be logged in")))
         set_obstacle(content, "login",

@@ -3,6 +3,8 @@
 
 #include "html/metadata.h"
 
+#define BOT_CHECK_ADVICE "The site asks for proof of a person, and Telos does not go round that."
+
 struct content_options {
     const char *url; /* where the page came from; may be NULL */
     bool plain;      /* text instead of Markdown */

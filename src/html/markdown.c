@@ -220,8 +220,8 @@ static void render_heading(struct renderer *renderer, const struct node *node)
     struct writer *writer = &renderer->writer;
     bool was_one_line = writer->one_line, was_strong = renderer->in_strong;
     writer_break(writer, 2);
-    size_t opened = writer_open(
-        writer, was_one_line || writer->in_cell ? "" : &"###### "[6 - tag_heading_level(node->tag)]);
+    const char *mark = format(renderer->arena, "%.*s ", tag_heading_level(node->tag), "######");
+    size_t opened = writer_open(writer, was_one_line || writer->in_cell ? "" : mark);
     writer->one_line = renderer->in_strong = true;
     render_children(renderer, node);
     writer->one_line = was_one_line;
@@ -256,7 +256,7 @@ static void render_list(struct renderer *renderer, const struct node *node)
             node->tag == TAG_OL ? format(renderer->arena, "%lld. ", (long long)number++) : "- ";
         writer_break(&renderer->writer, 1);
         if (!renderer->rendering->kept || renderer->rendering->kept[child->index])
-            render_indented(renderer, child, marker, &"                "[16 - strlen(marker)]);
+            render_indented(renderer, child, marker, format(renderer->arena, "%*s", (int)strlen(marker), ""));
     }
     renderer->list_depth--;
     writer_break(&renderer->writer, breaks);

@@ -2,8 +2,9 @@
 
 struct writer writer_new(struct arena *arena, bool plain)
 {
-    return (
-        struct writer){ { arena }, plain, .prefix = { arena }, .markers = { arena }, .opening = { arena } };
+    return (struct writer){
+        .out = { arena }, .plain = plain, .prefix = { arena }, .markers = { arena }, .opening = { arena }
+    };
 }
 
 void writer_break(struct writer *writer, int breaks)

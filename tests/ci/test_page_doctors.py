@@ -179,3 +179,23 @@ def test_a_url_with_its_stylesheet(box):
         assert rules_of(box.json("accessibility-doctor", web.url, "--allow-private", status=1)) == {
             "contrast"
         }
+
+
+def test_an_allowed_host_is_named_in_any_case(box):
+    box.write({"a.html": HEAD + '<script defer src="https://cdn.example.test/a.js"></script>'})
+    assert box.json("performance-doctor", "a.html", "--allow-host", "CDN.Example.test")["findings"] == []
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_finding_has_its_line_and_column(box, newline):
+    page = HEAD + "<script>\nif (a < b && c) d()\n</script><!--\n-->\n<p\ntitle=x>caf\xe9 &amp; <img src=a>"
+    box.write({"a.html": page.replace("\n", newline)})
+    (finding,) = box.json("accessibility-doctor", "a.html", status=1)["findings"]
+    assert (finding["line"], finding["column"]) == (7, 20)
+
+
+@pytest.mark.parametrize("selector", ["main [data-a] > b + img", "#m i ~ .x", ":is(main) img.x[src]"])
+def test_a_selector_reaches_past_siblings_to_ancestors(box, selector):
+    body = "<main id=m><p data-a><i></i><b></b><img class='y x' src=a></main>"
+    box.write({"a.html": HEAD + f"<style>{selector} {{display: none}}</style>{body}"})
+    assert box.json("accessibility-doctor", "a.html")["findings"] == []

@@ -2,12 +2,13 @@ import base64
 import gzip
 import hashlib
 import json
+import ssl
 import time
 
 import pytest
 
 from support.mcp import Mcp
-from support.web import reply
+from support.web import Web, reply
 
 
 def stored_bytes(box):
@@ -172,3 +173,29 @@ def test_over_mcp(box, web, other, reach):
         arguments = {"url": other.url, "allow_private": True}
         assert mcp.result("tools/call", name="telos_reach_fetch", arguments=arguments)["isError"]
     assert not other.requests
+
+
+def test_an_unasked_304_is_not_kept(reach, web):
+    web.routes["/a"] = [reply("", 304), reply("<p>Here")]
+    reach("fetch", f"{web.url}/a", status=2)
+    assert reach("fetch", f"{web.url}/a")["text"] == "Here"
+
+
+def test_https_needs_a_certificate_that_is_trusted_and_names_the_host(box, reach, policy):
+    box.sh(
+        "openssl req -x509 -newkey ed25519 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+        " -keyout key.pem -out cert.pem"
+    )
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(box.project / "cert.pem", box.project / "key.pem")
+    trusting = {"SSL_CERT_FILE": str(box.project / "cert.pem")}
+    web = Web()
+    web.server.socket = tls.wrap_socket(web.server.socket, server_side=True)
+    web.routes["/a"] = reply("<p>Sealed")
+    other_name = web.host.replace("127.0.0.1", "localhost")
+    policy(private_hosts=[web.host, other_name])
+    with web:
+        assert "certificate" in reach("fetch", f"https://{web.host}/a", status=2)
+        assert "subject name" in reach("fetch", f"https://{other_name}/a", env=trusting, status=2)
+        assert not web.requests
+        assert reach("fetch", f"{web.host}/a", env=trusting)["text"] == "Sealed"

@@ -77,8 +77,9 @@ static bool start_program(struct link *link, struct err *err)
         started && process_start(&(struct process){ argv.items, json_get_cstr(entry, "cwd"), env.items },
                                  (int[]){ ends[0][0], ends[1][1], ends[2][1] }, 3, &link->pid, err);
     link->input = ends[0][1];
-    link->output = (struct lines){ ends[1][0], MCP_MAX_MESSAGE_BYTES, { arena } };
-    link->errors = (struct lines){ ends[2][0], 4 * KIB, { arena } };
+    link->output =
+        (struct lines){ .fd = ends[1][0], .max_line_bytes = MCP_MAX_MESSAGE_BYTES, .buffer = { arena } };
+    link->errors = (struct lines){ .fd = ends[2][0], .max_line_bytes = 4 * KIB, .buffer = { arena } };
     fd_close(&ends[0][0]);
     fd_close(&ends[1][1]);
     fd_close(&ends[2][1]);
@@ -109,9 +110,13 @@ static bool await_answer(struct link *link, struct json **answer, struct err *er
     for (struct str line; link->output.bytes_read + link->errors.bytes_read < MAX_TALK_BYTES;) {
         while (lines_take(&link->errors, &line))
             link->last_error_line = str_trim(line).len ? quoted(link->arena, line) : link->last_error_line;
-        while (lines_take(&link->output, &line))
+        while (lines_take(&link->output, &line)) {
+            if (link->output.too_long)
+                return fail(err, ERR_TOO_LARGE, "it printed a line of more than %s",
+                            text_bytes(link->arena, MCP_MAX_MESSAGE_BYTES));
             if ((*answer = answer_in(link, line)))
                 return true;
+        }
         struct pollfd waiting[] = { { link->output.ended ? -1 : link->output.fd, POLLIN },
                                     { link->errors.ended ? -1 : link->errors.fd, POLLIN } };
         int64_t left_ms = link->deadline_ms - clock_steady_ms();
@@ -135,12 +140,12 @@ static bool post(struct link *link, const struct json *message, struct json **an
     struct arena *arena = link->arena;
     const char *revision = link->server->revision;
     struct http_request request = {
-        expanded(arena, json_get(link->server->entry, "url")),
-        LIST("Content-Type: application/json", "Accept: application/json, text/event-stream",
-             format(arena, "Mcp-Method: %s", json_get_cstr(message, "method")),
-             revision ? format(arena, "MCP-Protocol-Version: %s", revision) : NULL),
-        link->headers.items,
-        json_line(arena, message),
+        .url = expanded(arena, json_get(link->server->entry, "url")),
+        .headers = LIST("Content-Type: application/json", "Accept: application/json, text/event-stream",
+                        format(arena, "Mcp-Method: %s", json_get_cstr(message, "method")),
+                        revision ? format(arena, "MCP-Protocol-Version: %s", revision) : NULL),
+        .credentials = link->headers.items,
+        .post = json_line(arena, message),
         .timeout_ms = MAX(link->deadline_ms - clock_steady_ms(), 1),
         .owner_named = true
     };
@@ -210,13 +215,15 @@ static bool greet(struct link *link, struct err *err)
 static bool list_tools(struct link *link, struct err *err)
 {
     struct json *params = json_new_object(link->arena), *result = NULL;
-    for (int page = 0; page < MAX_PAGES && link->server->tools->count <= SERVER_MAX_TOOLS; page++) {
+    for (int page = 0; page < MAX_PAGES; page++) {
         if (!send_request(link, "tools/list", params, &result, err))
             return err->code == ERR_DENIED && !json_path(link->server->greeting, "capabilities.tools");
         if (!json_is(json_get(result, "tools"), JSON_ARRAY))
             return fail(err, ERR_INPUT, "tools/list: its result has no array of tools");
         JSON_EACH (tool, json_get(result, "tools"))
             json_push(link->server->tools, tool);
+        if (link->server->tools->count > SERVER_MAX_TOOLS)
+            break;
         if (!json_get_str(result, "nextCursor").len)
             return true;
         json_set(params, "cursor", json_get(result, "nextCursor"));
@@ -230,8 +237,12 @@ bool server_ask(struct call *call, struct server *server, struct err *err)
     struct arena *arena = call->arena;
     int64_t started_ms = clock_steady_ms();
     AUTO(link_close)
-    struct link link = { arena,       server,          started_ms + arg_int(call, "timeout") * SECOND_MS,
-                         .input = -1, .output.fd = -1, .errors.fd = -1 };
+    struct link link = { .arena = arena,
+                         .server = server,
+                         .deadline_ms = started_ms + arg_int(call, "timeout") * SECOND_MS,
+                         .input = -1,
+                         .output.fd = -1,
+                         .errors.fd = -1 };
     server->tools = json_new_array(arena);
     JSON_EACH_MEMBER (header, json_get(server->entry, "headers"))
         strings_add(arena, &link.headers,

@@ -25,12 +25,13 @@ static const struct host {
     size_t name_bytes, prefix_bytes, tools, description_bytes;
     bool plain_names, plain_root;
 } hosts[] = {
-    { "claude", 64, sizeof "mcp____" - 1, .description_bytes = 2048, .plain_root = true },
-    { "claude-desktop", 64, .plain_names = true },
+    { "claude", .name_bytes = 64, .prefix_bytes = sizeof "mcp____" - 1, .description_bytes = 2048,
+      .plain_root = true },
+    { "claude-desktop", .name_bytes = 64, .plain_names = true },
     { "codex" },
-    { "gemini", 64, sizeof "mcp__" - 1 },
-    { "cursor", 60, 1 },
-    { "vscode", 64, sizeof "mcp__" - 1, .tools = 128 },
+    { "gemini", .name_bytes = 64, .prefix_bytes = sizeof "mcp__" - 1 },
+    { "cursor", .name_bytes = 60, .prefix_bytes = 1 },
+    { "vscode", .name_bytes = 64, .prefix_bytes = sizeof "mcp__" - 1, .tools = 128 },
 };
 
 struct exam {

@@ -185,12 +185,13 @@ struct audit audit_start(struct web_page *page)
 {
     static const struct facts outside;
     size_t count = page->document.nodes.count;
-    struct audit audit = { page,
-                           page->arena,
-                           ARENA_ARRAY(page->arena, struct facts, count),
-                           { page->arena },
-                           { page->arena },
-                           (int)strlen(arg_text(page->report->call, "level")) };
+    struct audit audit = { .page = page,
+                           .arena = page->arena,
+                           .facts = ARENA_ARRAY(page->arena, struct facts, count),
+                           .ids = { page->arena },
+                           .focus_listeners = { page->arena },
+                           .level = 1 + list_index(LIST("A", "AA", "AAA"),
+                                                   arg_text(page->report->call, "level")) };
     VEC_EACH (item, &page->document.nodes) {
         struct node *node = *item;
         const struct facts *parent = node->parent ? facts_of(&audit, node->parent) : &outside;

@@ -157,8 +157,12 @@ static bool visit_url(struct report *report, const char *url, void (*check)(stru
     const char *type = json_get_or(response.headers, "content-type", "text/html");
     if (!strstr(str_lower(arena, str_of(type)), "html"))
         return fail(err, ERR_INPUT, "that address holds %s, not a page", type);
-    struct web_page page = { arena,        report,       url_redact(arena, response.url),
-                             response.url, .http = http, .bytes = response.body };
+    struct web_page page = { .arena = arena,
+                             .report = report,
+                             .name = url_redact(arena, response.url),
+                             .address = response.url,
+                             .http = http,
+                             .bytes = response.body };
     return examine(&page, type, check, err);
 }
 
@@ -179,7 +183,10 @@ bool pages_visit(struct report *report, void (*check)(struct web_page *page), st
     AUTO(arena_release) struct arena arena = { 0 };
     LIST_EACH (path, paths.items) {
         arena_reset(&arena);
-        struct web_page page = { &arena, report, report_path(report, path), path_normal(&arena, NULL, path),
+        struct web_page page = { .arena = &arena,
+                                 .report = report,
+                                 .name = report_path(report, path),
+                                 .address = path_normal(&arena, NULL, path),
                                  .site_root = folder ? path_normal(&arena, NULL, target) : NULL };
         if (input_read(&arena, path, HTML_MAX_BYTES, &page.bytes, err) && examine(&page, NULL, check, err))
             continue;

@@ -19,8 +19,10 @@ struct weighing {
 
 static bool is_unapproved(const struct weighing *weighing, struct str reference)
 {
-    const char *host = str_lower(weighing->page->arena, url_split(reference).authority);
-    return page_is_external(weighing->page, reference) && list_index(weighing->allowed_hosts.items, host) < 0;
+    LIST_EACH (host, weighing->allowed_hosts.items)
+        if (str_eq_nocase(str_of(host), url_split(reference).authority))
+            return false;
+    return page_is_external(weighing->page, reference);
 }
 
 static void count_asset(struct weighing *weighing, struct place place, struct str reference)
@@ -104,6 +106,11 @@ static void weigh_media(struct weighing *weighing, const struct node *node)
                    place, "<%s> plays by itself", node->name);
 }
 
+static bool is_event_handler(const char *attribute)
+{
+    return starts_with(attribute, "on") && !among(attribute, "on once only");
+}
+
 static void weigh_element(struct weighing *weighing, const struct node *node)
 {
     struct web_page *page = weighing->page;
@@ -119,7 +126,7 @@ static void weigh_element(struct weighing *weighing, const struct node *node)
     else if (node->tag == TAG_IFRAME || node->tag == TAG_EMBED)
         count_asset(weighing, place_of(page, node), attribute_text(node, "src"));
     for (uint32_t i = 0; i < node->attribute_count; i++)
-        if (starts_with(node->attributes[i].name, "on") && strlen(node->attributes[i].name) > sizeof "only")
+        if (is_event_handler(node->attributes[i].name))
             report_add(page->report,
                        WARNING_RULE("inline_handlers_absent", "Attach it with addEventListener."),
                        place_of(page, node), "<%s> has an inline %s", node->name, node->attributes[i].name);

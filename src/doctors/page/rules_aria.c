@@ -134,6 +134,13 @@ static void check_children(const struct audit *audit, const struct node *node, c
                    stray->name, stray->line);
 }
 
+static bool is_marked_as_decoration(const struct facts *facts, const struct node *node)
+{
+    if (facts->stated)
+        return role_is(facts->stated, "none");
+    return node->tag == TAG_IMG && role_is(role_implicit(node), "none");
+}
+
 static void check_role(const struct audit *audit, const struct node *node)
 {
     const struct facts *facts = facts_of(audit, node);
@@ -141,11 +148,7 @@ static void check_role(const struct audit *audit, const struct node *node)
     if (!facts->stated && attribute_text(node, "role").len)
         audit_fail(audit, ACT_RULE("674b10", "4.1.2", 1, "role_valid", "Correct its spelling, or remove it."),
                    node, "\"%s\" is not a role", node_attribute(node, "role"));
-    if (role_is(facts->stated          ? facts->stated
-                : node->tag == TAG_IMG ? role_implicit(node)
-                                       : NULL,
-                "none") &&
-        !role_is(role, "none"))
+    if (is_marked_as_decoration(facts, node) && !role_is(role, "none"))
         audit_fail(audit,
                    ACT_RULE("46ca7f", NULL, 1, "decorative_exposed",
                             "Remove its tabindex and ARIA attributes, or do not mark it as decoration."),

@@ -10,7 +10,8 @@ const struct channel channels[] = {
     { "x-oembed", "X, embedded posts", "one public post by its address",
       "replies, search and the end of a long post" },
     { "x-api", "X API", "posts, recent search and timelines", "older search results",
-      "paid for each post read", "X_BEARER_TOKEN", "X_BEARER_TOKEN", "Authorization: Bearer " },
+      .cost = "paid for each post read", .needs = "X_BEARER_TOKEN", .secret = "X_BEARER_TOKEN",
+      .header = "Authorization: Bearer " },
     { "x-session", "X in your own browser", "what you see there, through native-control",
       "unattended reading", .needs_person = true },
     { "hackernews", "Hacker News", "stories, threads, users and search", "search results past about 1,000" },
@@ -22,11 +23,12 @@ const struct channel channels[] = {
     { "wikipedia", "Wikipedia", "summaries and search", "whole articles, which `reach fetch` reads" },
     { "arxiv", "arXiv", "abstracts by search or id", "full text, which `reach fetch` reads",
       .spacing_ms = 3000 },
-    { "youtube", "YouTube", "search and details of videos", "transcripts", "counts against the key's quota",
-      "YOUTUBE_API_KEY", "YOUTUBE_API_KEY", "x-goog-api-key: " },
-    { "brave", "Brave Search", "web search", "results past the tenth page", "by your plan",
-      "BRAVE_SEARCH_API_KEY", "BRAVE_SEARCH_API_KEY",
-      "x-subscription-token: ", LIST("Accept: application/json"), .spacing_ms = 1000 },
+    { "youtube", "YouTube", "search and details of videos", "transcripts",
+      .cost = "counts against the key's quota", .needs = "YOUTUBE_API_KEY", .secret = "YOUTUBE_API_KEY",
+      .header = "x-goog-api-key: " },
+    { "brave", "Brave Search", "web search", "results past the tenth page", .cost = "by your plan",
+      .needs = "BRAVE_SEARCH_API_KEY", .secret = "BRAVE_SEARCH_API_KEY",
+      .header = "x-subscription-token: ", .headers = LIST("Accept: application/json"), .spacing_ms = 1000 },
     { 0 },
 };
 
@@ -56,6 +58,8 @@ static const char *const bases[][2] = {
 #define TOPIC_FIELDS "id title url author=member.username node=node.name replies created content"
 #define PAPER_FIELDS "id title link author published updated summary"
 #define X_FIELDS "tweet.fields=created_at,author_id,public_metrics,lang,conversation_id"
+#define X_POSTS .shape = SHAPE_X_POSTS, .items = "data"
+#define X_LISTING X_POSTS, .limit = 10, .max_limit = 100, .paging = PAGING_CURSOR, .more = "meta.next_token"
 #define REDDIT_LISTING                                                                                       \
     .items = "data.children", .limit = 25, .max_limit = 100, .paging = PAGING_CURSOR, .page_param = "after", \
     .more = "data.after"
@@ -82,8 +86,9 @@ const struct operation operations[] = {
                 "text=story_text:html "
                 "text=comment_text:html",
       .limit = 10, .max_limit = 100, .paging = PAGING_NUMBER, .page_param = "page", .more = "nbPages" },
-    { "hackernews", "thread", "A story and its comments.", "id", HN_ID, "hackernews-search", "/items/{query}",
-      SHAPE_HN_THREAD, "", "id depth author created_at title url points text:html", 50, 500,
+    { "hackernews", "thread", "A story and its comments.", "id", HN_ID, .base = "hackernews-search",
+      .path = "/items/{query}", .shape = SHAPE_HN_THREAD, .items = "",
+      .fields = "id depth author created_at title url points text:html", .limit = 50, .max_limit = 500,
       .paging = PAGING_LOCAL },
 
     { "github", "repo", "One repository.", "OWNER/NAME", REPO, .path = "/repos/{path}",
@@ -112,10 +117,11 @@ const struct operation operations[] = {
       .max_limit = 500, .paging = PAGING_CURSOR, .page_param = "sroffset", .more = "continue.sroffset" },
 
     { "arxiv", "search", "Search papers.", "words", .path = "/query?search_query={query}&max_results={limit}",
-      SHAPE_ATOM, "items", PAPER_FIELDS, 10, 50, .paging = PAGING_OFFSET, .page_param = "start",
-      .more = "total" },
+      .shape = SHAPE_ATOM, .items = "items", .fields = PAPER_FIELDS, .limit = 10, .max_limit = 50,
+      .paging = PAGING_OFFSET, .page_param = "start", .more = "total" },
     { "arxiv", "papers", "Papers by their ids.", "ID,ID", "^[\\w./-]+(?:,[\\w./-]+){0,49}$",
-      .path = "/query?id_list={query}&max_results={limit}", SHAPE_ATOM, "items", PAPER_FIELDS, 50, 50, 50 },
+      .path = "/query?id_list={query}&max_results={limit}", .shape = SHAPE_ATOM, .items = "items",
+      .fields = PAPER_FIELDS, .limit = 50, .max_limit = 50, .min_limit = 50 },
 
     { "youtube", "search", "Search videos.", "words",
       .path = "/search?part=snippet&type=video&q={query}&maxResults={limit}", .items = "items",
@@ -142,21 +148,21 @@ const struct operation operations[] = {
       REDDIT_LISTING },
     { "reddit", "comments", "A post and its comments.", "id",
       "^(?:https://\\S+/comments/|t3_)?([a-z0-9]+)(?:/\\S*)?$",
-      .path = "/comments/{query}?depth=10&limit=500&raw_json=1", SHAPE_REDDIT_THREAD, "",
-      "id author score depth created_utc body", 50, 500, .paging = PAGING_LOCAL },
+      .path = "/comments/{query}?depth=10&limit=500&raw_json=1", .shape = SHAPE_REDDIT_THREAD, .items = "",
+      .fields = "id author score depth created_utc body", .limit = 50, .max_limit = 500,
+      .paging = PAGING_LOCAL },
 
     { "x-oembed", "post", "One public post.", "https://x.com/USER/status/ID",
       "^(https://(?:www\\.|mobile\\.)?(?:x|twitter)\\.com/\\w+/status/\\d+)(?:[/?]\\S*)?$",
-      .path = "/oembed?url={query}&omit_script=true&dnt=true", SHAPE_X_EMBED,
+      .path = "/oembed?url={query}&omit_script=true&dnt=true", .shape = SHAPE_X_EMBED,
       .fields = "username id url author_name author_url text date" },
-    { "x-api", "post", "One post.", "id", "^\\d+$", .path = "/tweets/{query}?" X_FIELDS, SHAPE_X_POSTS,
-      "data" },
+    { "x-api", "post", "One post.", "id", "^\\d+$", .path = "/tweets/{query}?" X_FIELDS, X_POSTS },
     { "x-api", "search", "Search recent posts.", "words (at most 512 characters)", "(*UTF)^.{1,512}$",
-      .path = "/tweets/search/recent?query={query}&max_results={limit}&" X_FIELDS, SHAPE_X_POSTS, "data",
-      NULL, 10, 100, 10, PAGING_CURSOR, "next_token", "meta.next_token" },
+      .path = "/tweets/search/recent?query={query}&max_results={limit}&" X_FIELDS, X_LISTING, .min_limit = 10,
+      .page_param = "next_token" },
     { "x-api", "timeline", "A user's posts.", "name", "^@?(\\w{1,15})$",
-      .path = "/users/{query}/tweets?max_results={limit}&" X_FIELDS, SHAPE_X_POSTS, "data", NULL, 10, 100, 5,
-      PAGING_CURSOR, "pagination_token", "meta.next_token" },
+      .path = "/users/{query}/tweets?max_results={limit}&" X_FIELDS, X_LISTING, .min_limit = 5,
+      .page_param = "pagination_token" },
     { 0 },
 };
 

@@ -154,7 +154,9 @@ bool exchange_ask(struct exchange *exchange, const char *base_name, const char *
                   struct err *err)
 {
     struct arena *arena = exchange->call->arena;
-    struct http_request request = { NULL, exchange->headers.items, exchange->credentials.items, post };
+    struct http_request request = { .headers = exchange->headers.items,
+                                    .credentials = exchange->credentials.items,
+                                    .post = post };
     const char *base = NULL;
     if (!find_base(exchange, base_name, &base, &request.owner_named, err))
         return false;

@@ -135,8 +135,12 @@ static void set_options(struct transfer *transfer)
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)(128 * KIB));
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)MAX(transfer->deadline_ms - clock_steady_ms(), 1));
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)HTTP_STALL_SECONDS);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)HTTP_STALL_SECONDS);
+    /* A long download has a long time in all. Any other server may think for as long as the request allows.
+     */
+    if (transfer->job->request.on_body) {
+        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)HTTP_STALL_SECONDS);
+    }
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, take_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_body);

@@ -17,8 +17,7 @@ bool visit_read(struct visit *visit, const struct call *call, struct page *page,
         return fail(err, visit->job.err.code, "%s", visit->job.err.message);
     *page = (struct page){ .text = STR(""), .details = json_new_object(arena) };
     if (is_bot_check(arena, response))
-        set_obstacle(page, "bot_check",
-                     "The site asks for proof of a person, and Telos does not go round that.");
+        set_obstacle(page, "bot_check", BOT_CHECK_ADVICE);
     else if (response->status == 401 || response->status == 407)
         set_obstacle(page, "login", "The server asks for a login.");
     else if (response->status / 100 != 2)

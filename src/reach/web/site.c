@@ -47,9 +47,8 @@ static void discover(struct crawl *crawl, struct arena *arena, struct wish wish,
     if (!wish.url || !target_parse(arena, wish.url, &target, NULL, NULL) ||
         map_find(&crawl->known, str_of(target.url)))
         return;
-    if (wish.sitemap
-            ? crawl->sitemap_count++ >= MAX_SITEMAPS
-            : !is_feed && (!map_find(&crawl->scope, site_of(&target)) || is_media(arena, target.path)))
+    bool is_own_page = map_find(&crawl->scope, site_of(&target)) && !is_media(arena, target.path);
+    if (wish.sitemap ? crawl->sitemap_count++ >= MAX_SITEMAPS : !is_feed && !is_own_page)
         return;
     wish.url = target.url;
     if (crawl->known.entries.count >= KNOWN_AT_LEAST + KNOWN_PER_PAGE * crawl->budget)
@@ -69,7 +68,7 @@ static void discover_from(struct crawl *crawl, struct visit *visit, const struct
         return;
     JSON_EACH (entry, page->list) {
         const char *url = json_is(entry, JSON_OBJECT) ? json_get_cstr(entry, "link") : json_cstr(entry);
-        discover(crawl, arena, (struct wish){ url, depth - index, index }, false);
+        discover(crawl, arena, (struct wish){ .url = url, .depth = depth - index, .sitemap = index }, false);
     }
     struct str lines = visit->wish->sitemap && equal(page->kind, "text") ? page->text : STR("");
     for (struct str line; str_next_line(&lines, &line);)
@@ -205,11 +204,11 @@ bool reach_site_run(struct call *call, struct err *err)
 {
     AUTO(visitor_close) struct visitor visitor = { 0 };
     AUTO(fd_close) int out_fd = -1;
-    struct crawl crawl = { call,
-                           &visitor,
-                           { call->arena },
-                           { call->arena },
-                           (size_t)arg_int(call, "pages"),
+    struct crawl crawl = { .call = call,
+                           .visitor = &visitor,
+                           .scope = { call->arena },
+                           .known = { call->arena },
+                           .budget = (size_t)arg_int(call, "pages"),
                            .skipped = json_new_array(call->arena) };
     mark_untrusted(call->result);
     if (!visitor_open(call, "reach.site", &visitor, err) || !add_starts(&crawl, err) ||

@@ -55,8 +55,11 @@ bool visitor_add(struct visitor *visitor, const struct wish *wish, bool urgent, 
 
 bool visitor_follow(struct visitor *visitor, struct visit *visit, struct err *err)
 {
-    struct wish wish = { visit->job.response.location, visit->wish->depth, visit->wish->sitemap,
-                         visit->wish->start, visit->wish->redirects + 1 };
+    struct wish wish = { .url = visit->job.response.location,
+                         .depth = visit->wish->depth,
+                         .sitemap = visit->wish->sitemap,
+                         .start = visit->wish->start,
+                         .redirects = visit->wish->redirects + 1 };
     struct target target;
     if (wish.redirects > HTTP_MAX_REDIRECTS)
         return fail(err, ERR_TOO_LARGE, "cannot read %s: it redirects more than %d times",
@@ -153,9 +156,12 @@ static bool prepare(struct visitor *visitor, struct host *host)
     struct visit *visit = &host->visit;
     struct arena arena = visit->arena;
     arena_reset(&arena);
-    *visit = (struct visit){ arena, host, host->first, .for_robots = !host->has_robots };
+    *visit =
+        (struct visit){ .arena = arena, .host = host, .wish = host->first, .for_robots = !host->has_robots };
     struct http_job *job = &visit->job;
-    *job = (struct http_job){ &visit->arena, { visit->wish->url, .no_redirects = true }, visit };
+    *job = (struct http_job){ .arena = &visit->arena,
+                              .request = { visit->wish->url, .no_redirects = true },
+                              .owner = visit };
     if (!target_parse(job->arena, visit->wish->url, &visit->target, NULL, &job->err) ||
         !robots_admit(visit) ||
         (visit->for_robots && !http_policy_admits(visitor->http, job->arena, visit->target.url, &job->err)))
@@ -217,7 +223,8 @@ static struct visit *advance(struct visitor *visitor, struct host *host)
 static bool is_cacheable(const struct visit *visit)
 {
     int status = visit->job.response.status;
-    return status == 200 || status == 304 || (visit->for_robots && status / 100 == 4 && status != 429);
+    return status == 200 || (status == 304 && visit->cached.found) ||
+           (visit->for_robots && status / 100 == 4 && status != 429);
 }
 
 /* Deals with a response. NULL if its wish is to be tried again. */
