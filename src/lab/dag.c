@@ -156,8 +156,10 @@ static bool read_nodes(struct parser *parser, int depth, struct node_list *nodes
     if (parser->is_name) {
         VEC_PUSH(parser->arena, nodes, node_named(parser, parser->token));
     } else {
-        if (!at(parser, "{") || depth > MAX_GROUP_DEPTH)
+        if (!at(parser, "{"))
             return fail_here(parser, "a name", err);
+        if (depth == MAX_GROUP_DEPTH)
+            return fail(err, ERR_TOO_LARGE, "braces may nest %d levels deep", MAX_GROUP_DEPTH);
         advance(parser);
         if (!read_statements(parser, depth + 1, nodes, err) ||
             (!at(parser, "}") && !fail_here(parser, "}", err)))

@@ -85,7 +85,8 @@ static void read_more(struct cdp *cdp, int64_t timeout_ms)
         return;
     ssize_t got = read(cdp->in, buf_reserve(&cdp->received, READ_BYTES), READ_BYTES);
     cdp->received.len += (size_t)MAX(got, 0);
-    cdp->gone = got == 0 || (got < 0 && errno != EINTR) || cdp->received.len > CDP_MAX_MESSAGE_BYTES;
+    cdp->overflowed = cdp->received.len > CDP_MAX_MESSAGE_BYTES;
+    cdp->gone = got == 0 || (got < 0 && errno != EINTR) || cdp->overflowed;
 }
 
 /* Every event that is already here is handled, so that none waits unseen by poll. */

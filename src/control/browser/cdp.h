@@ -8,6 +8,7 @@
 struct cdp {
     int in, out;
     bool websocket, gone;
+    bool overflowed; /* it is gone because a message passed the limit */
     int64_t last_id;
     struct arena memory; /* of `received` */
     struct buf received;

@@ -53,7 +53,7 @@ static bool open_tab(struct task *task, struct err *err)
 
 static bool finish_loading(struct task *task, struct err *err)
 {
-    int64_t deadline_ms = clock_steady_ms() + LOAD_TIMEOUT_MS / 2;
+    int64_t deadline_ms = clock_steady_ms() + LOAD_TIMEOUT_MS - SETTLE_TIMEOUT_MS;
     while (task->tab->loading && task_pause(task, deadline_ms))
         continue;
     task->browser->seen.navigated = true;

@@ -5,11 +5,15 @@
 #include "ledger/redact.h"
 
 #define REPLY_TIMEOUT_MS 40000
-#define SETTLE_TIMEOUT_MS 15000
 #define PAUSE_MS 15
 
 static bool check_alive(struct task *task, struct err *err)
 {
+    if (task->browser->cdp.overflowed)
+        return permit_fail(
+            task->permit, "BROWSER_CRASHED", err,
+            "the browser sent more than %zu MiB at once and was ended; navigate starts a new one",
+            CDP_MAX_MESSAGE_BYTES / MIB);
     if (task->browser->cdp.gone)
         return permit_fail(task->permit, "BROWSER_CRASHED", err,
                            "the browser crashed or was closed; navigate starts a new one");

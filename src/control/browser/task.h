@@ -5,6 +5,7 @@
 #include "control/permit.h"
 
 #define ACTION_TIMEOUT_MS 5000
+#define SETTLE_TIMEOUT_MS 15000 /* for a page that an action began to load */
 #define LOAD_TIMEOUT_MS 30000
 
 struct frame {

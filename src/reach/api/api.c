@@ -50,8 +50,9 @@ static bool take_query(struct exchange *exchange, const char *given, struct err 
     struct str query = str_trim(str_of(given));
     struct regex *pattern = operation->pattern ? regex_literal(arena, operation->pattern) : NULL;
     bool dots = str_eq(query, STR(".")) || str_eq(query, STR(".."));
-    if (operation->input &&
-        (!query.len || query.len > MAX_QUERY_BYTES || dots || (pattern && !regex_find(pattern, query, 0))))
+    if (query.len > MAX_QUERY_BYTES)
+        return fail(err, ERR_TOO_LARGE, "a query may have %zu KiB", MAX_QUERY_BYTES / KIB);
+    if (operation->input && (!query.len || dots || (pattern && !regex_find(pattern, query, 0))))
         return fail(err, ERR_USAGE, "%s %s takes <%s> as its query", operation->channel, operation->name,
                     operation->input);
     exchange->query =

@@ -94,7 +94,7 @@ static void on_start(void *context, const char *name, const char **pairs)
     node->attribute_count = (uint32_t)attributes.count;
     document_attach(builder->arena, &builder->document, builder->open, node);
     builder->open = node;
-    if (++builder->depth > XML_MAX_DEPTH || node->index > XML_MAX_NODES) {
+    if (++builder->depth > XML_MAX_DEPTH || node->index >= XML_MAX_NODES) {
         builder->too_large = true;
         XML_StopParser(builder->parser, XML_FALSE);
     }

@@ -137,7 +137,7 @@ static void set_options(struct transfer *transfer)
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)HTTP_STALL_SECONDS);
     /* A long download has a long time in all. Any other server may think for as long as the request allows.
      */
-    if (transfer->job->request.on_body) {
+    if (transfer->job->request.on_body || transfer->job->request.progress) {
         curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
         curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)HTTP_STALL_SECONDS);
     }
