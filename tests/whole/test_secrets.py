@@ -2,6 +2,9 @@ import json
 import random
 import string
 
+import pytest
+
+from support.postgres import Postgres
 from support.web import Web, reply
 
 TOKENS = [
@@ -31,44 +34,91 @@ FORMS = [
 ]
 
 
-def test_twenty_kinds_of_secret_reach_no_record(repo):
-    chance = random.Random(20)
-    values = ["".join(chance.choices(string.ascii_letters + string.digits, k=39)) + "7" for _ in FORMS]
-    planted = "".join(
-        f"widget {form.replace('VALUE', value)}\n" for form, value in zip(FORMS, values, strict=True)
-    )
+CHANCE = random.Random(20)
+VALUES = ["".join(CHANCE.choices(string.ascii_letters + string.digits, k=39)) + "7" for _ in FORMS]
+SECRETS = [form.replace("VALUE", value) for form, value in zip(FORMS, VALUES, strict=True)]
+PLANTED = "".join(f"widget {secret}\n" for secret in SECRETS)
+
+
+@pytest.fixture
+def planted(repo):
+    """A home in which the secrets went through commands, output, pages, files, a run and names."""
     repo.write({".config/telos/policy.yml": "reach: {private_hosts: [127.0.0.1]}\n"}, repo.home)
+    repo.hook("telos run start --goal Widget", status=0)
     repo.telos("run", "start", "--goal", "Widget", "--criteria", "Prints [check: cat src/app.py]")
-    repo.write({"src/app.py": planted, "notes/a": "unsaved", "../ci.log": planted + "error: failed\n"})
-    for command in (f"cat <<'E'\n{planted}E", f"rm -r notes; cat <<'E'\n{planted}E"):
+    repo.write({"src/app.py": PLANTED, "notes/a": "unsaved", "../ci.log": PLANTED + "error: failed\n"})
+    for command in (f"cat <<'E'\n{PLANTED}E", f"rm -r notes; cat <<'E'\n{PLANTED}E"):
         repo.hook(command, status=0)
-        repo.hook(command, event="PostToolUse", tool_response=planted, status=0)
-    repo.telos("hook", "codex", stdin=repo.event("Write", {"file_path": "new.txt", "content": planted}))
-    repo.telos("score", "reply", "--params", json.dumps({"text": planted}), status=2)
+        repo.hook(command, event="PostToolUse", tool_response=PLANTED, status=0)
+    repo.telos("hook", "codex", stdin=repo.event("Write", {"file_path": "new.txt", "content": PLANTED}))
+    repo.telos("score", "reply", "--params", json.dumps({"text": PLANTED}), status=2)
+    for secret in SECRETS:
+        repo.telos("hook", "codex", stdin=repo.event(secret, {}), status=None)
+        repo.telos("score", "--", secret, status=2)
+    repo.telos("context-pack", "--", PLANTED)
     repo.telos("verify", "--changed", status=None)
-    repo.telos("run", "note", "--module", "all", "--text", planted, status=None)
-    repo.telos("run", "record", "--status", "blocked", "--summary", planted, status=None)
+    repo.telos("run", "note", "--module", "all", "--text", PLANTED)
+    repo.telos("run", "record", "--status", "blocked", "--summary", PLANTED, "--by", SECRETS[0])
     with Web() as web:
-        web.routes["/"] = reply(f"<pre>{planted}</pre>")
-        repo.telos("reach", "fetch", f"{web.url}/?access_token={values[0]}")
-    commands = [
-        ["proof", "run"],
-        ["log"],
-        ["confirm", "list"],
-        ["context-pack", "widget"],
-        ["ci-triage", "--log", "../ci.log"],
+        web.routes["/"] = reply(f"<pre>{PLANTED}</pre>")
+        repo.telos("reach", "fetch", f"{web.url}/?access_token={VALUES[0]}")
+    return repo
+
+
+def leaks(records):
+    return [
+        (name, form)
+        for name, text in records.items()
+        for form, value in zip(FORMS, VALUES, strict=True)
+        if value in text
     ]
-    records = {str(args): repo.telos(*args, status=None).stdout for args in commands}
-    assert "REDACTED" in records[str(commands[3])]
-    files = [*repo.state.rglob("*"), *(repo.project / ".telos").rglob("*")]
+
+
+def test_twenty_kinds_of_secret_reach_no_record(planted):
+    commands = ["proof run", "log", "confirm list", "context-pack widget", "ci-triage --log ../ci.log"]
+    records = {command: planted.telos(*command.split(), status=None).stdout for command in commands}
+    assert "REDACTED" in records["context-pack widget"]
+    files = [*planted.state.rglob("*"), *(planted.project / ".telos").rglob("*")]
     # Copies for undo are the user's own files, whole, and a cached page is no record.
     files = [path for path in files if path.is_file() and not {"saved", "cache"} & set(path.parts)]
     records |= {str(path): path.read_text(errors="replace") for path in files}
     assert any("/proofs/" in name for name in records)
-    leaks = [
-        (name, form)
-        for name, text in records.items()
-        for form, value in zip(FORMS, values, strict=True)
-        if value in text
-    ]
-    assert leaks == []
+    assert leaks(records) == []
+
+
+def test_no_report_shows_one(planted):
+    planted.telos("proof", "run", "--out", "../run.json", status=2)
+    planted.telos(
+        "proof", "agent-action", "--input", "src/app.py", "--out", "../action.json", "--", "cat", "src/app.py"
+    )
+    claim = ["--claim", PLANTED, "--source", "src/app.py", "--check", "cat src/app.py", "--control", "false"]
+    planted.telos("proof", "research", *claim, "--out", "../research.json")
+    sessions = [ledger.stem for ledger in (planted.state / "receipts").glob("*.jsonl")]
+    subjects = [[], *([f"../{lane}.json"] for lane in ("run", "action", "research"))]
+    records = {}
+    for subject in [*subjects, *(["--session", session] for session in sessions)]:
+        for name in ("report.html", "report.md"):
+            assert planted.json("report", *subject, "--out", f"../{name}", status=None)["verdict"] != "DRIFT"
+            records[f"{name} of {subject}"] = (planted.home / name).read_text()
+        records[f"Markdown of {subject}"] = planted.telos(
+            "report", *subject, "--markdown", status=None
+        ).stdout
+    assert all(
+        "REDACTED" in text for name, text in records.items() if "--session" not in name or "'s1'" in name
+    )
+    for lane in ("run", "action", "research"):
+        records[f"export of {lane}"] = planted.telos("proof", "export", f"../{lane}.json", status=None).stdout
+    assert leaks(records) == []
+
+
+def test_the_team_store_holds_none(planted):
+    with Postgres() as store:
+        planted.write({"../key.json": planted.telos("keys", "show").stdout})
+        planted.telos("team", "init", "--url", store.admin)
+        made = planted.json("team", "enrol", "laptop", "--pubkey", "../key.json", "--url", store.admin)
+        url = store.url(f"laptop:{made['password']}")
+        assert planted.json("team", "push", "--url", url)["receipts"] > 2 * len(SECRETS)
+        records = {"audit": planted.telos("team", "audit", "--url", url, "--limit", 1000).stdout}
+        for table in ("machines", "segments", "divergences", "receipts"):
+            records[table] = store.sql(f"SELECT * FROM telos.{table}").stdout
+    assert "REDACTED" in records["segments"] and leaks(records) == []
