@@ -136,7 +136,7 @@ const struct command governance_commands[] = {
         .name = "receipts check",
         .summary = "Check a governance receipt's payload against its hash.",
         .details = "'telos proof verify' also checks its form, signature and chain.",
-        .example = "telos receipts check '{\"payload\": {}}'",
+        .example = "telos receipts check \"$(cat receipt.json)\"",
         .schema = "telos.receipt-check/v1",
         .params = PARAMS({ "receipt_json", "The receipt, as an object or as JSON text.", PARAM_OBJECT,
                            .or_text = true, .required = true, .positional = true }),

@@ -1,10 +1,7 @@
-import os
-import signal
-import subprocess
-
 import pytest
 
 from support.control import eventually, grant
+from support.desktop import gtk_form
 from support.workplace import as_owner
 
 FORM = ["--forms", "--title=Sign up", "--add-entry=Name", "--add-password=Key", "--add-entry=Card number"]
@@ -29,33 +26,10 @@ def await_window(box):
 
 @pytest.fixture
 def zenity(box, request):
-    """A GTK form on a screen and a bus of its own."""
-    screen = subprocess.Popen(
-        ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True
-    )
-    env = {"PATH": box.env["PATH"], "HOME": str(box.home), "DISPLAY": ":" + screen.stdout.readline().strip()}
-    env["LANG"] = "C.UTF-8"
-    script = 'echo "$DBUS_SESSION_BUS_ADDRESS"; exec zenity "$@"'
-    argv = [
-        "dbus-run-session",
-        "--",
-        "sh",
-        "-c",
-        script,
-        "sh",
-        *FORM,
-        "--add-combo=Size",
-        "--combo-values=S|L",
-        *getattr(request, "param", []),
-    ]
-    program = subprocess.Popen(argv, env=env, stdout=subprocess.PIPE, text=True, start_new_session=True)
-    box.env["DBUS_SESSION_BUS_ADDRESS"] = program.stdout.readline().strip()
-    yield program
-    if program.poll() is None:
-        os.killpg(program.pid, signal.SIGTERM)
-    screen.terminate()
-    program.wait()
-    screen.wait()
+    with gtk_form(
+        box, *FORM, "--add-combo=Size", "--combo-values=S|L", *getattr(request, "param", [])
+    ) as program:
+        yield program
 
 
 def test_a_gtk_form_is_read_filled_and_sent(box, zenity):
