@@ -1,6 +1,6 @@
 #include "html/markdown.h"
 
-#include "base/url.h"
+#include "html/link.h"
 #include "html/writer.h"
 
 #define MAX_COLUMNS 100
@@ -11,6 +11,7 @@ struct renderer {
     struct arena *arena;
     const struct rendering *rendering;
     struct writer writer;
+    size_t *base_bytes; /* for link_resolve */
     int list_depth;
     bool in_link, in_strong, in_emphasis;
 };
@@ -71,7 +72,8 @@ static const char *link_ending(const struct renderer *renderer, const char *refe
 {
     if (!reference || renderer->rendering->plain || equal(reference, "#"))
         return NULL;
-    const char *url = url_resolve(renderer->arena, renderer->rendering->base, str_of(reference));
+    const char *url =
+        link_resolve(renderer->arena, renderer->rendering->base, str_of(reference), renderer->base_bytes);
     struct str scheme = url_split(str_of(url)).scheme;
     if (!*url || (scheme.len && !among(str_lower(renderer->arena, scheme), "http https mailto tel ftp")))
         return NULL;
@@ -277,8 +279,10 @@ static struct strings row_cells(const struct renderer *renderer, const struct no
             continue;
         while (cells.count < MAX_COLUMNS && covered[cells.count])
             strings_add(renderer->arena, &cells, "");
-        struct renderer inner = { renderer->arena, renderer->rendering,
-                                  writer_new(renderer->arena, renderer->rendering->plain) };
+        struct renderer inner = { .arena = renderer->arena,
+                                  .rendering = renderer->rendering,
+                                  .writer = writer_new(renderer->arena, renderer->rendering->plain),
+                                  .base_bytes = renderer->base_bytes };
         inner.writer.in_cell = true;
         render_children(&inner, cell);
         for (size_t i = 0; i < span_of(cell, "colspan") && (!i || cells.count < MAX_COLUMNS); i++) {
@@ -399,7 +403,11 @@ static void render(struct renderer *renderer, const struct node *node)
 struct str html_render(struct arena *arena, const struct node *top, const struct rendering *rendering)
 {
     AUTO(arena_release) struct arena scratch = { 0 };
-    struct renderer renderer = { &scratch, rendering, writer_new(arena, rendering->plain) };
+    size_t base_bytes = 0;
+    struct renderer renderer = { .arena = &scratch,
+                                 .rendering = rendering,
+                                 .writer = writer_new(arena, rendering->plain),
+                                 .base_bytes = &base_bytes };
     render(&renderer, top);
     return buf_str(&renderer.writer.out);
 }

@@ -1,7 +1,7 @@
 #include "html/metadata.h"
 
 #include "base/map.h"
-#include "base/url.h"
+#include "html/link.h"
 
 #define MAX_HEADINGS_TRIED 5
 #define MAX_VALUE_BYTES (2 * KIB)
@@ -143,8 +143,9 @@ static void resolve_addresses(struct reader *reader, const char *url)
     found->base = url_is_http(base) ? base : url;
     if (found->canonical)
         found->canonical = url_resolve(reader->arena, found->base, str_of(found->canonical));
+    size_t base_bytes = 0;
     VEC_EACH (feed, &found->feeds)
-        *feed = url_resolve(reader->arena, found->base, str_of(*feed));
+        *feed = link_resolve(reader->arena, found->base, str_of(*feed), &base_bytes);
     found->refresh = refresh_target(reader);
 }
 
@@ -172,13 +173,14 @@ struct strings html_links(struct arena *arena, const struct document *document, 
 {
     struct strings links = { 0 };
     struct map seen = { arena };
+    size_t base_bytes = 0;
     VEC_EACH (node, &document->nodes) {
         struct str href =
             str_of((*node)->tag == TAG_A || (*node)->tag == TAG_AREA ? node_attribute(*node, "href") : NULL);
         href = str_slice(href, 0, str_find(href, STR("#")));
         if (!href.len || (only_followable && node_has_word(*node, "rel", "nofollow")))
             continue;
-        const char *url = url_resolve(arena, base, href);
+        const char *url = link_resolve(arena, base, href, &base_bytes);
         if (url_is_http(url) && map_add(&seen, str_of(url)))
             strings_add(arena, &links, url);
     }

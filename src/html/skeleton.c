@@ -11,12 +11,15 @@
 #define STAND_IN_LEAD_BYTES "\xf1\xf2\xf3"
 
 #define MAX_LIFTED_ATTRIBUTES 24
+/* The parser may copy an unclosed link or the like many times, and its limit of memory must see that. */
+#define MAX_LIFTED_INLINE_BYTES 512
 
 struct carver {
     struct arena *arena, *scratch;
     struct skeleton skeleton;
     bool for_reading, preformatted, drawings_end;
-    size_t depth;
+    bool after_block; /* the last thing added is a block's tag */
+    size_t depth, open_tables;
     const char *counted; /* `line` and `column` are of this place */
     uint32_t line, column;
 };
@@ -129,16 +132,24 @@ static void add_text(struct carver *carver, struct str text, bool has_entities)
     }
 }
 
-static void add_text_between_tags(struct carver *carver, struct str text)
+/* In a table it stays, since cells are judged by their number of nodes. */
+static bool is_unseen_space(const struct carver *carver, enum tag next)
+{
+    return carver->for_reading && !carver->open_tables && (carver->after_block || tag_has(next, TRAIT_BLOCK));
+}
+
+static void add_text_between_tags(struct carver *carver, struct str text, enum tag next)
 {
     if (!text.len)
         return;
     if (!carver->for_reading)
         add_bone(carver, text.ptr);
-    if (carver->preformatted || str_trim(text).len)
+    if (carver->preformatted || str_trim(text).len) {
         add_text(carver, text, true);
-    else
+        carver->after_block = false;
+    } else if (!is_unseen_space(carver, next)) {
         buf_putc(&carver->skeleton.html, ' ');
+    }
 }
 
 static bool reader_needs(const struct scanned *scanned, const struct scanned_attribute *attribute)
@@ -192,8 +203,11 @@ static bool lift_attributes(struct carver *carver, const struct scanned *scanned
 {
     struct scanned_attribute found[MAX_LIFTED_ATTRIBUTES], next;
     uint32_t count = 0;
+    size_t bytes = 0,
+           most = tag_has(scanned->tag, TRAIT_BLOCK | TRAIT_VOID) ? SIZE_MAX : MAX_LIFTED_INLINE_BYTES;
     for (struct str rest = scanned->attributes; next_attribute(carver, scanned, &rest, &next);) {
-        if (count == ARRAY_SIZE(found) || plain_len(next.whole, true) < next.whole.len)
+        bytes += next.whole.len;
+        if (count == ARRAY_SIZE(found) || bytes > most || plain_len(next.whole, true) < next.whole.len)
             return false;
         if (!has_name(found, count, next.name))
             found[count++] = next;
@@ -237,17 +251,25 @@ static void add_raw_text(struct carver *carver, const struct scanned *scanned)
         add_text(carver, scanned->raw, has_entities);
 }
 
+static void count_open(size_t *count, const struct scanned *scanned)
+{
+    *count = scanned->closing ? *count - (*count > 0) : *count + 1;
+}
+
 static void track_depth(struct carver *carver, const struct scanned *scanned)
 {
     if (scanned->self_closing || tag_has(scanned->tag, TRAIT_VOID | TRAIT_SELF_END) || scanned->tag == TAG_A)
         return;
-    carver->depth = scanned->closing ? carver->depth - (carver->depth > 0) : carver->depth + 1;
+    count_open(&carver->depth, scanned);
+    if (scanned->tag == TAG_TABLE)
+        count_open(&carver->open_tables, scanned);
     carver->skeleton.depth = MAX(carver->skeleton.depth, carver->depth);
 }
 
 static void add_tag(struct carver *carver, const struct scanned *scanned)
 {
     track_depth(carver, scanned);
+    carver->after_block = tag_has(scanned->tag, TRAIT_BLOCK);
     if (scanned->tag == TAG_PRE)
         carver->preformatted = !scanned->closing;
     if (scanned->closing) {
@@ -304,7 +326,7 @@ struct skeleton skeleton_of(struct arena *arena, struct arena *scratch, struct s
     struct scanned scanned;
     VEC_PUSH(scratch, &carver.skeleton.bones, (struct bone){ .line = 1, .column = 1 });
     while (scan_tag(&html, &scanned)) {
-        add_text_between_tags(&carver, scanned.before);
+        add_text_between_tags(&carver, scanned.before, scanned.tag);
         if (carver.for_reading && reader_skips(&carver, &scanned, &html))
             continue;
         if (scanned.name.len)
@@ -312,7 +334,7 @@ struct skeleton skeleton_of(struct arena *arena, struct arena *scratch, struct s
         else if (!str_starts(scanned.whole, STR("<!--")))
             buf_add(&carver.skeleton.html, scanned.whole);
     }
-    add_text_between_tags(&carver, scanned.before);
+    add_text_between_tags(&carver, scanned.before, TAG_OTHER);
     return carver.skeleton;
 }
 

@@ -257,3 +257,9 @@ def test_text_and_attributes_survive_the_parser_whole(extract):
 
 def test_a_character_reference_cannot_multiply_text(extract):
     assert extract("<body><p>once " + "&#x40000;" * 50, "--whole")["text"] == "once"
+
+
+def test_indentation_of_the_source_changes_nothing(extract):
+    tight = "<body><ul><li><p>One</p></li><li><p><b>Two</b> <i>words</i></p></li></ul><div>End</div>"
+    indented = tight.replace("><li", ">\n  <li").replace("</p>", "\n</p>\n  ")
+    assert extract(tight)["text"] == extract(indented)["text"] == "- One\n- **Two** *words*\n\nEnd"

@@ -96,6 +96,14 @@ def test_matching_steps(examine):
     assert "more than 200000000 steps" in examine(style + "<br>" * 20_001)
 
 
+def test_naming_steps(examine):
+    """Each of these names takes a little over 4,000 steps."""
+    label, field = f"<p id=a>{'a' * 4000}", "<input aria-labelledby=a>"
+    assert examine(label + "</p>" + field * 4980)["verdict"] == "MATCH"
+    past = examine(label + "</p>" + field * 5000)
+    assert past["verdict"] == "UNVERIFIABLE" and "20000000 steps" in past["findings"][0]["message"]
+
+
 @pytest.fixture
 def ask(box):
     def run(tools=1, pages=1, line_bytes=0, noise=0, seconds=0):

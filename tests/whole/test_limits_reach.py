@@ -52,6 +52,34 @@ def test_a_saved_file(box, limit, content, refusal):
     both_sides(limit, attempt, refusal)
 
 
+@pytest.mark.parametrize(
+    ("start", "link", "end"),
+    [
+        ("<body>", "<p><a href=x>a</a>", ""),
+        ("<rss><channel>", "<item><link>x</link></item>", "</channel></rss>"),
+        ("<urlset>", "<url><loc>x</loc></url>", "</urlset>"),
+    ],
+    ids=["page", "feed", "sitemap"],
+)
+def test_links_that_are_made_absolute(box, start, link, end):
+    base = "https://a.test/".ljust(8 * KIB - 1, "a") + "/"
+    for count in (4096, 4097):
+        box.write({"saved": start + link * count + end})
+        text = capped(box, "reach", "extract", "saved", "--url", base, "--whole", "--max-chars", "0")["text"]
+        assert text.count(base) == 4096
+
+
+def test_a_long_xml_base_is_not_read_again_for_every_item(box):
+    items = "<item><link>x</link></item>" * 50_000
+    box.write({"saved": f"<rss xml:base='https://a.test/{'a' * 100_000}/'><channel>{items}</channel></rss>"})
+    assert capped(box, "reach", "extract", "saved")["kind"] == "rss"
+
+
+def test_copies_of_a_long_link_count_towards_memory(box):
+    box.write({"a.html": f"<p><a href=/{'a' * 100_000}>" + "<p>x" * 100_000})
+    assert "too tangled" in capped(box, "reach", "extract", "a.html", memory=2 * GIB)
+
+
 def tangled(paragraphs):
     """Each paragraph opens every unclosed element again."""
     return "<p>" + "".join(f"<font id={n}>" for n in range(1000)) + "<p>x" * paragraphs

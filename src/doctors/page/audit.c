@@ -192,6 +192,8 @@ struct audit audit_start(struct web_page *page)
                            .focus_listeners = { page->arena },
                            .level = 1 + list_index(LIST("A", "AA", "AAA"),
                                                    arg_text(page->report->call, "level")) };
+    audit.naming_steps = ARENA_NEW(page->arena, int64_t);
+    *audit.naming_steps = AUDIT_MAX_NAMING_STEPS;
     VEC_EACH (item, &page->document.nodes) {
         struct node *node = *item;
         const struct facts *parent = node->parent ? facts_of(&audit, node->parent) : &outside;
@@ -216,7 +218,7 @@ struct audit audit_start(struct web_page *page)
 void audit_fail(const struct audit *audit, const struct act_rule *rule, const struct node *node,
                 const char *pattern, ...)
 {
-    if (rule->level > audit->level)
+    if (rule->level > audit->level || *audit->naming_steps < 0)
         return;
     va_list args;
     va_start(args, pattern);
@@ -240,10 +242,12 @@ void audit_cannot_tell(const struct audit *audit, const char *what)
 
 static void check_page(struct web_page *page)
 {
+    static const struct doctor_rule unfinished = { "page_unread", SEVERITY_UNKNOWN,
+                                                   "Refer to smaller elements for names." };
     struct audit audit = audit_start(page);
     check_document(&audit);
     check_orientation(&audit);
-    for (uint32_t index = 0; index < page->document.nodes.count;) {
+    for (uint32_t index = 0; index < page->document.nodes.count && *audit.naming_steps >= 0;) {
         const struct node *node = page->document.nodes.items[index];
         index = node->tag == TAG_TEMPLATE || node->tag == TAG_NOSCRIPT ? node->end : index + 1;
         if (node->tag == TAG_TEXT)
@@ -255,7 +259,12 @@ static void check_page(struct web_page *page)
         check_table(&audit, node);
         check_text_style(&audit, node);
     }
-    check_signals(&audit);
+    if (*audit.naming_steps >= 0)
+        check_signals(&audit);
+    if (*audit.naming_steps < 0)
+        report_add(page->report, &unfinished, (struct place){ page->name },
+                   "its names take more than %d steps to compute, so the rest is not checked",
+                   AUDIT_MAX_NAMING_STEPS);
 }
 
 bool accessibility_run(struct call *call, struct err *err)

@@ -4,6 +4,8 @@
 #include "doctors/page/aria.h"
 #include "doctors/page/page.h"
 
+#define AUDIT_MAX_NAMING_STEPS 20000000 /* nodes visited and bytes written, for one page */
+
 /* Of an element; a text node has only what tells whether it is hidden. */
 struct facts {
     const struct role *role, *stated;       /* in effect, and from its attribute */
@@ -22,7 +24,8 @@ struct audit {
     struct arena *arena;
     struct facts *facts; /* by node index */
     struct map ids, focus_listeners;
-    int level; /* 1 for A to 3 for AAA */
+    int64_t *naming_steps; /* that are left */
+    int level;             /* 1 for A to 3 for AAA */
 };
 
 struct act_rule {
@@ -66,7 +69,7 @@ bool has_own_text(const struct node *node);
 bool has_negative_tabindex(const struct node *node);
 bool is_natively_focusable(const struct node *node);
 bool starts_line(const struct audit *audit, const struct node *node);
-/* By Accessible Name and Description Computation 1.2. Empty if it has none. */
+/* By Accessible Name and Description Computation 1.2. Empty if it has none, and once the steps are spent. */
 struct str accessible_name(const struct audit *audit, const struct node *node);
 
 void check_document(const struct audit *audit);

@@ -144,6 +144,9 @@ static void add_name(struct naming *naming, const struct node *node, unsigned ro
 struct str accessible_name(const struct audit *audit, const struct node *node)
 {
     struct naming naming = { audit, node, { audit->arena } };
+    if (*audit->naming_steps < 0)
+        return STR("");
     add_name(&naming, node, 0);
+    *audit->naming_steps -= (int64_t)(naming.visited + naming.text.len);
     return grew(&naming, 0) ? str_trim(buf_str(&naming.text)) : STR("");
 }

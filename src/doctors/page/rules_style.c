@@ -1,9 +1,8 @@
-/* Rules that need the cascade: contrast, text spacing and orientation. */
+/* Rules that need the cascade: contrast and text spacing. */
 #include <math.h>
 
 #include "base/unicode.h"
 #include "base/utf8.h"
-#include "doctors/css/selector.h"
 #include "doctors/page/audit.h"
 #include "proof/colour.h"
 
@@ -214,84 +213,4 @@ void check_text_style(const struct audit *audit, const struct node *node)
     check_spacing(audit, node, CSS_LINE_HEIGHT, 1.5, ACT_RULE("78fd32", "1.4.12", 2, "line_height", fix));
     if (audit->level > 1 && shows_words(node))
         check_contrast(audit, node);
-}
-
-static double degrees_of(struct str angle)
-{
-    double number = 0;
-    struct str unit = { 0 };
-    css_number(angle, &number, &unit);
-    return number * (str_eq(unit, STR("turn"))   ? 360
-                     : str_eq(unit, STR("rad"))  ? 180 / M_PI
-                     : str_eq(unit, STR("grad")) ? 0.9
-                                                 : 1);
-}
-
-/* About the axis that points at the viewer. */
-static double rotation_of(const struct declaration *declaration)
-{
-    double degrees = 0;
-    for (struct str rest = declaration->value, step; css_next(&rest, " ", &step);) {
-        struct str inside = css_arguments(step), first = { 0 }, last = { 0 };
-        if (str_starts(step, STR("matrix")) && css_next(&inside, ",", &first) &&
-            css_next(&inside, ",", &last)) {
-            degrees += atan2(degrees_of(last), degrees_of(first)) * 180 / M_PI;
-        } else if (str_starts(step, STR("rotate(")) || str_starts_nocase(step, STR("rotatez(")) ||
-                   str_starts(step, STR("rotate3d("))) {
-            while (css_next(&inside, ",", &first))
-                last = first;
-            degrees += degrees_of(last);
-        } else if (declaration->property == CSS_ROTATE) {
-            degrees = degrees_of(step);
-        }
-    }
-    return degrees;
-}
-
-static double rotation_in(const struct audit *audit, const struct node *node, const char *other_orientation)
-{
-    double degrees = 0;
-    int64_t steps = CSS_MAX_STEPS;
-    VEC_EACH (rule, &audit->page->sheet.rules) {
-        if (str_contains(rule->media, str_of(other_orientation)) ||
-            !(str_contains(rule->body, STR("rotate")) || str_contains(rule->body, STR("matrix"))))
-            continue;
-        bool matches = false;
-        for (struct str rest = rule->selectors, text; !matches && css_next(&rest, ",", &text);) {
-            const struct selector *selector = selector_parse(audit->arena, text, 0);
-            matches = selector && !selector->generated && selector_matches(selector, node, &steps);
-        }
-        struct declarations declarations = css_declarations(audit->arena, matches ? rule->body : STR(""));
-        VEC_EACH (declaration, &declarations)
-            if (declaration->property == CSS_TRANSFORM || declaration->property == CSS_ROTATE)
-                degrees = rotation_of(declaration);
-    }
-    return degrees;
-}
-
-/* A page locks its orientation by turning one of its outermost elements. */
-static void check_turned(const struct audit *audit, const struct node *node, int levels)
-{
-    if (node->tag == TAG_TEXT || !is_visible(audit, node))
-        return;
-    double turn =
-        fmod(fabs(rotation_in(audit, node, "portrait") - rotation_in(audit, node, "landscape")), 180);
-    if (fabs(turn - 90) < 0.1)
-        audit_fail(audit,
-                   ACT_RULE("b33eff", "1.3.4", 2, "orientation_lock",
-                            "Let the page follow the device's orientation."),
-                   node, "<%s> is turned back when the device is turned", node->name);
-    size_t seen = 0;
-    CHILD_EACH (child, node)
-        if (levels && ++seen <= MAX_SIBLINGS)
-            check_turned(audit, child, levels - 1);
-}
-
-void check_orientation(const struct audit *audit)
-{
-    VEC_EACH (rule, &audit->page->sheet.rules)
-        if (str_contains(rule->media, STR("portrait")) || str_contains(rule->media, STR("landscape"))) {
-            check_turned(audit, audit->page->document.root, 3);
-            return;
-        }
 }

@@ -2,11 +2,18 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "base/url.h"
 #include "html/content.h"
+#include "html/link.h"
 #include "html/markdown.h"
 #include "reach/formats/date.h"
 #include "reach/formats/xml.h"
+
+#define MAX_TITLE_BYTES (4 * KIB)
+
+struct reading {
+    const struct feed_options *options;
+    size_t base_bytes; /* for link_resolve */
+};
 
 static struct str plain_of(struct arena *arena, struct str html)
 {
@@ -39,29 +46,31 @@ static void set_text(struct json *object, const char *key, struct str text, size
     json_set_cstr(object, key, text.len ? text_shorten(object->arena, text, max_bytes) : NULL);
 }
 
-static const char *base_at(struct arena *arena, const struct node *node, const char *url)
+static const char *base_at(struct arena *arena, const struct node *node, struct reading *reading)
 {
-    const char *outer = node->parent ? base_at(arena, node->parent, url) : url;
-    const char *own = node_attribute(node, "xml:base");
-    return own ? url_resolve(arena, outer, str_of(own)) : outer;
+    const char *outer = node->parent ? base_at(arena, node->parent, reading) : reading->options->url;
+    const char *own = reading->base_bytes < LINK_MAX_BASE_BYTES ? node_attribute(node, "xml:base") : NULL;
+    reading->base_bytes += str_of(own).len;
+    return own ? link_resolve(arena, outer, str_of(own), &reading->base_bytes) : outer;
 }
 
 static const char *address_at(struct arena *arena, const struct node *node, struct str reference,
-                              const char *url)
+                              struct reading *reading)
 {
-    const char *base = base_at(arena, node, url);
     reference = str_trim(reference);
     if (!reference.len)
         return NULL;
-    return base || url_split(reference).scheme.len ? url_resolve(arena, base, reference)
-                                                   : str_dup(arena, reference);
+    const char *base = base_at(arena, node, reading);
+    return base || url_split(reference).scheme.len
+               ? link_resolve(arena, base, reference, &reading->base_bytes)
+               : str_dup(arena, reference);
 }
 
-static const char *link_of(struct arena *arena, const struct node *item, const char *url)
+static const char *link_of(struct arena *arena, const struct node *item, struct reading *reading)
 {
     const struct node *own = xml_child(item, "link"), *guid = xml_child(item, "guid"), *alternate = NULL;
     if (own)
-        return address_at(arena, own, node_text(arena, own), url);
+        return address_at(arena, own, node_text(arena, own), reading);
     CHILD_EACH (child, item) {
         const char *rel = node_attribute(child, "rel"), *type = node_attribute(child, "type");
         if (among(child->name, "link atom:link") && (!rel || equal(rel, "alternate")) &&
@@ -70,10 +79,10 @@ static const char *link_of(struct arena *arena, const struct node *item, const c
             alternate = child;
     }
     if (alternate)
-        return address_at(arena, alternate, str_of(node_attribute(alternate, "href")), url);
+        return address_at(arena, alternate, str_of(node_attribute(alternate, "href")), reading);
     CHILD_EACH (child, item)
         if (equal(child->name, "atom:content") && node_attribute(child, "src"))
-            return address_at(arena, child, str_of(node_attribute(child, "src")), url);
+            return address_at(arena, child, str_of(node_attribute(child, "src")), reading);
     const char *id = xml_child_text(arena, item, "guid");
     return url_is_http(id) && !node_has_word(guid, "isPermaLink", "false") ? id : NULL;
 }
@@ -88,7 +97,7 @@ static void set_dates(struct json *item, const char *published, const char *upda
 }
 
 static void add_people_and_files(struct arena *arena, struct json *item, const struct node *node,
-                                 const char *url)
+                                 struct reading *reading)
 {
     struct strings authors = { 0 }, files = { 0 };
     CHILD_EACH (child, node) {
@@ -98,7 +107,7 @@ static void add_people_and_files(struct arena *arena, struct json *item, const s
         const char *file = equal(child->name, "enclosure")            ? node_attribute(child, "url")
                            : node_has_word(child, "rel", "enclosure") ? node_attribute(child, "href")
                                                                       : NULL;
-        if ((file = address_at(arena, child, str_of(file), url)))
+        if ((file = address_at(arena, child, str_of(file), reading)))
             strings_add(arena, &files, file);
     }
     json_set_optional(item, "author", authors.count ? list_join(arena, authors.items, ", ") : NULL);
@@ -106,7 +115,7 @@ static void add_people_and_files(struct arena *arena, struct json *item, const s
         json_set(item, "enclosures", json_new_list(item->arena, files.items));
 }
 
-static void add_entry(struct json *items, const struct node *node, const struct feed_options *options)
+static void add_entry(struct json *items, const struct node *node, struct reading *reading)
 {
     AUTO(arena_release) struct arena scratch = { 0 };
     struct arena *arena = &scratch;
@@ -114,15 +123,15 @@ static void add_entry(struct json *items, const struct node *node, const struct 
     const char *id = xml_child_text(arena, node, "guid atom:id id");
     const char *summary =
         "atom:summary summary description dc:description content:encoded atom:content content";
-    set_text(item, "title", text_of(arena, xml_child(node, "title atom:title dc:title")), 4 * KIB);
-    json_set_cstr(item, "link", link_of(arena, node, options->url));
+    set_text(item, "title", text_of(arena, xml_child(node, "title atom:title dc:title")), MAX_TITLE_BYTES);
+    json_set_cstr(item, "link", link_of(arena, node, reading));
     set_dates(
         item,
         xml_child_text(arena, node, "pubDate atom:published published atom:issued dcterms:issued dc:date"),
         xml_child_text(arena, node, "atom:updated updated atom:modified dcterms:modified"));
     json_set_optional(item, "id", id ? id : node_attribute(node, "rdf:about"));
-    add_people_and_files(arena, item, node, options->url);
-    set_text(item, "summary", text_of(arena, xml_child(node, summary)), options->summary_bytes);
+    add_people_and_files(arena, item, node, reading);
+    set_text(item, "summary", text_of(arena, xml_child(node, summary)), reading->options->summary_bytes);
 }
 
 struct json *feed_from_xml(struct arena *arena, const struct node *root, const struct feed_options *options)
@@ -132,37 +141,41 @@ struct json *feed_from_xml(struct arena *arena, const struct node *root, const s
     if (!atom && !equal(root->name, "rss") &&
         !(equal(root->name, "rdf:RDF") && (channel || xml_child(root, "item"))))
         return NULL;
+    struct reading reading = { options };
     struct json *feed = json_new_object(arena);
     const struct node *head = lone ? NULL : channel;
     json_set_cstr(feed, "kind", atom ? "atom" : "rss");
-    set_text(feed, "title", text_of(arena, xml_child(head, "title atom:title dc:title")), 4 * KIB);
-    json_set_optional(feed, "link", head ? link_of(arena, head, options->url) : NULL);
+    set_text(feed, "title", text_of(arena, xml_child(head, "title atom:title dc:title")), MAX_TITLE_BYTES);
+    json_set_optional(feed, "link", head ? link_of(arena, head, &reading) : NULL);
     set_text(feed, "description", text_of(arena, xml_child(head, "description atom:subtitle dc:description")),
              options->summary_bytes);
     struct json *items = json_set_array(feed, "items");
     NODE_EACH (node, root)
         if (among(node->name, "item entry atom:entry") &&
             (node == root || node->parent == root || node->parent == channel))
-            add_entry(items, node, options);
+            add_entry(items, node, &reading);
     return feed;
 }
 
-static void add_json_item(struct json *items, const struct json *from, const struct feed_options *options)
+static void add_json_item(struct json *items, const struct json *from, struct reading *reading)
 {
+    const struct feed_options *options = reading->options;
     struct arena *arena = items->arena;
     struct json *item = json_push_object(items);
     struct str link = json_get_str(from, json_get_cstr(from, "url") ? "url" : "external_url");
     struct str summary = json_get_str(from, json_get_cstr(from, "summary") ? "summary" : "content_text");
     const struct json *author =
         json_get(from, "authors") ? json_at(json_get(from, "authors"), 0) : json_get(from, "author");
-    set_text(item, "title", json_get_str(from, "title"), 4 * KIB);
-    json_set_cstr(item, "link", link.len ? url_resolve(arena, options->url, link) : NULL);
+    set_text(item, "title", json_get_str(from, "title"), MAX_TITLE_BYTES);
+    json_set_cstr(item, "link",
+                  link.len ? link_resolve(arena, options->url, link, &reading->base_bytes) : NULL);
     set_dates(item, json_get_cstr(from, "date_published"), json_get_cstr(from, "date_modified"));
     json_set(item, "id", json_get(from, "id"));
     json_set_optional(item, "author", json_get_cstr(author, "name"));
     struct json *files = json_new_array(arena);
     JSON_EACH (attachment, json_get(from, "attachments"))
-        json_push_cstr(files, url_resolve(arena, options->url, json_get_str(attachment, "url")));
+        json_push_cstr(
+            files, link_resolve(arena, options->url, json_get_str(attachment, "url"), &reading->base_bytes));
     if (json_count(files))
         json_set(item, "enclosures", files);
     set_text(item, "summary", summary.len ? summary : plain_of(arena, json_get_str(from, "content_html")),
@@ -173,13 +186,14 @@ struct json *feed_from_json(struct arena *arena, const struct json *root, const 
 {
     if (!str_contains(json_get_str(root, "version"), STR("jsonfeed.org/version/")))
         return NULL;
+    struct reading reading = { options };
     struct json *feed = json_new_object(arena);
     json_set_cstr(feed, "kind", "jsonfeed");
-    set_text(feed, "title", json_get_str(root, "title"), 4 * KIB);
+    set_text(feed, "title", json_get_str(root, "title"), MAX_TITLE_BYTES);
     json_set_optional(feed, "link", json_get_cstr(root, "home_page_url"));
     set_text(feed, "description", json_get_str(root, "description"), options->summary_bytes);
     struct json *items = json_set_array(feed, "items");
     JSON_EACH (item, json_get(root, "items"))
-        add_json_item(items, item, options);
+        add_json_item(items, item, &reading);
     return feed;
 }

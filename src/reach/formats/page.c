@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/process.h"
-#include "base/url.h"
 #include "html/decode.h"
+#include "html/link.h"
 #include "html/scan.h"
 #include "html/writer.h"
 #include "reach/formats/feed.h"
@@ -74,11 +74,12 @@ static void take_sitemap(struct arena *arena, const struct node *root, const cha
     page->list_name = "urls";
     page->list = json_new_array(arena);
     struct buf text = { arena };
+    size_t base_bytes = 0;
     CHILD_EACH (entry, root) {
         const char *location = xml_child_text(arena, entry, "loc");
         if (!location)
             continue;
-        location = url_resolve(arena, url, str_of(location));
+        location = link_resolve(arena, url, str_of(location), &base_bytes);
         json_push_cstr(page->list, location);
         VEC_PUSH(arena, &page->starts, text.len);
         buf_printf(&text, "%s\n", location);
