@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/sha256.h"
+#include "lab/cells.h"
 #include "lab/exact.h"
 #include "lab/picture.h"
 
@@ -95,11 +96,6 @@ static bool read_grid(struct arena *arena, const struct json *given, struct grid
     return true;
 }
 
-static double centre_of(size_t position, size_t side)
-{
-    return ((double)position + 0.5) / (double)side;
-}
-
 static bool add_light(struct grid *grid, const struct json *light, struct err *err)
 {
     double x = json_real(json_get(light, "x"), NAN), y = json_real(json_get(light, "y"), NAN);
@@ -107,13 +103,15 @@ static bool add_light(struct grid *grid, const struct json *light, struct err *e
     double reach = json_real(json_get(light, "radius"), NAN) + grid->half_diagonal;
     if (isnan(x + y + reach))
         return fail(err, ERR_INPUT, "each light needs the numbers x, y and radius");
-    int64_t *cell = grid->lights;
-    for (size_t slice = 0; slice < grid->slices; slice++)
-        for (size_t row = 0; row < grid->rows; row++) {
-            double dy = centre_of(row, grid->rows) - y, dz = centre_of(slice, grid->slices) - z;
-            for (size_t column = 0; column < grid->columns; column++) {
-                double dx = centre_of(column, grid->columns) - x;
-                *cell++ += sqrt(dx * dx + dy * dy + dz * dz) <= reach;
+    struct cell_range columns = cells_near(x, reach, grid->columns), rows = cells_near(y, reach, grid->rows);
+    struct cell_range slices = cells_near(z, reach, grid->slices);
+    for (size_t slice = slices.first; slice < slices.end; slice++)
+        for (size_t row = rows.first; row < rows.end; row++) {
+            int64_t *line = grid->lights + (slice * grid->rows + row) * grid->columns;
+            double dy = cell_centre(row, grid->rows) - y, dz = cell_centre(slice, grid->slices) - z;
+            for (size_t column = columns.first; column < columns.end; column++) {
+                double dx = cell_centre(column, grid->columns) - x;
+                line[column] += sqrt(dx * dx + dy * dy + dz * dz) <= reach;
             }
         }
     return true;

@@ -2,11 +2,13 @@
 #include <math.h>
 
 #include "base/map.h"
+#include "lab/cells.h"
 #include "lab/meters.h"
 #include "lab/table.h"
 #include "proof/colour.h"
 
 #define MAX_CLUSTER_TESTS 2e9
+#define USUAL_LIGHT_BUDGET 8
 #define GREY_CHROMA 1.0
 
 /* The first columns of the tables of points. */
@@ -77,6 +79,17 @@ bool splats_meter(struct trial *trial, const char *role, struct json *figures, s
     return true;
 }
 
+static void add_light(const double *light, size_t side, double *counts)
+{
+    struct cell_range columns = cells_near(light[X], light[RADIUS], side);
+    struct cell_range rows = cells_near(light[Y], light[RADIUS], side);
+    for (size_t row = rows.first; row < rows.end; row++)
+        for (size_t column = columns.first; column < columns.end; column++) {
+            double dx = cell_centre(column, side) - light[X], dy = cell_centre(row, side) - light[Y];
+            counts[row * side + column] += sqrt(dx * dx + dy * dy) <= light[RADIUS];
+        }
+}
+
 bool clusters_meter(struct trial *trial, const char *role, struct json *figures, struct err *err)
 {
     struct table table;
@@ -86,15 +99,11 @@ bool clusters_meter(struct trial *trial, const char *role, struct json *figures,
         return false;
     if ((double)(cells * table.count) > MAX_CLUSTER_TESTS)
         return fail(err, ERR_TOO_LARGE, "lights times cells must be at most two billion; lower --bins");
-    for (size_t cell = 0; cell < cells; cell++) {
-        size_t line = cell / side;
-        VEC_EACH (row, &table) {
-            double dx = ((double)(cell % side) + 0.5) / (double)side - row->at[X],
-                   dy = ((double)line + 0.5) / (double)side - row->at[Y];
-            counts[cell] += sqrt(dx * dx + dy * dy) <= row->at[RADIUS];
-        }
-        over += counts[cell] > json_real(arg_json(trial->call, "limit"), 8);
-    }
+    VEC_EACH (light, &table)
+        add_light(light->at, side, counts);
+    double budget = json_real(arg_json(trial->call, "limit"), USUAL_LIGHT_BUDGET);
+    for (size_t cell = 0; cell < cells; cell++)
+        over += counts[cell] > budget;
     json_set_size(figures, "cluster_count", cells);
     json_set_size(figures, "over_budget_clusters", over);
     summarise(trial, figures, "lights_per_cluster", counts, cells);

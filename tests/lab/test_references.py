@@ -208,3 +208,17 @@ def test_unusual_and_damaged_pngs(box):
     for damaged in (png(rows, 2, [5]), whole[:-30], whole[:45] + b"?" + whole[46:]):
         box.write({"a.png": damaged})
         assert "not a readable PNG" in box.telos("lab", "measure", "histogram", "a.png", status=2).stderr
+
+
+def test_lights_reach_the_cells_that_a_full_search_finds(box):
+    x, y, z, radius = (np.random.default_rng(4).uniform(-0.2, 1.2, (4, 60)) * [[1], [1], [1], [0.3]]).tolist()
+    lights = [
+        dict(zip(("x", "y", "z", "radius"), one, strict=True)) for one in zip(x, y, z, radius, strict=True)
+    ]
+    box.write({"l.json": json.dumps({"lights": lights, "grid": {"columns": 9, "rows": 9, "slices": 9}})})
+    slices, rows, columns = (np.indices((9, 9, 9))[..., None] + 0.5) / 9
+    flat = np.hypot(columns - x, rows - y)
+    reached = np.hypot(flat, slices - z) <= np.add(radius, 3**0.5 / 18)
+    assert lab(box, "render", "lights", "l.json")["counts"] == reached.sum(-1).ravel().tolist()
+    clusters = lab(box, "measure", "clusters", "l.json", "--bins", "9")
+    assert clusters["mean_lights_per_cluster"] == pytest.approx((flat[0] <= radius).sum(-1).mean())

@@ -10,7 +10,7 @@ from support.web import Web, reply
 pytestmark = release_only
 slow = pytest.mark.slow
 CAUSAL = "causal --exposure a --outcome b"
-LIGHT = {"x": 0, "y": 0, "radius": 1}
+LIGHT = {"x": 0, "y": 0, "radius": 0.05}
 
 
 def names(prefix, count):
@@ -25,8 +25,8 @@ def lights(count):
     return {"grid": {"columns": 50, "rows": 50, "slices": 40}, "lights": [LIGHT] * count}
 
 
-def case(name, limit, command, content, refusal, *marks):
-    return pytest.param(limit, command, content, refusal, id=name, marks=marks)
+def case(name, limit, command, content, refusal):
+    return pytest.param(limit, command, content, refusal, id=name)
 
 
 @pytest.mark.parametrize(
@@ -50,14 +50,13 @@ def case(name, limit, command, content, refusal, *marks):
         case("unknowns", 200, "sample --steps 100", identity, "at most 200 rows"),
         case("samples", 1_000_000, "render harmonograph", lambda n: {"samples": n}, "2 to 1000000"),
         case("grid", 64, "render lights", lambda n: {"grid": {"rows": n}, "lights": [LIGHT]}, "1 to 64"),
-        case("lights", 10_000, "render lights", lights, "a billion", slow),
+        case("lights", 10_000, "render lights", lights, "a billion"),
         case(
             "clusters",
             50_000,
             "measure clusters --bins 200",
-            lambda n: "x,y,radius\n" + "0,0,1\n" * n,
+            lambda n: "x,y,radius\n" + "0,0,0.05\n" * n,
             "two billion",
-            slow,
         ),
         case(
             "models",
