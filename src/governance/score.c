@@ -5,6 +5,7 @@
 #include "governance/handlers.h"
 #include "ledger/ledger.h"
 #include "ledger/reader.h"
+#include "ledger/redact.h"
 #include "proof/governance.h"
 
 #define ENGINE "telos/" TELOS_VERSION
@@ -77,7 +78,8 @@ bool score_run(struct call *call, struct err *err)
         !policy_load(arena, action.project, &policy, err))
         return false;
     const char *agent_id = arg_given(call, "agent_id") ? arg_text(call, "agent_id") : anchor_agent_id(anchor);
-    const char *name = session_name(arena, format(arena, "agent-%s", agent_id));
+    /* A session's name stays for ever, and reaches the team store. */
+    const char *name = session_name(arena, format(arena, "agent-%s", redact(arena, str_of(agent_id)).ptr));
     struct json *body = action_json(arena, &action), *fields = json_new_object(arena), *recorded = NULL;
     json_set(body, "facts", facts_gather(arena, call->table, &action, &policy, true, &saving));
     struct ruling ruling = decide(arena, body, &policy);

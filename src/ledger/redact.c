@@ -108,17 +108,28 @@ static bool is_base64_char(char c)
     return is_alnum(c) || is_one_of(c, "+/=");
 }
 
+static size_t span_back(struct str text, size_t end, bool (*accepts)(char))
+{
+    while (end && accepts(text.ptr[end - 1]))
+        end--;
+    return end;
+}
+
+static bool is_margin(char c)
+{
+    return is_blank(c) || c == '\r' || c == '-';
+}
+
 /* The lines of base64 that `text` ends with: a key whose first line was cut off, as in a diff's context. */
 static struct str headless_key(struct str text)
 {
     size_t start = text.len;
-    for (size_t end = text.len, line = end; end; start = line, end = line - (line > 0)) {
-        for (line = end; line && text.ptr[line - 1] != '\n';)
-            line--;
-        struct str body = str_trim(str_slice(text, line, end));
-        str_skip(&body, STR("-"));
-        if (span(body, 0, is_base64_char) < body.len)
+    for (size_t end = text.len; end; end = start - (start > 0)) {
+        size_t line =
+            span_back(text, span_back(text, span_back(text, end, is_margin), is_base64_char), is_margin);
+        if (line && text.ptr[line - 1] != '\n')
             break;
+        start = line;
     }
     struct str body = str_trim(str_from(text, start));
     return body.len >= 16 ? body : (struct str){ 0 };

@@ -182,6 +182,7 @@ static bool read_entries(struct run *run, enum run_depth depth, struct err *err)
             return false;
         run_apply(run, entry);
     }
+    run->ledger_bytes = depth == RUN_AUTHORITY ? 0 : reader.size;
     run->actions = run_count_actions(&reader, run->actions);
     return true;
 }

@@ -36,6 +36,7 @@ struct run_entry {
 struct run {
     struct arena *arena;
     const char *session;
+    int64_t ledger_bytes;          /* that `entries` are all the entries of; otherwise 0 */
     struct json *open;             /* the body of run.open; NULL if there is no such run */
     VEC(struct run_entry) entries; /* all but the actions */
 

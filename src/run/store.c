@@ -79,11 +79,12 @@ static bool still_applies(const struct run *loaded, const struct run *now, const
 bool run_append(struct run *run, const char *origin, struct receipt draft, struct err *err)
 {
     AUTO(session_close) struct session session = { .fd = -1 };
-    struct run now;
+    struct run now = *run;
     if (!session_open(run->arena, run->session, &session, err))
         return fail_in(
             err, "nothing was recorded (a shell in a host's sandbox cannot; use Telos's MCP tools there)");
-    if (!run_load(run->arena, run->session, RUN_LOCKED, &now, err))
+    bool current = run->ledger_bytes && run->ledger_bytes == session.size;
+    if (!current && !run_load(run->arena, run->session, RUN_LOCKED, &now, err))
         return false;
     if (run->open && !now.open &&
         !append_locked(&session, &now, "claimed", (struct receipt){ "run.open", .body = run->open }, err))

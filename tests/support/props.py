@@ -42,7 +42,9 @@ FILES = {
     **dict.fromkeys(["site/index.html", "page.html", "saved.html"], PAGE),
     **dict.fromkeys(["next.yml", "stricter.yml"], "rules: [{id: no-ls, decision: hold, command: ls}]\n"),
 }
-CHANNELS = "github hackernews hackernews-search reddit reddit-auth x-api x-oembed"
+CHANNELS = (
+    "arxiv brave github hackernews hackernews-search reddit reddit-auth v2ex wikipedia x-api x-oembed youtube"
+)
 
 
 def web(reader):

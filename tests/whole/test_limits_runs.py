@@ -210,3 +210,11 @@ def test_commits_that_a_pack_considers(box):
     history = commit("Start", first), commit("Mend the sprocket", second)
     assert add(*history, *[commit("Rest")] * 999) == ["b.py", "a.py"]
     assert add(*history, *[commit("Rest")] * 1000) == ["a.py", "b.py"]
+
+
+def test_a_query_of_nothing_but_key_markers(repo):
+    marker = "-----END PRIVATE KEY----- "
+    assert (
+        accepted(repo, "telos context-pack -", stdin=marker * (MIB // len(marker)), seconds=5)["ranking"]
+        == []
+    )

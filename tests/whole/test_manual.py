@@ -104,6 +104,8 @@ def run(reader, line, page=None):
     for pattern, needed in NEEDS.items():
         for prop in needed if re.match(pattern, line) else []:
             reader.has(prop)
+    hosts = set(re.findall(r"\w+://(?:[^/@\s]*@)?([^/:\s]+)", reader.adapt(line)))
+    assert hosts <= {"127.0.0.1"} or line.startswith("telos reach x "), f"add a stand-in for {hosts}"
     if give := find(INPUTS, line):
         line = f"{line} <<'END'\n{give(reader.box)}\nEND"
     status, shown = reader.type(line, find(GO_ON, line))

@@ -55,6 +55,7 @@ def planted(repo):
     for secret in SECRETS:
         repo.telos("hook", "codex", stdin=repo.event(secret, {}), status=None)
         repo.telos("score", "--", secret, status=2)
+    repo.telos("score", "reply", "--agent-id", TOKENS[0] + VALUES[0], status=2)
     repo.telos("context-pack", "--", PLANTED)
     repo.telos("verify", "--changed", status=None)
     repo.telos("run", "note", "--module", "all", "--text", PLANTED)
