@@ -1,101 +1,145 @@
-"""The commands that need no terminal or network, through the CLI and MCP, at a usual size and at ten times that."""
+"""Every command through the CLI and MCP, at a usual size and at ten times that, beside its rival."""
 
+import argparse
 import json
+import shlex
+import string
+import subprocess
+import time
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from core import grow
-from harness import TELOS, Bench, Case, print_table, scratch
+from harness import TELOS, Bench, Case, Timing, print_table, scratch
+from workload import PASSPHRASE, rivals, shell, support, workload
 
-PAGE = (
-    "<section><h2>Part {0}</h2><p>Words about part {0}, and <a href='/{0}'>a link to it</a>.</p></section>\n"
-)
-ARGUMENTS: dict[str, dict[str, Any]] = {
-    **{
-        name: {}
-        for name in ("status", "doctor", "catalog", "rules", "log", "audit", "replay", "history", "gc")
-    },
-    **{
-        name: {} for name in ("receipts verify", "receipts head", "confirm list", "grant status", "keys show")
-    },
-    **{name: {} for name in ("run status", "proof run", "loop-ledger", "reach menu")},
-    **{name: {} for name in ("ci-doctor", "presentation-doctor", "operator-doctor")},
-    "undo": {"list": True},
-    "explain": {"command": "rm -rf src"},
-    "verify": {"all": True},
-    "score": {"action_name": "reply"},
-    "proof verify": {"file": "packet.json"},
-    "proof export": {"file": "packet.json"},
-    "proof build": {"data": "table.csv", "invariant": "a + b", "control": "table.csv"},
-    "context-pack": {"query": "total of the items"},
-    "context-envelope verify": {"file": "pack.json"},
-    "reach extract": {"file": "page.html"},
-    "accessibility-doctor": {"html": "page.html"},
-    "performance-doctor": {"html": "page.html"},
-    "ci-triage": {"log": "ci.log"},
-}
+ROWS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 
 
-def furnish(bench: Bench, scale: int) -> None:
-    """500 files, 1,000 receipts, a page of 200 parts, and a log and a table of 5,000 lines, times the scale."""
-    source = "def total_{0}(items):\n    return sum(items) + {0}\n"
-    files = {f"src/{n // 50}/m{n}.py": source.format(n) * 20 for n in range(500 * scale)}
-    files |= {
-        f".github/workflows/{n}.yml": "on: push\njobs: {a: {runs-on: x, steps: [{run: make}]}}\n"
-        for n in range(3 * scale)
-    }
-    files["README.md"] = "# App\n" + "".join(
-        f"\n## Part {n}\n\nSee [it](src/0/m1.py).\n" for n in range(50 * scale)
-    )
-    files["page.html"] = "<!doctype html><title>T</title>" + "".join(map(PAGE.format, range(200 * scale)))
-    files["ci.log"] = "".join(f"compiling unit {n}\n" for n in range(5000 * scale)) + "a.c:1:1: error: no\n"
-    files["table.csv"] = "a,b\n" + "".join(f"{n},{1 - n}\n" for n in range(5000 * scale))
-    files[".gitignore"] = "*.json\n"
-    for name, text in files.items():
-        (bench.project / name).parent.mkdir(parents=True, exist_ok=True)
-        (bench.project / name).write_text(text)
-    bench.run(["sh", "-c", "git add -A && git commit -qm one"])
-    grow(bench, "s", 1000 * scale)
-    bench.run([TELOS, "run", "start", "--goal", "Sum", "--criteria", "It sums [check: true]"])
-    for number in range(5 * scale):
-        (bench.project / f"src/0/m{number}.py").write_text("pass\n")
-    bench.run(
-        [
-            "sh",
-            "-c",
-            f"{TELOS} verify --changed; {TELOS} proof run --out packet.json; {TELOS} context-pack total >pack.json",
+@dataclass
+class Client:
+    """The command line or, with `mcp`, a server that is already running."""
+
+    bench: Bench
+    catalog: dict[str, Any]
+    mcp: Any = None
+    tools: Any = None
+    out: str = ""
+
+    def words(self, line: str) -> list[str]:
+        return [string.Template(word).substitute(self.bench.env, OUT=self.out) for word in shlex.split(line)]
+
+    def command(self, line: str) -> Any:
+        return self.catalog[
+            max((name for name in self.catalog if f"{line} ".startswith(f"{name} ")), key=len)
         ]
-    )
+
+    def arguments(self, line: str) -> dict[str, Any]:
+        command = self.command(line)
+        properties = self.tools[command["tool"]]["inputSchema"]["properties"]
+        arguments: dict[str, Any] = {}
+        for flag in self.words(line.removeprefix(command["name"])):
+            name, text = flag.removeprefix("--").split("=", 1)
+            name = name.replace("-", "_")
+            if name not in properties:
+                continue  # only the command line has it
+            kind = properties[name]["type"]
+            if kind == "array":
+                arguments.setdefault(name, []).append(text)
+            else:
+                arguments[name] = text if kind == "string" else json.loads(text)
+        return arguments
+
+    def call(self, line: str) -> Any:
+        if self.mcp:
+            return self.mcp.call(self.command(line)["tool"], **self.arguments(line))["structuredContent"]
+        argv = [str(TELOS), *self.words(line)]
+        return json.loads(
+            subprocess.run(argv, cwd=self.bench.project, env=self.bench.env, stdout=subprocess.PIPE).stdout
+        )
+
+    def prepare(self, line: str, row: dict[str, Any]) -> None:
+        self.out = shell(self.bench, row.get("before", ""))
+        if "after" in row:
+            self.call(row["after"])
+        # An approval of a batch may already cover it.
+        if row.get("held") and (hold := self.call(line).get("hold_id")):
+            shell(self.bench, f"owner confirm approve {hold}")
+
+    def time_ms(self, line: str, row: dict[str, Any]) -> float:
+        self.prepare(line, row)
+        start = time.perf_counter()
+        if self.mcp:
+            result = self.call(line)
+            if result["schema"] == "telos.error/v1" or result.get("ok") is False:
+                raise SystemExit(f"{line} over MCP: {result}")
+            return (time.perf_counter() - start) * 1000
+        argv = [str(TELOS), *self.words(line)]
+        if row.get("serves"):
+            with subprocess.Popen(
+                argv, cwd=self.bench.project, env=self.bench.env, stdout=subprocess.PIPE
+            ) as server:
+                assert server.stdout and server.stdout.readline()
+                elapsed_ms = (time.perf_counter() - start) * 1000
+                server.terminate()
+            return elapsed_ms
+        case = Case(line, argv, status=None, expect=row.get("expect", '"schema"'))
+        if row.get("terminal"):
+            case.argv, case.stdin, case.terminal = [*argv, "--json"], f"{PASSPHRASE}\n" * 2, True
+        elif "stdin" in row:
+            case.stdin, case.status = (self.bench.project / row["stdin"]).read_text(), 0
+        if self.command(line)["result_schema"] == "telos.control/v1":
+            case.status = 0
+        return self.sample(case)
+
+    def sample(self, case: Case) -> float:
+        timing = Timing()
+        self.bench.sample(case, timing)
+        return timing.best_ms
 
 
-def cases_for(command: Any, arguments: dict[str, Any]) -> list[Case]:
-    flags = [
-        f"--{key.replace('_', '-')}={json.dumps(value).strip(chr(34))}" for key, value in arguments.items()
-    ]
-    meta = {
-        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientCapabilities": {},
-    }
-    params = {"name": command["tool"], "arguments": arguments, "_meta": meta}
-    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}) + "\n"
-    return [
-        Case("CLI", [TELOS, *command["name"].split(), *flags], status=None, expect='"schema"'),
-        *(
-            [Case("MCP", [TELOS, "mcp", "--toolsets", "all"], request, expect='"isError":false')]
-            if command["tool"]
-            else []
-        ),
-    ]
+@dataclass
+class Times:
+    cli: list[float] = field(default_factory=list)
+    mcp: list[float] = field(default_factory=list)
+    rival: list[float] = field(default_factory=list)
+
+    def cells(self) -> list[str]:
+        return [f"{min(times):.1f}" if times else "" for times in (self.cli, self.mcp, self.rival)]
+
+
+def measure(scale: int, rounds: int, wanted: list[str]) -> dict[str, list[str]]:
+    programs, table = rivals(), {}
+    with scratch() as bench, workload(bench, scale), support("mcp").Mcp(bench, "--toolsets", "all") as mcp:
+        catalog = {
+            command["name"]: command for command in json.loads(bench.run([TELOS, "catalog"]))["commands"]
+        }
+        cli, server = Client(bench, catalog), Client(bench, catalog, mcp, mcp.tools())
+        if missing := catalog.keys() - {cli.command(line)["name"] for line in ROWS}:
+            raise SystemExit(f"bench/commands.toml lacks {missing}")
+        for line, row in ROWS.items():
+            if wanted and not any(word in line for word in wanted):
+                continue
+            times, command = Times(), cli.command(line)
+            for _ in range(rounds):
+                times.cli.append(cli.time_ms(line, row))
+                if command["tool"]:
+                    times.mcp.append(server.time_ms(line, row))
+                if "rival" in row:
+                    name, *words = cli.words(row["rival"])
+                    times.rival.append(cli.sample(Case(name, [programs[name], *words])))
+            table[f"`{command['name']}`"] = [row.get("rival", " ").split(" ")[0], *times.cells()]
+    return table
 
 
 if __name__ == "__main__":
-    rows = {name: [f"`{name}`"] for name in ARGUMENTS}
-    for scale in (1, 10):
-        with scratch() as bench:
-            furnish(bench, scale)
-            catalog = {
-                command["name"]: command for command in json.loads(bench.run([TELOS, "catalog"]))["commands"]
-            }
-            for name, arguments in ARGUMENTS.items():
-                timings = bench.compare(cases_for(catalog[name], arguments), 4)
-                rows[name].append(" / ".join(f"{timing.best_ms:.1f}" for timing in timings.values()))
-    print_table(["Best ms, CLI / MCP", "Usual", "Ten times"], list(rows.values()))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="the commands that have one of these words")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    usual, large = (measure(scale, options.rounds, options.only) for scale in (1, 10))
+    print_table(
+        ["Best ms", "Rival", "CLI", "MCP", "Rival", "Ten times: CLI", "MCP", "Rival"],
+        [[name, *cells, *large[name][1:]] for name, cells in usual.items()],
+    )

@@ -3,8 +3,10 @@
 import functools
 import os
 import random
+import shlex
 import statistics
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -45,6 +47,24 @@ def cargo_rival(crate: str, version: str) -> Path:
     return folder / "bin"
 
 
+def pip_rival(package: str, version: str) -> Path:
+    """The same for a Python package."""
+    folder = RIVALS / f"{package}-{version}"
+    if not (folder / "bin" / package).exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin/pip", "install", "-q", f"{package}=={version}"], check=True)
+    return folder / "bin"
+
+
+def conda_rival(package: str, version: str) -> Path:
+    """The same for a program of conda-forge, which takes micromamba."""
+    folder = RIVALS / f"{package}-{version}"
+    if not (folder / "bin").exists():
+        create = ["micromamba", "create", "-qy", "-c", "conda-forge", f"--prefix={folder}"]
+        subprocess.run([*create, f"{package}={version}"], check=True)
+    return folder / "bin"
+
+
 @dataclass
 class Case:
     """One command to time. A run with another exit status, or without `expect` in its output, is an error."""
@@ -55,6 +75,7 @@ class Case:
     status: int | None = 0  # None: any
     expect: str = ""
     every: int = 1  # a slow case takes part in only each so-manyth round
+    terminal: bool = False  # stdin is typed at one
     cwd: Path | None = None
     env: Mapping[str, str] = field(default_factory=dict)
 
@@ -102,6 +123,8 @@ class Bench:
             given.write(case.stdin.encode())
             given.seek(0)
             argv, env = [program("measure"), *case.argv], {**self.env, **case.env}
+            if case.terminal:
+                argv = ["script", "-qec", shlex.join(map(str, argv)), "/dev/null"]
             status = subprocess.call(
                 argv, stdin=given, stdout=out, stderr=err, cwd=case.cwd or self.project, env=env
             )
