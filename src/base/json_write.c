@@ -4,6 +4,8 @@
 
 #include "base/utf8.h"
 
+#define QUOTED_RUN_BYTES 64
+
 struct writer {
     struct buf *out;
     enum json_form form;
@@ -55,6 +57,21 @@ static void write_code_point(struct writer *writer, uint32_t point)
         utf8_add(writer->out, point);
 }
 
+/* JSON inside a string has a quote every few bytes, so these skip the general way. */
+static size_t write_quoted_run(struct buf *out, struct str text)
+{
+    text = str_slice(text, 0, QUOTED_RUN_BYTES);
+    char *start = buf_reserve(out, 2 * text.len), *end = start;
+    size_t at = 0;
+    for (; at < text.len && text.ptr[at] >= ' ' && text.ptr[at] < 0x7f; at++) {
+        *end = '\\';
+        end += text.ptr[at] == '"' || text.ptr[at] == '\\';
+        *end++ = text.ptr[at];
+    }
+    out->len += (size_t)(end - start);
+    return at;
+}
+
 static void write_string(struct writer *writer, struct str text)
 {
     buf_putc(writer->out, '"');
@@ -62,7 +79,9 @@ static void write_string(struct writer *writer, struct str text)
         size_t plain = plain_length(text);
         buf_add(writer->out, str_slice(text, 0, plain));
         text = str_from(text, plain);
-        if (text.len)
+        if (str_starts(text, STR("\"")))
+            text = str_from(text, write_quoted_run(writer->out, text));
+        else if (text.len)
             write_code_point(writer, utf8_next(&text));
     }
     buf_putc(writer->out, '"');

@@ -88,7 +88,7 @@ static void sample(const struct trial *trial, const struct equations *problem, d
     size_t size = problem->size;
     int64_t steps = arg_int(trial->call, "steps"), burn_in = steps / 10;
     uint64_t state = (uint64_t)arg_int(trial->call, "seed");
-    double stiffest = 0, force = 0, x[MAX_UNKNOWNS] = { 0 }, next[MAX_UNKNOWNS];
+    double stiffest = 0, force = 0, x[MAX_UNKNOWNS] = { 0 }, push[MAX_UNKNOWNS];
     for (size_t i = 0; i < size; i++) {
         double row = 0;
         for (size_t j = 0; j < size; j++)
@@ -97,14 +97,16 @@ static void sample(const struct trial *trial, const struct equations *problem, d
         force = MAX(force, fabs(problem->rows[i][size]));
     }
     for (int64_t step = 0; step < steps; step++) {
-        for (size_t i = 0; i < size; i++) {
-            double push = pull * problem->rows[i][size] + force * noise(&state) / 2;
-            for (size_t j = 0; j < size; j++)
-                push -= problem->rows[i][j] * x[j];
-            next[i] = x[i] + push / stiffest;
-            mean[i] += step >= burn_in ? next[i] / (double)(steps - burn_in) : 0;
-        }
-        memcpy(x, next, size * sizeof *x);
+        for (size_t i = 0; i < size; i++)
+            push[i] = pull * problem->rows[i][size] + force * noise(&state) / 2;
+        /* A is symmetric, so its rows serve as columns, and no sum waits for another. */
+        for (size_t j = 0; j < size; j++)
+            for (size_t i = 0; i < size; i++)
+                push[i] -= problem->rows[j][i] * x[j];
+        for (size_t i = 0; i < size; i++)
+            x[i] += push[i] / stiffest;
+        for (size_t i = 0; step >= burn_in && i < size; i++)
+            mean[i] += x[i] / (double)(steps - burn_in);
     }
 }
 

@@ -131,8 +131,7 @@ static struct json *scan(struct reader *reader, bool (*step)(struct reader *))
 {
     while (step(reader)) {
         struct json *receipt = NULL;
-        if (str_starts(reader->line, STR("{\"schema\":\"" SIGNATURE_SCHEMA)) ||
-            !str_contains(reader->line, str_of(reader->filter)))
+        if (is_signature_line(reader->line) || !str_contains(reader->line, str_of(reader->filter)))
             continue;
         arena_reset(&reader->arena);
         reader->line = str_trim(reader->line);
@@ -179,6 +178,14 @@ void reader_seek_time(struct reader *reader, int64_t time_ms)
     reader->offset = low;
     if (low)
         step_forward(reader);
+}
+
+struct json *reader_find_near(struct reader *reader, int64_t time_ms)
+{
+    reader_seek_time(reader, time_ms);
+    struct json *receipt = reader_next(reader);
+    reader->offset = receipt ? reader->offset : 0;
+    return receipt ? receipt : reader_next(reader);
 }
 
 int64_t session_started_ms(const char *session)

@@ -36,8 +36,11 @@ MUST_USE bool reader_open(struct reader *reader, const char *session, struct err
 /* The receipt after, or before, the offset. NULL at the end. Other lines are passed over. */
 struct json *reader_next(struct reader *reader);
 struct json *reader_previous(struct reader *reader);
-/* Moves to a little before the first receipt of this time or later. */
+/* Moves to a little before the first receipt of this time or later. A clock that was set back may hide one.
+ */
 void reader_seek_time(struct reader *reader, int64_t time_ms);
+/* The first receipt with the filter's text, which is sought from about this time, and then from the start. */
+struct json *reader_find_near(struct reader *reader, int64_t time_ms);
 void reader_close(struct reader *reader);
 
 /* Searches all sessions, newest first, for the receipt whose id starts with `id`. */

@@ -72,3 +72,8 @@ struct str signature_line(struct arena *arena, const struct keypair *keypair, co
                           int64_t seq, const char *seal);
 /* Checks a signature or checkpoint line against the key that it states. */
 bool signature_line_valid(struct arena *arena, const struct json *line);
+/* By its start alone, for a reader that wants to pass over it unparsed. */
+static inline bool is_signature_line(struct str line)
+{
+    return str_starts(line, STR("{\"schema\":\"" SIGNATURE_SCHEMA));
+}

@@ -4,7 +4,7 @@
 
 #include "proof/plain_png.h"
 
-bool image_from_png(struct arena *arena, struct str bytes, struct image *image, struct err *err)
+static bool image_from_png(struct arena *arena, struct str bytes, struct image *image, struct err *err)
 {
     AUTO(png_image_free) png_image png = { .version = PNG_IMAGE_VERSION };
     if (!png_image_begin_read_from_memory(&png, bytes.ptr, bytes.len))

@@ -49,8 +49,7 @@ static void check_hash(struct proof *proof)
         if (equal(json_get_cstr(failure, "code"), "missing_required_field"))
             return;
     proof_check(proof, "packet_hash");
-    AUTO(arena_release) struct arena scratch = { 0 };
-    const char *recomputed = tagged_digest(proof->arena, packet_hashed_bytes(&scratch, proof->packet));
+    const char *recomputed = packet_hash(proof->arena, proof->packet);
     if (!equal(recomputed, json_get_cstr(proof->packet, "packet_hash")))
         json_set_cstr(proof_drift(proof, "packet_hash_mismatch", "packet_hash"), "recomputed", recomputed);
 }

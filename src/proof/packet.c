@@ -87,12 +87,18 @@ struct str packet_hashed_bytes(struct arena *arena, const struct json *packet)
     return json_dump(arena, hashed, JSON_CANONICAL);
 }
 
+const char *packet_hash(struct arena *arena, const struct json *packet)
+{
+    AUTO(arena_release) struct arena scratch = { 0 };
+    return tagged_digest(arena, packet_hashed_bytes(&scratch, packet));
+}
+
 bool packet_seal(struct call *call, const struct lane *lane, struct json *packet, struct proof *proof,
                  struct err *err)
 {
     struct arena *arena = call->arena;
     struct json *signature = NULL;
-    const char *hash = tagged_digest(arena, packet_hashed_bytes(arena, packet));
+    const char *hash = packet_hash(arena, packet);
     /* Anyone who can call Telos can have a fixture signed, so the signature says that it was one. */
     const char *origin = arg_given(call, "fixture") ? "fixture"
                          : arg_flag(call, "demo")   ? "demo"
@@ -167,8 +173,12 @@ bool packet_deliver(struct call *call, const struct lane *lane, struct json *pac
 void packet_add_to_page(struct buf *page, const struct json *packet)
 {
     buf_puts(page, PAGE_OPENING);
-    buf_puts(page, str_replace(page->arena, json_dump(page->arena, packet, JSON_COMPACT), STR("<"),
-                               STR("\\u003c")));
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct str rest = json_dump(&scratch, packet, JSON_COMPACT);
+    for (struct str part; str_next(&rest, '<', &part);) {
+        buf_add(page, part);
+        buf_puts(page, rest.len ? "\\u003c" : "");
+    }
     buf_puts(page, PAGE_CLOSING);
 }
 

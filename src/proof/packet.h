@@ -33,6 +33,7 @@ const char *packet_claim(const struct json *packet, const char *name);
 
 /* The bytes that packet_hash covers. */
 struct str packet_hashed_bytes(struct arena *arena, const struct json *packet);
+const char *packet_hash(struct arena *arena, const struct json *packet);
 
 /* Hashes, signs with the recorder key, verifies, and embeds the verification, which *proof also has. */
 MUST_USE bool packet_seal(struct call *call, const struct lane *lane, struct json *packet,

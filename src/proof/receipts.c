@@ -10,10 +10,11 @@
 bool packet_add_ledger(struct json *packet, const char *session, struct err *err)
 {
     struct arena *arena = packet->arena;
+    AUTO(arena_release) struct arena scratch = { 0 };
     AUTO(session_close) struct session locked = { .fd = -1 };
     struct str text;
     if (!session_open(arena, session, &locked, err) ||
-        !file_read(arena, session_path(arena, session), PACKET_FILE_MAX_BYTES, &text, err))
+        !file_read(&scratch, session_path(arena, session), PACKET_FILE_MAX_BYTES, &text, err))
         return false;
     json_set_str(packet, "ledger", text);
     json_set_object(packet, "bodies");
@@ -24,9 +25,12 @@ bool packet_add_body(struct json *packet, struct map *added, const char *session
                      struct err *err)
 {
     struct str text;
-    if (!digest || !map_add(added, str_of(digest)))
+    AUTO(arena_release) struct arena scratch = { 0 };
+    if (!digest || map_find(added, str_of(digest)))
         return true;
-    if (!body_get(packet->arena, session, digest, &text, err))
+    digest = str_dup(packet->arena, str_of(digest));
+    map_add(added, str_of(digest));
+    if (!body_get(&scratch, session, digest, &text, err))
         return false;
     struct json *body = json_new_object(packet->arena);
     json_set(body, "text", packet_exact_content(body, "digest", text));
@@ -35,13 +39,22 @@ bool packet_add_body(struct json *packet, struct map *added, const char *session
     return true;
 }
 
+struct json *packet_next_receipt(struct arena *arena, struct str *ledger)
+{
+    struct json *receipt = NULL;
+    for (struct str line; str_next_line(ledger, &line);)
+        if (!is_signature_line(line) && json_parse(arena, line, &receipt, NULL) &&
+            equal(json_get_cstr(receipt, "schema"), RECEIPT_SCHEMA))
+            return receipt;
+    return NULL;
+}
+
 struct json *packet_receipts(const struct proof *proof)
 {
-    struct json *receipts = json_new_array(proof->arena), *receipt = NULL;
-    for (struct str rest = json_get_str(proof->packet, "ledger"), line; str_next_line(&rest, &line);)
-        if (json_parse(proof->arena, line, &receipt, NULL) &&
-            equal(json_get_cstr(receipt, "schema"), RECEIPT_SCHEMA))
-            json_push(receipts, receipt);
+    struct json *receipts = json_new_array(proof->arena);
+    struct str ledger = json_get_str(proof->packet, "ledger");
+    for (const struct json *receipt; (receipt = packet_next_receipt(proof->arena, &ledger));)
+        json_push(receipts, receipt);
     return receipts;
 }
 

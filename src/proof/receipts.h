@@ -12,6 +12,8 @@ MUST_USE bool packet_add_body(struct json *packet, struct map *added, const char
 
 /* The receipts in `ledger`, unverified. */
 struct json *packet_receipts(const struct proof *proof);
+/* The same one at a time, for a ledger that may be long. NULL at its end. */
+struct json *packet_next_receipt(struct arena *arena, struct str *ledger);
 struct map packet_bodies(const struct proof *proof);
 
 /* Whether the chain holds. It must also be the packet's signer's. */

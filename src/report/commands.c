@@ -28,7 +28,8 @@ static bool make_packet(struct call *call, struct proof *proof, const struct lan
 static bool verify_afresh(struct call *call, struct proof *proof, const struct lane *lane, struct err *err)
 {
     struct json *packet = NULL;
-    if (!json_parse(call->arena, json_dump(call->arena, proof->packet, JSON_COMPACT), &packet, err))
+    AUTO(arena_release) struct arena scratch = { 0 };
+    if (!json_parse(call->arena, json_dump(&scratch, proof->packet, JSON_COMPACT), &packet, err))
         return false;
     *proof = proof_start(call->arena, packet);
     proof->call = call;

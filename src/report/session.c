@@ -5,22 +5,24 @@
 #include "proof/packet.h"
 #include "proof/receipts.h"
 
-static const char *claim_of(struct arena *arena, const struct json *receipts)
+static const char *claim_of(struct arena *arena, struct str ledger)
 {
-    return format(arena, "Session %s", json_get_or(json_at(receipts, 0), "session_id", ""));
+    return format(arena, "Session %s", json_get_or(packet_next_receipt(arena, &ledger), "session_id", ""));
 }
 
 static void session_check(struct proof *proof)
 {
     if (!packet_check_ledger(proof))
         return;
-    const struct json *receipts = packet_receipts(proof);
+    AUTO(arena_release) struct arena scratch = { 0 };
     struct map bodies = packet_bodies(proof);
-    struct str text;
+    struct str ledger = json_get_str(proof->packet, "ledger"), text;
+    const char *claim = claim_of(proof->arena, ledger);
     proof_check(proof, "session");
-    JSON_EACH (receipt, receipts)
+    for (const struct json *receipt; (receipt = packet_next_receipt(&scratch, &ledger));
+         arena_reset(&scratch))
         packet_take_body(proof, &bodies, json_get_cstr(receipt, "body_sha256"), &text);
-    if (!equal(json_get_cstr(proof->packet, "claim"), claim_of(proof->arena, receipts)))
+    if (!equal(json_get_cstr(proof->packet, "claim"), claim))
         proof_drift(proof, "session_not_derived", "claim");
 }
 
@@ -51,9 +53,11 @@ bool session_packet(struct call *call, const char *wanted, struct json **packet,
     if (!session_find(call->arena, wanted, &session, err) || !require_whole(call, session, err) ||
         !packet_add_ledger(*packet, session, err))
         return false;
-    const struct json *receipts = packet_receipts(&(struct proof){ call->arena, *packet });
-    json_set_cstr(*packet, "claim", claim_of(call->arena, receipts));
-    JSON_EACH (receipt, receipts)
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct str ledger = json_get_str(*packet, "ledger");
+    json_set_cstr(*packet, "claim", claim_of(call->arena, ledger));
+    for (const struct json *receipt; (receipt = packet_next_receipt(&scratch, &ledger));
+         arena_reset(&scratch))
         if (!packet_add_body(*packet, &added, session, json_get_cstr(receipt, "body_sha256"), err) &&
             err->code != ERR_NOT_FOUND)
             return false;

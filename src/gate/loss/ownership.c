@@ -27,17 +27,6 @@ int64_t file_clock_us(struct arena *arena)
     return os_modified_ns(&info) / 1000;
 }
 
-int64_t call_closed_us(const struct json *receipt)
-{
-    AUTO(reader_close) struct reader reader = { .fd = -1, .filter = json_get_cstr(receipt, "action_digest") };
-    if (!reader.filter || !reader_open(&reader, json_get_or(receipt, "session_id", ""), NULL))
-        return 0;
-    for (const struct json *later; (later = reader_next(&reader));)
-        if (json_get_int(later, "seq", 0) > json_get_int(receipt, "seq", 0))
-            return json_get_int(later, "closed_us", 0);
-    return 0;
-}
-
 static void load(struct ownership *ownership)
 {
     struct arena *arena = ownership->arena;

@@ -28,5 +28,3 @@ bool is_born_in_session(struct ownership *ownership, const char *path);
 
 /* A time after that of every file so far, and not after that of any file from now on. */
 int64_t file_clock_us(struct arena *arena);
-/* When the call that `receipt` let through ended, or 0 if no after-event says. */
-int64_t call_closed_us(const struct json *receipt);

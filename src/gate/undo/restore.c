@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/git.h"
 #include "base/os/os.h"
 #include "base/path.h"
-#include "gate/loss/ownership.h"
 #include "gate/undo/store.h"
 #include "ledger/ledger.h"
 #include "ledger/reader.h"
@@ -76,15 +76,20 @@ static struct str missing_committed(struct arena *arena, const struct json *entr
     return buf_str(&missing);
 }
 
-static bool find_sealing_receipt(struct arena *arena, struct restoration *plan, struct err *err)
+/* Also when its call ended, or 0 if no after-event says. */
+static bool find_sealing_receipt(struct arena *arena, struct restoration *plan, int64_t *closed_us,
+                                 struct err *err)
 {
-    AUTO(reader_close) struct reader reader = { .fd = -1, .filter = plan->id };
+    AUTO(reader_close)
+    struct reader reader = { .fd = -1, .filter = format(arena, "\"receipt_id\":\"%s", plan->id) };
     struct digest digest;
     if (!sha256_file(state_path(arena, format(arena, "saved/%s.json", plan->id)), &digest, err))
         return false;
     /* Saved files outlive a lost ledger, so a missing receipt is no reason to withhold them. */
     if (reader_open(&reader, session_name(arena, json_get_or(plan->manifest, "session_id", "")), NULL))
-        plan->receipt = json_copy(arena, reader_next(&reader));
+        plan->receipt = json_copy(arena, reader_find_near(&reader, time_at(plan->manifest, "at")));
+    reader.filter = json_get_cstr(plan->receipt, "action_digest");
+    *closed_us = reader.filter ? json_get_int(reader_next(&reader), "closed_us", 0) : 0;
     return !json_get(plan->receipt, "saved_sha256") ||
            equal(json_get_cstr(plan->receipt, "saved_sha256"), digest.hex) ||
            fail(err, ERR_DENIED, "the list of what %s saved was edited after its receipt sealed it",
@@ -97,9 +102,9 @@ bool restoration_plan(struct arena *arena, const char *id, struct restoration *p
     if (!store_manifest(arena, id, &manifest, err))
         return false;
     *plan = (struct restoration){ id, manifest };
-    if (!find_sealing_receipt(arena, plan, err))
+    int64_t closed_us = 0;
+    if (!find_sealing_receipt(arena, plan, &closed_us, err))
         return false;
-    int64_t closed_us = call_closed_us(plan->receipt);
     JSON_EACH (entry, json_get(manifest, "entries")) {
         struct step step = { entry, is_type(entry, "ref") ? json_get_or(entry, "label", "")
                                                           : entry_text(arena, entry, "path") };

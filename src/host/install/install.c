@@ -15,7 +15,8 @@ struct plan {
     VEC_FIELDS(struct settings);
 };
 
-bool arg_home(const struct call *call, const char **home, struct err *err)
+/* --home made absolute, or NULL for the user's own, which must then exist. */
+static bool arg_home(const struct call *call, const char **home, struct err *err)
 {
     *home = arg_given(call, "home") ? path_normal(call->arena, NULL, arg_text(call, "home")) : NULL;
     return *home || home_dir() || fail(err, ERR_USAGE, "HOME is not set to an absolute path");

@@ -10,6 +10,3 @@ void install_show(const struct json *result, struct screen *screen);
 
 bool update_status_run(struct call *call, struct err *err);
 void update_status_show(const struct json *result, struct screen *screen);
-
-/* --home made absolute, or NULL for the user's own, which must then exist. */
-MUST_USE bool arg_home(const struct call *call, const char **home, struct err *err);

@@ -76,14 +76,14 @@ static double measure(const struct json *measurement, const struct json *samples
 
 /* A small file can hold a large image and many boxes, so the work is counted. */
 struct sampler {
-    struct image image;
+    struct raster image;
     size_t pixels_read;
 };
 
 /* "X,Y" or "X,Y,WIDTH,HEIGHT", averaged in linear light. */
 static bool mean_of_box(struct sampler *sampler, const char *place, double mean[3], struct err *err)
 {
-    const struct image *image = &sampler->image;
+    const struct raster *image = &sampler->image;
     int64_t box[4] = { -1, -1, 1, 1 };
     struct str rest = str_of(place), field;
     for (size_t i = 0; i < ARRAY_SIZE(box) && str_next(&rest, ',', &field); i++)
@@ -99,12 +99,13 @@ static bool mean_of_box(struct sampler *sampler, const char *place, double mean[
     double counts[3][256] = { 0 }, area = (double)(box[2] * box[3]);
     for (int64_t y = box[1]; y < box[1] + box[3]; y++) {
         for (int64_t x = box[0]; x < box[0] + box[2]; x++) {
-            const unsigned char *pixel = image_pixel(image, (size_t)x, (size_t)y);
-            if (pixel[3] != 255)
+            const unsigned char *pixel =
+                image->samples + (size_t)y * image->stride + (size_t)x * image->channels;
+            if (image->channels % 2 == 0 && pixel[image->channels - 1] != 255)
                 return fail(err, ERR_INPUT, "%s is transparent, so its colour depends on what lies behind it",
                             place);
             for (size_t channel = 0; channel < 3; channel++)
-                counts[channel][pixel[channel]]++;
+                counts[channel][pixel[image->channels < 3 ? 0 : channel]]++;
         }
     }
     for (size_t channel = 0; channel < 3; channel++) {
@@ -151,7 +152,7 @@ static void check_image(struct proof *proof, const struct json *artifact)
     packet_check_content(proof, file, "artifact.png", "digest", json_get(file, "body"),
                          "artifact_digest_mismatch");
     if (!base64_decode(proof->arena, json_get_str(file, "body"), BASE64, &bytes) ||
-        !image_from_png(proof->arena, bytes, &sampler.image, &err)) {
+        !raster_from_png(proof->arena, bytes, &sampler.image, &err)) {
         failure_detail(proof_gap(proof, "measurement_not_recomputable", "artifact.png.body"), "%s",
                        err.message);
         return;
@@ -335,7 +336,7 @@ bool visual_make(struct call *call, struct json *packet, struct err *err)
             "give a PNG and a --measure such as 'contrast 4,4 20,4 >= 4.5', or use --fixture or --demo");
     if (!packet_read_input(call, arg_text(call, "image"), &name, &bytes, err))
         return false;
-    if (!image_from_png(arena, bytes, &sampler.image, err))
+    if (!raster_from_png(arena, bytes, &sampler.image, err))
         return fail_in(err, "%s", name);
     if (secret_find(bytes, &(size_t){ 0 }, &secret))
         return fail(err, ERR_DENIED, "%s has a secret in its metadata; save it without any", name);

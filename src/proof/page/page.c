@@ -129,33 +129,43 @@ static void add_run(struct sheet *sheet, const struct proof *proof)
     add_code(sheet, "Spec", json_get_str(run, "spec"), false);
 }
 
+static struct json *event_row(const struct map *bodies, const struct json *receipt, const char *result)
+{
+    struct arena *arena = bodies->arena;
+    struct json *row = json_new_object(arena);
+    json_set_str(row, "time", str_slice(json_get_str(receipt, "ts"), 11, 19));
+    json_set_cstr(row, "result", result);
+    json_set(row, "kind", json_copy(arena, json_get(receipt, "verb")));
+    json_set(row, "action", json_get(body_of(bodies, receipt), "subject"));
+    json_set_cstr(row, "rules",
+                  list_join(arena, json_to_strings(arena, json_get(receipt, "rules")).items, ", "));
+    return row;
+}
+
 static void add_session(struct sheet *sheet, const struct proof *proof)
 {
     struct arena *arena = proof->arena;
+    AUTO(arena_release) struct arena scratch = { 0 };
     struct map bodies = packet_bodies(proof);
     struct json *all = json_new_array(arena), *stopped = json_new_array(arena);
-    const struct json *receipts = packet_receipts(proof);
-    JSON_EACH (receipt, receipts) {
+    struct str ledger = json_get_str(proof->packet, "ledger"), rest = ledger;
+    for (const struct json *receipt; (receipt = packet_next_receipt(&scratch, &rest));
+         arena_reset(&scratch)) {
+        const char *status = json_get_or(receipt, "status", "");
         bool is_outcome = equal(json_get_cstr(receipt, "reason"), "OUTCOME");
-        if (is_outcome && equal(json_get_cstr(receipt, "status"), "OK"))
+        if (is_outcome && equal(status, "OK"))
             continue;
-        struct json *row = json_push_object(all);
-        json_set_str(row, "time", str_slice(json_get_str(receipt, "ts"), 11, 19));
-        json_set_cstr(row, "result",
-                      is_outcome ? "failed"
-                                 : json_get_or(receipt, "decision", json_get_or(receipt, "status", "")));
-        json_set(row, "kind", json_get(receipt, "verb"));
-        json_set(row, "action", json_get(body_of(&bodies, receipt), "subject"));
-        json_set_cstr(row, "rules",
-                      list_join(arena, json_to_strings(arena, json_get(receipt, "rules")).items, ", "));
-        if (among(json_get_cstr(row, "result"), "hold deny"))
-            json_push(stopped, row);
+        const char *result = is_outcome ? "failed" : json_get_or(receipt, "decision", status);
+        /* Past what a table shows, a row only counts. */
+        json_push(all, all->count < MAX_ROWS ? event_row(&bodies, receipt, result) : NULL);
+        if (among(result, "hold deny"))
+            json_push(stopped, stopped->count < MAX_ROWS ? event_row(&bodies, receipt, result) : NULL);
     }
     sheet_paragraph(
         sheet, format(arena,
                       "It began at %s. Of %s, the gate stopped %zu. MATCH says that the record is whole, "
                       "and nothing of whether the work is right.",
-                      json_get_or(json_at(receipts, 0), "ts", ""),
+                      json_get_or(packet_next_receipt(arena, &ledger), "ts", ""),
                       text_count(arena, (int64_t)all->count, "event"), stopped->count));
     add_table(sheet, "Held or denied", stopped, LIST("time", "result", "action", "rules"));
     add_table(sheet, "Timeline", all, LIST("time", "result", "kind", "action"));
