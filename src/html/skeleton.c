@@ -18,8 +18,8 @@ struct carver {
     struct arena *arena, *scratch;
     struct skeleton skeleton;
     bool for_reading, preformatted, drawings_end;
-    bool after_block; /* the last thing added is a block's tag */
-    size_t depth, open_tables;
+    bool spaced; /* a space or a new line is already here */
+    size_t depth, open_tables, open_foreign;
     const char *counted; /* `line` and `column` are of this place */
     uint32_t line, column;
 };
@@ -132,24 +132,31 @@ static void add_text(struct carver *carver, struct str text, bool has_entities)
     }
 }
 
-/* In a table it stays, since cells are judged by their number of nodes. */
-static bool is_unseen_space(const struct carver *carver, enum tag next)
+/* The parser ignores a stray end tag, a part of a table outside one, and a second form or body. */
+static bool surely_starts_line(const struct scanned *scanned)
 {
-    return carver->for_reading && !carver->open_tables && (carver->after_block || tag_has(next, TRAIT_BLOCK));
+    enum tag tag = scanned->tag;
+    if (scanned->closing || tag == TAG_CAPTION || tag == TAG_FORM)
+        return false;
+    return tag == TAG_P || tag == TAG_LI || (tag_has(tag, TRAIT_BLOCK) && !tag_has(tag, TRAIT_SELF_END));
 }
 
-static void add_text_between_tags(struct carver *carver, struct str text, enum tag next)
+/* In a table it stays, since cells are judged by their number of nodes. */
+static bool is_unseen_space(const struct carver *carver, const struct scanned *next)
 {
-    if (!text.len)
+    return carver->for_reading && !carver->open_tables && (carver->spaced || surely_starts_line(next));
+}
+
+static void add_text_before(struct carver *carver, const struct scanned *next)
+{
+    struct str text = next->before;
+    bool blank = !carver->preformatted && !str_trim(text).len;
+    if (!text.len || (blank && is_unseen_space(carver, next)))
         return;
     if (!carver->for_reading)
         add_bone(carver, text.ptr);
-    if (carver->preformatted || str_trim(text).len) {
-        add_text(carver, text, true);
-        carver->after_block = false;
-    } else if (!is_unseen_space(carver, next)) {
-        buf_putc(&carver->skeleton.html, ' ');
-    }
+    add_text(carver, blank ? STR(" ") : text, true);
+    carver->spaced = blank;
 }
 
 static bool reader_needs(const struct scanned *scanned, const struct scanned_attribute *attribute)
@@ -245,7 +252,7 @@ static void add_raw_text(struct carver *carver, const struct scanned *scanned)
     else if (carver->for_reading && scanned->tag == TAG_SCRIPT &&
              !str_contains(scanned->attributes, STR("ld+json")))
         return;
-    else if (str_starts(str_trim(scanned->raw), STR("<![CDATA["))) /* which is markup in a drawing */
+    else if (carver->open_foreign) /* in SVG and MathML it may hold markup */
         buf_add(&carver->skeleton.html, scanned->raw);
     else
         add_text(carver, scanned->raw, has_entities);
@@ -261,6 +268,8 @@ static void track_depth(struct carver *carver, const struct scanned *scanned)
     if (scanned->self_closing || tag_has(scanned->tag, TRAIT_VOID | TRAIT_SELF_END) || scanned->tag == TAG_A)
         return;
     count_open(&carver->depth, scanned);
+    if (scanned->tag == TAG_SVG || scanned->tag == TAG_MATH)
+        count_open(&carver->open_foreign, scanned);
     if (scanned->tag == TAG_TABLE)
         count_open(&carver->open_tables, scanned);
     carver->skeleton.depth = MAX(carver->skeleton.depth, carver->depth);
@@ -269,7 +278,7 @@ static void track_depth(struct carver *carver, const struct scanned *scanned)
 static void add_tag(struct carver *carver, const struct scanned *scanned)
 {
     track_depth(carver, scanned);
-    carver->after_block = tag_has(scanned->tag, TRAIT_BLOCK);
+    carver->spaced = surely_starts_line(scanned) || (carver->spaced && tag_has(scanned->tag, TRAIT_BLOCK));
     if (scanned->tag == TAG_PRE)
         carver->preformatted = !scanned->closing;
     if (scanned->closing) {
@@ -326,7 +335,7 @@ struct skeleton skeleton_of(struct arena *arena, struct arena *scratch, struct s
     struct scanned scanned;
     VEC_PUSH(scratch, &carver.skeleton.bones, (struct bone){ .line = 1, .column = 1 });
     while (scan_tag(&html, &scanned)) {
-        add_text_between_tags(&carver, scanned.before, scanned.tag);
+        add_text_before(&carver, &scanned);
         if (carver.for_reading && reader_skips(&carver, &scanned, &html))
             continue;
         if (scanned.name.len)
@@ -334,7 +343,7 @@ struct skeleton skeleton_of(struct arena *arena, struct arena *scratch, struct s
         else if (!str_starts(scanned.whole, STR("<!--")))
             buf_add(&carver.skeleton.html, scanned.whole);
     }
-    add_text_between_tags(&carver, scanned.before, TAG_OTHER);
+    add_text_before(&carver, &scanned);
     return carver.skeleton;
 }
 

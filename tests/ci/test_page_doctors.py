@@ -199,3 +199,8 @@ def test_a_selector_reaches_past_siblings_to_ancestors(box, selector):
     body = "<main id=m><p data-a><i></i><b></b><img class='y x' src=a></main>"
     box.write({"a.html": HEAD + f"<style>{selector} {{display: none}}</style>{body}"})
     assert box.json("accessibility-doctor", "a.html")["findings"] == []
+
+
+def test_an_unclosed_title_in_a_drawing_hides_nothing(box):
+    box.write({"a.html": HEAD + "<svg><title>Dot</svg><img src=a>"})
+    assert box.json("accessibility-doctor", "a.html", status=1)["findings"][0]["rule"] == "image_name"

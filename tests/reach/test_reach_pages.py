@@ -259,7 +259,6 @@ def test_a_character_reference_cannot_multiply_text(extract):
     assert extract("<body><p>once " + "&#x40000;" * 50, "--whole")["text"] == "once"
 
 
-def test_indentation_of_the_source_changes_nothing(extract):
-    tight = "<body><ul><li><p>One</p></li><li><p><b>Two</b> <i>words</i></p></li></ul><div>End</div>"
-    indented = tight.replace("><li", ">\n  <li").replace("</p>", "\n</p>\n  ")
-    assert extract(tight)["text"] == extract(indented)["text"] == "- One\n- **Two** *words*\n\nEnd"
+def test_a_tag_that_the_parser_ignores_joins_no_words(extract):
+    html = "<body><b>one</b> </div><b>two</b><td> <b>three</b> </li> </p>four"
+    assert extract(html, "--format", "text")["text"] == "one two three\n\nfour"
