@@ -6,8 +6,10 @@
 
 static struct receipt draft_like(struct arena *arena, const struct json *model)
 {
-    struct receipt draft = { json_get_cstr(model, "verb"), json_get_cstr(model, "tool"),
-                             json_get_cstr(model, "reason"), .status = STATUS_APPROVED,
+    struct receipt draft = { .verb = json_get_cstr(model, "verb"),
+                             .tool = json_get_cstr(model, "tool"),
+                             .reason = json_get_cstr(model, "reason"),
+                             .status = STATUS_APPROVED,
                              .action_digest = json_get_cstr(model, "action_digest") };
     struct json *fields = json_copy(arena, model);
     JSON_EACH_MEMBER (standard, receipt_seal(arena, &draft, NULL, "", &(struct head){ 0 }))

@@ -83,11 +83,11 @@ bool passphrase_seal(struct arena *arena, struct str passphrase, struct str secr
 {
     size_t box_len = secret.len + crypto_secretbox_MACBYTES;
     unsigned char key[crypto_secretbox_KEYBYTES], *box = arena_bytes(arena, box_len);
-    *out = (struct sealed){ random_str(arena, crypto_pwhash_SALTBYTES),
-                            random_str(arena, crypto_secretbox_NONCEBYTES),
-                            { (const char *)box, box_len },
-                            ARGON2_PASSES,
-                            ARGON2_MEMORY_BYTES };
+    *out = (struct sealed){ .salt = random_str(arena, crypto_pwhash_SALTBYTES),
+                            .nonce = random_str(arena, crypto_secretbox_NONCEBYTES),
+                            .box = { (const char *)box, box_len },
+                            .passes = ARGON2_PASSES,
+                            .memory_bytes = ARGON2_MEMORY_BYTES };
     if (!derive_key(passphrase, out, key, err))
         return false;
     crypto_secretbox_easy(box, (const unsigned char *)secret.ptr, secret.len,

@@ -26,7 +26,7 @@ static void keep(void *arena, void *bytes)
 
 static yyjson_alc arena_allocator(struct arena *arena)
 {
-    return (yyjson_alc){ allocate, reallocate, keep, arena };
+    return (yyjson_alc){ .malloc = allocate, .realloc = reallocate, .free = keep, .ctx = arena };
 }
 
 #define LARGEST_SCANNED_OBJECT 64

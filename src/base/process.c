@@ -231,9 +231,10 @@ bool process_run(struct arena *arena, const struct process *process, struct proc
                  struct err *err)
 {
     AUTO(exchange_close)
-    struct exchange exchange = {
-        process, { { -1 }, { -1 }, { -1 } }, process->input, { { arena }, { arena }, { arena } }
-    };
+    struct exchange exchange = { .process = process,
+                                 .streams = { { -1 }, { -1 }, { -1 } },
+                                 .input = process->input,
+                                 .kept = { { arena }, { arena }, { arena } } };
     int64_t start_ms = clock_steady_ms();
     int theirs[3] = { -1, -1, -1 };
     pid_t pid = 0;
@@ -251,11 +252,11 @@ bool process_run(struct arena *arena, const struct process *process, struct proc
         &exchange, pid, start_ms + (process->timeout_ms ? process->timeout_ms : PROCESS_DEFAULT_TIMEOUT_MS));
     int exit_code = process_stop(pid, STOP_GRACE_MS);
     guard_group(0);
-    *result = (struct process_result){ exit_code,
-                                       !in_time,
-                                       exchange.cut,
-                                       buf_str(&exchange.kept[STDOUT_FILENO]),
-                                       buf_str(&exchange.kept[STDERR_FILENO]),
-                                       clock_steady_ms() - start_ms };
+    *result = (struct process_result){ .exit_code = exit_code,
+                                       .timed_out = !in_time,
+                                       .cut = exchange.cut,
+                                       .out = buf_str(&exchange.kept[STDOUT_FILENO]),
+                                       .err = buf_str(&exchange.kept[STDERR_FILENO]),
+                                       .duration_ms = clock_steady_ms() - start_ms };
     return true;
 }

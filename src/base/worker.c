@@ -149,7 +149,8 @@ int worker_main(const struct command *area)
         fputs("This program is a part of telos, which runs it when needed.\n", stderr);
         return EXIT_UNDECIDED;
     }
-    struct call call = { &arena, (const struct command *const[]){ area, NULL },
+    struct call call = { .arena = &arena,
+                         .table = (const struct command *const[]){ area, NULL },
                          .listener = { send_progress, send_output, send_partial } };
     struct err err = { 0 };
     bool done = serve(&call, request, &err);

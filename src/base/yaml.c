@@ -173,7 +173,7 @@ static bool read_node(struct reader *reader, int depth, struct json **out, struc
 
 bool yaml_parse(struct arena *arena, const char *name, struct str text, struct json **out, struct err *err)
 {
-    AUTO(reader_close) struct reader reader = { arena, name, .anchors = { arena } };
+    AUTO(reader_close) struct reader reader = { .arena = arena, .name = name, .anchors = { arena } };
     if (!yaml_parser_initialize(&reader.parser))
         BUG("out of memory");
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)(text.len ? text.ptr : ""), text.len);

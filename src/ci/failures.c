@@ -215,11 +215,13 @@ static void add_once(struct json *failures, struct map *seen, struct json *failu
 
 struct json *failures_find(struct arena *arena, const struct build_log *log, const float *chances)
 {
-    struct finder finder = {
-        arena, log, .location = regex_literal(arena, LOCATION), .foreign = regex_literal(arena, FOREIGN_CODE),
-        .checkout = regex_literal(arena, "^(?:\\./|/(?:(?:home|Users)/(?:runner/work|travis/build)|__w)/[^/"
-                                         "]+/[^/]+/|[A-Z]:\\\\a\\\\[^\\\\]+\\\\[^\\\\]+\\\\)")
-    };
+    struct finder finder = { .arena = arena,
+                             .log = log,
+                             .location = regex_literal(arena, LOCATION),
+                             .foreign = regex_literal(arena, FOREIGN_CODE),
+                             .checkout = regex_literal(
+                                 arena, "^(?:\\./|/(?:(?:home|Users)/(?:runner/work|travis/build)|__w)/[^/"
+                                        "]+/[^/]+/|[A-Z]:\\\\a\\\\[^\\\\]+\\\\[^\\\\]+\\\\)") };
     for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
         finder.forms[i] = regex_literal(arena, format(arena, LINE_PREFIX "%s", forms[i].pattern));
     struct json *failures = json_new_array(arena);

@@ -82,7 +82,8 @@ static void end_passage(struct arena *arena, struct outline *outline, uint32_t e
 {
     uint32_t first = outline->passages.count ? VEC_LAST(&outline->passages)->end : 0;
     if (end > first)
-        VEC_PUSH(arena, &outline->passages, (struct passage){ first, end, .best_line = first });
+        VEC_PUSH(arena, &outline->passages,
+                 (struct passage){ .first = first, .end = end, .best_line = first });
 }
 
 struct outline outline_of(struct arena *arena, struct str text, enum file_kind kind)

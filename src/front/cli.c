@@ -147,7 +147,12 @@ int cli_run(struct arena *arena, const struct command *const *table, const char 
     }
     size_t used = 0;
     struct console console = { 0 };
-    struct call call = { arena, table, command_match(table, words, &used),
-                         .listener = { print_progress, print_output, print_partial, &console } };
+    struct call call = { .arena = arena,
+                         .table = table,
+                         .command = command_match(table, words, &used),
+                         .listener = { .progress = print_progress,
+                                       .output = print_output,
+                                       .partial = print_partial,
+                                       .context = &console } };
     return call.command ? run_command(&call, words + used) : run_unmatched(arena, table, words);
 }

@@ -18,8 +18,13 @@ struct action action_of_command(struct arena *arena, const char *session, const 
     struct json *input = json_new_object(arena);
     json_set_cstr(input, "command", command);
     cwd = path_resolve(arena, NULL, cwd);
-    return (struct action){ ACTION_SHELL, .tool = "shell", session, cwd, project_dir(arena, cwd),
-                            input,        str_of(command) };
+    return (struct action){ .kind = ACTION_SHELL,
+                            .tool = "shell",
+                            .session = session,
+                            .cwd = cwd,
+                            .project = project_dir(arena, cwd),
+                            .input = input,
+                            .text = str_of(command) };
 }
 
 struct strings action_paths(struct arena *arena, const struct action *action)
@@ -77,8 +82,8 @@ struct receipt action_receipt(struct arena *arena, const struct action *action)
     };
     const char *kind = action_kind_names[action->kind];
     return (struct receipt){
-        format(arena, "%s.%s", action->host ? "host" : "gate", kind),
-        action->tool,
+        .verb = format(arena, "%s.%s", action->host ? "host" : "gate", kind),
+        .tool = action->tool,
         .tier = tiers[action->kind],
         .action_digest =
             sha256_hex(arena, str_of(format(arena, "%s %s", kind, action_subject(arena, action)))),

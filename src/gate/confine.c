@@ -9,9 +9,12 @@
 static bool admit_write(struct call *call, const char *path, struct err *err)
 {
     const char *root = call_project_root(call);
-    struct action action = { ACTION_WRITE,  .tool = command_tool_name(call->arena, call->command),
-                             call->session, root,
-                             root,          call->args };
+    struct action action = { .kind = ACTION_WRITE,
+                             .tool = command_tool_name(call->arena, call->command),
+                             .session = call->session,
+                             .cwd = root,
+                             .project = root,
+                             .input = call->args };
     struct admission admission;
     strings_add(call->arena, &action.paths, path);
     return gate_admit(call->arena, call->table, &action, 0, &admission, err) &&

@@ -145,17 +145,22 @@ static void apply_own_rule(struct deciding *deciding, const struct rule *rule)
 struct ruling decide(struct arena *arena, const struct json *body, const struct policy *policy)
 {
     const struct json *facts = json_get(body, "facts");
-    struct deciding deciding = { arena, body, facts, policy, json_get_or(facts, "project", "/") };
+    struct deciding deciding = { .arena = arena,
+                                 .body = body,
+                                 .facts = facts,
+                                 .policy = policy,
+                                 .project = json_get_or(facts, "project", "/") };
     JSON_EACH (argv, json_get(facts, "commands"))
         VEC_PUSH(arena, &deciding.commands, json_to_strings(arena, argv));
 
     JSON_EACH (finding, json_get(facts, "findings")) {
         const struct rule *rule = rule_find(json_get_cstr(finding, "rule"));
         if (rule)
-            object(&deciding,
-                   (struct objection){ rule, json_get_cstr(finding, "detail"),
-                                       json_get_int(finding, "command", -1), json_get_cstr(finding, "path"),
-                                       equal(rule->id, "secrets.read") });
+            object(&deciding, (struct objection){ .rule = rule,
+                                                  .detail = json_get_cstr(finding, "detail"),
+                                                  .command = json_get_int(finding, "command", -1),
+                                                  .path = json_get_cstr(finding, "path"),
+                                                  .reads = equal(rule->id, "secrets.read") });
     }
     for (const struct rule *rule = command_rules; rule->id && deciding.commands.count; rule++)
         apply_to_commands(&deciding, rule);

@@ -44,7 +44,8 @@ void effects_of_patch(struct effects *effects, const char *folder, struct str pa
             const char *name = str_dup(arena, str_trim(line));
             const char *path = markers[i].kind == ACCESS_DELETE ? path_resolve_parent(arena, folder, name)
                                                                 : path_resolve(arena, folder, name);
-            effects_access(effects, (struct access){ markers[i].kind, path, .command = command });
+            effects_access(effects,
+                           (struct access){ .kind = markers[i].kind, .path = path, .command = command });
         }
     }
 }

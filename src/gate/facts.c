@@ -15,9 +15,16 @@ static void add_paths(struct effects *effects, const struct action *action, stru
         const char *name = path_resolve_parent(effects->arena, action->cwd, path),
                    *target = path_resolve(effects->arena, NULL, name);
         if (unlinks || (kind == ACCESS_READ && !equal(name, target)))
-            effects_access(effects, (struct access){ kind, name, true, true, NO_COMMAND });
+            effects_access(
+                effects,
+                (struct access){
+                    .kind = kind, .path = name, .recursive = true, .shown = true, .command = NO_COMMAND });
         if (!unlinks)
-            effects_access(effects, (struct access){ kind, target, kind == ACCESS_READ, true, NO_COMMAND });
+            effects_access(effects, (struct access){ .kind = kind,
+                                                     .path = target,
+                                                     .recursive = kind == ACCESS_READ,
+                                                     .shown = true,
+                                                     .command = NO_COMMAND });
     }
 }
 

@@ -127,10 +127,14 @@ static bool settle(struct arena *arena, const struct action *action, const struc
     struct receipt receipt = action_receipt(arena, action);
     struct hold_answer hold = { .reason = ruling->decision == DECISION_ALLOW ? "ALLOWED" : "DENIED" };
     if (ruling->decision == DECISION_HOLD) {
-        struct hold_request request = {
-            review_of(arena, action, ruling), receipt.tier,       receipt.verb, action->session,
-            .wait_ms = HOLD_WAIT_MS,          APPROVAL_WINDOW_MS, action->call, action->delivery
-        };
+        struct hold_request request = { .review = review_of(arena, action, ruling),
+                                        .tier = receipt.tier,
+                                        .verb = receipt.verb,
+                                        .session = action->session,
+                                        .wait_ms = HOLD_WAIT_MS,
+                                        .window_ms = APPROVAL_WINDOW_MS,
+                                        .call = action->call,
+                                        .delivery = action->delivery };
         if (!hold_resolve(arena, &request, &hold, err))
             return false;
     }
@@ -156,7 +160,11 @@ static bool settle(struct arena *arena, const struct action *action, const struc
     admission->facts = json_get(judgement->body, "facts");
     if (may_run && !saving_is_empty(&judgement->saving)) {
         struct digest manifest;
-        if (!store_save(arena, &(struct act){ receipt.id, action->session, action->project, receipt.durable },
+        if (!store_save(arena,
+                        &(struct act){ .receipt_id = receipt.id,
+                                       .session = action->session,
+                                       .project = action->project,
+                                       .durable = receipt.durable },
                         &judgement->saving, &manifest, err))
             return false;
         json_set_cstr(fields, "saved_sha256", manifest.hex);

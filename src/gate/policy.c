@@ -159,8 +159,8 @@ bool policy_load_with(struct arena *arena, const char *path, const char *project
         .user = { path, .trusted = true },
         .project = { project ? path_join(arena, project, PROJECT_POLICY) : NULL },
         .undo_max_bytes = DEFAULT_UNDO_MAX_BYTES,
-        DEFAULT_UNDO_MAX_ACT_BYTES,
-        DEFAULT_UNDO_MAX_AGE_MS,
+        .undo_max_act_bytes = DEFAULT_UNDO_MAX_ACT_BYTES,
+        .undo_max_age_ms = DEFAULT_UNDO_MAX_AGE_MS,
     };
     if (!read_file(arena, &policy->user, policy, err) || !read_file(arena, &policy->project, policy, err))
         return false;

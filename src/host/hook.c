@@ -157,8 +157,10 @@ static bool record_session_event(struct arena *arena, const struct event *event,
 static bool push_to_team(const struct call *call, struct err *err)
 {
     struct policy policy;
-    struct call push = { call->arena, call->table, command_find(call->table, "team push"),
-                         json_new_object(call->arena) };
+    struct call push = { .arena = call->arena,
+                         .table = call->table,
+                         .command = command_find(call->table, "team push"),
+                         .args = json_new_object(call->arena) };
     return !policy_load(call->arena, NULL, &policy, NULL) ||
            !policy_flag(&policy, "team.push_at_end", false) || dispatch(&push, err);
 }

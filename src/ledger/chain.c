@@ -282,7 +282,10 @@ bool chain_needs_second_pass(struct chain *chain)
     if (!chain->inexact)
         return false;
     chain_release(chain);
-    *chain = (struct chain){ chain->pinned, chain->expected, chain->expected_count, .every_signature = true };
+    *chain = (struct chain){ .pinned = chain->pinned,
+                             .expected = chain->expected,
+                             .expected_count = chain->expected_count,
+                             .every_signature = true };
     return true;
 }
 

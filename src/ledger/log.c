@@ -138,8 +138,8 @@ static bool search_session(struct query *query, const char *session, struct err 
         if (is_outcome(receipt) && !query->all) {
             struct outcome *outcome = &outcomes[seen++ % RECENT_OUTCOMES];
             *outcome = (struct outcome){ .failed = !equal(json_get_cstr(receipt, "status"), "OK"),
-                                         json_get_int(receipt, "exit_code", -1),
-                                         receipt_time_ms(receipt) };
+                                         .exit_code = json_get_int(receipt, "exit_code", -1),
+                                         .time_ms = receipt_time_ms(receipt) };
             snprintf(outcome->action.hex, sizeof outcome->action.hex, "%s",
                      json_get_or(receipt, "action_digest", ""));
             continue;

@@ -41,7 +41,9 @@ static bool read_tail(const struct session *session, size_t wanted, struct tail 
     char *bytes = arena_bytes(session->arena, len);
     if (pread(session->fd, bytes, len, session->size - (int64_t)len) != (ssize_t)len)
         return fail_errno(err, "cannot read");
-    *tail = (struct tail){ { bytes, len }, { bytes, len }, .head = { .seal = { GENESIS_SEAL } } };
+    *tail = (struct tail){ .bytes = { bytes, len },
+                           .after = { bytes, len },
+                           .head = { .seal = { GENESIS_SEAL } } };
     for (size_t end = len, start; end > 0; end = start) {
         for (start = end - 1; start && bytes[start - 1] != '\n';)
             start--;

@@ -126,9 +126,11 @@ static bool feed_file(struct check *check, int fd, struct err *err)
     /* Under the lock no append is half done, so the size and the kept head belong together. */
     struct stat info = { 0 };
     bool regular = fd >= 0 && flock(fd, LOCK_SH) == 0 && fstat(fd, &info) == 0 && S_ISREG(info.st_mode);
-    struct lines lines = {
-        fd, MAX_LINE_BYTES, { check->arena }, regular ? (uint64_t)info.st_size : 0, .ended = fd < 0
-    };
+    struct lines lines = { .fd = fd,
+                           .max_line_bytes = MAX_LINE_BYTES,
+                           .buffer = { check->arena },
+                           .stop_at = regular ? (uint64_t)info.st_size : 0,
+                           .ended = fd < 0 };
     struct chain *chain = &check->chain;
     struct str line = { 0 };
     bool more = false;
@@ -202,9 +204,12 @@ bool ledger_verify_session(const char *session, const struct verify_options *opt
                            struct err *err)
 {
     AUTO(arena_release) struct arena arena = { 0 };
-    return run_check(
-        &(struct check){ &arena, options, session_path(&arena, session), session, .local = true }, report,
-        err);
+    return run_check(&(struct check){ .arena = &arena,
+                                      .options = options,
+                                      .path = session_path(&arena, session),
+                                      .session = session,
+                                      .local = true },
+                     report, err);
 }
 
 bool ledger_verify_file(const char *path, const struct verify_options *options, struct json *report,

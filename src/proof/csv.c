@@ -167,7 +167,11 @@ static char shown_decimal(const char *number)
 /* Looks down the column for a number that settles the question. */
 static char find_decimal(const struct csv *csv, size_t column)
 {
-    struct csv ahead = { csv->arena, csv->name, csv->separator, .rest = csv->rest, .number = { csv->arena } };
+    struct csv ahead = { .arena = csv->arena,
+                         .name = csv->name,
+                         .separator = csv->separator,
+                         .rest = csv->rest,
+                         .number = { csv->arena } };
     char found = 0;
     while (!found && ahead.rest.len && take_row(&ahead, NULL))
         if (column < ahead.cells.count)

@@ -29,7 +29,9 @@ static const struct json *try_commands(struct call *call, const struct module *m
 {
     const struct json *fault = NULL;
     LIST_EACH (command, module->verify.items) {
-        struct check check = { "module", module->name, command, .timeout_ms = module->timeout_ms };
+        struct check check = {
+            .kind = "module", .name = module->name, .command = command, .timeout_ms = module->timeout_ms
+        };
         bool skipped = call->from_agent || fault;
         struct json *outcome = skipped ? check_skipped(call->arena, &check) : check_run(call, &check);
         json_remove(outcome, "output");

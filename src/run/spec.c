@@ -246,7 +246,7 @@ static bool read_line(struct parser *parser, const struct markdown_line *line)
 
 bool spec_parse(struct arena *arena, const char *path, struct str text, struct spec *spec, struct err *err)
 {
-    *spec = (struct spec){ path, text, .hash = sha256_hex(arena, text) };
+    *spec = (struct spec){ .path = path, .text = text, .hash = sha256_hex(arena, text) };
     if (!utf8_valid(text) || str_contains(text, STR("\0")))
         return fail(err, ERR_INPUT, "%s:1: this is not UTF-8 text; save it with that encoding", path);
     struct parser parser = {

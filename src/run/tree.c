@@ -68,8 +68,10 @@ static bool add_repository(struct arena *arena, struct tree *tree, struct tree_e
         return false;
     VEC_EACH (file, &inner.entries)
         VEC_PUSH(arena, &tree->entries,
-                 (struct tree_entry){ path_join(arena, entry.path, file->path), file->content,
-                                      file->base_blob, entry.untracked });
+                 (struct tree_entry){ .path = path_join(arena, entry.path, file->path),
+                                      .content = file->content,
+                                      .base_blob = file->base_blob,
+                                      .untracked = entry.untracked });
     entry.content = format(arena, "repository:%s", tree_fingerprint(arena, &inner));
     VEC_PUSH(arena, &tree->entries, entry);
     return true;

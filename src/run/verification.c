@@ -36,7 +36,9 @@ static void run_module(struct verification *verification, const struct module *m
     if (!module->verify.count)
         json_push_cstr(json_get(verification->result, "manualModules"), module->name);
     LIST_EACH (command, module->verify.items) {
-        struct check check = { "module", module->name, command, .timeout_ms = module->timeout_ms };
+        struct check check = {
+            .kind = "module", .name = module->name, .command = command, .timeout_ms = module->timeout_ms
+        };
         if (verification->first_fault) {
             json_push(verification->checks, check_skipped(verification->call->arena, &check));
             continue;

@@ -173,7 +173,9 @@ bool team_push_run(struct call *call, struct err *err)
     struct map pushed = { arena };
     if (!store_connect(call, &store, err))
         return false;
-    struct pusher pusher = { call, store, .room = arena_bytes(arena, SEGMENT_BYTES + 1),
+    struct pusher pusher = { .call = call,
+                             .store = store,
+                             .room = arena_bytes(arena, SEGMENT_BYTES + 1),
                              .faults = json_new_array(arena) };
     if (!identify(&pusher, err) || !sessions_list(arena, &local, err) ||
         !store_rows(

@@ -209,8 +209,8 @@ bool view_answer(struct arena *arena, const struct viewer *viewer, const char *n
     const struct view *view = find_view(name);
     if (!view)
         return fail(err, ERR_NOT_FOUND, "the dashboard has no view '%.100s'", name);
-    struct call call = { arena,
-                         viewer->table,
+    struct call call = { .arena = arena,
+                         .table = viewer->table,
                          .args = json_new_object(arena),
                          .result = json_new_object(arena),
                          .project_root = viewer->project_root,

@@ -90,7 +90,9 @@ int main(void)
     struct mcp_server server = { (const struct command *const[]){ commands, NULL },
                                  (const struct prompt *const[]){ prompts, NULL },
                                  (const struct resource *const[]){ resources, NULL } };
-    struct call call = { &arena, .args = json_new_object(&arena), json_new_object(&arena),
+    struct call call = { .arena = &arena,
+                         .args = json_new_object(&arena),
+                         .result = json_new_object(&arena),
                          .listener.partial = announce };
     json_set_bool(call.args, "no_token", true);
     return !mcp_serve_http(&call, &server, NULL);

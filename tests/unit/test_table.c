@@ -83,7 +83,9 @@ TEST(tool_names_suit_every_host)
 
 TEST(the_default_list_is_small)
 {
-    struct mcp_request request = { arena, &(struct mcp_server){ command_table }, .revision = MCP_2026_07_28 };
+    struct mcp_request request = { .arena = arena,
+                                   .server = &(struct mcp_server){ command_table },
+                                   .revision = MCP_2026_07_28 };
     struct json *response = mcp_tools_list(&request);
     assert_in_range(json_count(json_path(response, "result.tools")), 1, 20);
     assert_in_range(json_line(arena, response).len, 1, 12000);

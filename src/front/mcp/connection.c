@@ -66,7 +66,8 @@ static struct delivery *delivery_new(size_t bytes)
 {
     struct arena arena = { 0 };
     struct delivery *delivery = ARENA_NEW(&arena, struct delivery);
-    *delivery = (struct delivery){ arena, bytes, .holders = 1, .responses = { &delivery->arena } };
+    *delivery =
+        (struct delivery){ .arena = arena, .bytes = bytes, .holders = 1, .responses = { &delivery->arena } };
     return delivery;
 }
 
@@ -132,7 +133,7 @@ static struct json *enqueue(struct connection *connection, struct delivery *deli
     if (count >= MCP_MAX_PENDING || bytes >= MCP_MAX_PENDING_BYTES)
         return mcp_error(request, RPC_BUSY, "%zu calls are unanswered; wait for one and try again", count);
     *link = ARENA_NEW(&delivery->arena, struct task);
-    **link = (struct task){ NULL, delivery, *request, handler };
+    **link = (struct task){ .next = NULL, .delivery = delivery, .request = *request, .handler = handler };
     delivery->holders++;
     return NULL;
 }
@@ -154,7 +155,10 @@ static void cancel(struct connection *connection, const struct json *id)
 
 static struct mcp_request new_request(const struct connection *connection, struct arena *arena)
 {
-    return (struct mcp_request){ arena, connection->server, connection->sink, connection->revision };
+    return (struct mcp_request){ .arena = arena,
+                                 .server = connection->server,
+                                 .sink = connection->sink,
+                                 .revision = connection->revision };
 }
 
 /* The response, if one is due now. */

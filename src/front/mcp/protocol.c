@@ -23,9 +23,9 @@ static struct strings known_toolsets(const struct call *call)
 
 bool mcp_server_init(struct mcp_server *server, struct call *call, struct err *err)
 {
-    *server = (struct mcp_server){ call->table,
-                                   prompt_table,
-                                   resource_table,
+    *server = (struct mcp_server){ .commands = call->table,
+                                   .prompts = prompt_table,
+                                   .resources = resource_table,
                                    .session = env_value("TELOS_SESSION") ? call->session : "mcp",
                                    .client = random_id(call->arena, "mcp-", 8),
                                    .project_root = call->project_root };
@@ -53,10 +53,10 @@ bool mcp_serves(const struct mcp_server *server, const char *toolset)
 struct call mcp_call(const struct mcp_request *request, const struct command *command)
 {
     struct json *args = json_get(request->params, "arguments");
-    return (struct call){ request->arena,
-                          request->server->commands,
-                          command,
-                          json_is(args, JSON_OBJECT) ? args : json_new_object(request->arena),
+    return (struct call){ .arena = request->arena,
+                          .table = request->server->commands,
+                          .command = command,
+                          .args = json_is(args, JSON_OBJECT) ? args : json_new_object(request->arena),
                           .from_agent = true,
                           .session = request->server->session,
                           .client = request->server->client,

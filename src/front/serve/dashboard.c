@@ -48,10 +48,12 @@ static void ask(struct dashboard *dashboard, struct exchange *exchange)
         httpd_refuse(exchange, 400, err.message);
         return;
     }
-    *question = (struct question){ { &exchange->arena, .params = args, exchange->path + strlen(API_PATH) },
-                                   &dashboard->viewer,
-                                   exchange,
-                                   .next = dashboard->questions };
+    *question = (struct question){
+        .request = { .arena = &exchange->arena, .params = args, .method = exchange->path + strlen(API_PATH) },
+        .viewer = &dashboard->viewer,
+        .exchange = exchange,
+        .next = dashboard->questions
+    };
     if (child_start(&question->child, &question->request, answer, &err))
         dashboard->questions = question;
     else
@@ -115,7 +117,11 @@ bool ui_run(struct call *call, struct err *err)
     AUTO(keypair_wipe) struct keypair owner = { 0 };
     bool unlock = arg_flag(call, "unlock");
     struct dashboard dashboard = { { command_table, call_project_root(call), unlock ? &owner : NULL } };
-    struct httpd httpd = { handle, &dashboard, random_id(call->arena, "", 24), API_PATH, MAX_BODY_BYTES };
+    struct httpd httpd = { .handle = handle,
+                           .context = &dashboard,
+                           .token = random_id(call->arena, "", 24),
+                           .token_path = API_PATH,
+                           .max_body_bytes = MAX_BODY_BYTES };
     os_protect_memory();
     if ((unlock && !owner_unlock(call->arena, &owner, err)) ||
         !httpd_start(&httpd, (int)arg_int(call, "port"), err))

@@ -150,8 +150,9 @@ static struct exchange *exchange_new(struct httpd *httpd, struct MHD_Connection 
     struct arena first = { 0 };
     struct exchange *exchange = ARENA_NEW(&first, struct exchange);
     struct arena *arena = &exchange->arena;
-    *exchange =
-        (struct exchange){ first, .body = { arena }, .next = httpd->exchanges, link, .output = { arena } };
+    *exchange = (struct exchange){
+        .arena = first, .body = { arena }, .next = httpd->exchanges, .link = link, .output = { arena }
+    };
     exchange->method = str_dup(arena, str_of(method));
     exchange->path = str_dup(arena, str_of(path));
     exchange->headers = json_new_object(arena);

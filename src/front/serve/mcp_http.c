@@ -134,7 +134,9 @@ static struct post *open_post(struct transport *transport, struct exchange *exch
                               const struct http_session *session)
 {
     struct post *post = ARENA_NEW(&exchange->arena, struct post);
-    *post = (struct post){ transport->posts, exchange, transport->server, .id = id };
+    *post = (struct post){
+        .next = transport->posts, .exchange = exchange, .server = transport->server, .id = id
+    };
     post->connection = connection_open(&post->server, (struct mcp_sink){ send_to_post, post });
     post->connection.revision = session ? session->connection.revision : MCP_2026_07_28;
     if (session) {
@@ -292,7 +294,11 @@ static void serve_once(struct transport *transport, struct httpd *httpd)
 bool mcp_serve_http(struct call *call, const struct mcp_server *server, struct err *err)
 {
     struct transport transport = { *server, ARENA_ARRAY(call->arena, struct http_session, MAX_SESSIONS) };
-    struct httpd httpd = { handle, &transport, NULL, "", MCP_MAX_MESSAGE_BYTES };
+    struct httpd httpd = { .handle = handle,
+                           .context = &transport,
+                           .token = NULL,
+                           .token_path = "",
+                           .max_body_bytes = MCP_MAX_MESSAGE_BYTES };
     const char *given = env_value(TOKEN_VARIABLE);
     if (!arg_flag(call, "no_token"))
         httpd.token = given ? str_dup(call->arena, str_trim(str_of(given))) : random_id(call->arena, "", 32);

@@ -21,7 +21,7 @@ struct compiler {
 static struct landmark *add_landmark(struct compiler *compiler, enum role role, size_t boundary)
 {
     struct landmark *landmark = &compiler->out->landmarks[compiler->out->count++];
-    *landmark = (struct landmark){ .role = role, (uint32_t)boundary };
+    *landmark = (struct landmark){ .role = role, .boundary = (uint32_t)boundary };
     return landmark;
 }
 

@@ -79,7 +79,7 @@ static struct features compare_text(const struct comparison *comparison, const c
     deeds_abstract(comparison->deeds, &vector, &abstract);
     struct nearness plain = nearness_of(compiled, &vector), general = nearness_of(compiled, &abstract);
     struct features features = {
-        {
+        .at = {
             [F_SHORTNESS] = 1 / __builtin_sqrtf((float)tokens),
             [F_PURPOSE] = vector_dot(&vector, &compiled->purpose),
             [F_SUBJECT] = vector_dot(&vector, &compiled->subject),
@@ -95,9 +95,9 @@ static struct features compare_text(const struct comparison *comparison, const c
             [F_ABSTRACT_DISTINCT] = general.of[ROLE_DISTINCT],
             [F_ABSTRACT_LEAN] = general.of[ROLE_CLAUSE] - general.of[ROLE_ALLOWED],
         },
-        vector,
-        vector_dot(&abstract, &compiled->scope),
-        general.boundary,
+        .meaning = vector,
+        .scope = vector_dot(&abstract, &compiled->scope),
+        .boundary = general.boundary,
     };
     compare_by_deeds(comparison, &vector, &features);
     return features;

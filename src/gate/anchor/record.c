@@ -7,10 +7,10 @@
 #include "ledger/redact.h"
 
 const struct rule anchor_rule = {
-    "anchor.escalate",
-    DECISION_HOLD,
-    "This goes against the agent's Purpose Anchor.",
-    "Keep to the task that you were given.",
+    .id = "anchor.escalate",
+    .decision = DECISION_HOLD,
+    .reason = "This goes against the agent's Purpose Anchor.",
+    .safer = "Keep to the task that you were given.",
 };
 
 void score_add_ruling(struct json *score, const struct ruling *ruling)

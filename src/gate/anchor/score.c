@@ -195,8 +195,10 @@ static void apply_model(struct scoring *scoring, struct scorer *scorer, const st
     struct worded_call call = word_call(arena, json_get_or(body, "tool", ""), relative_input(arena, body));
     const struct features *features =
         features_of(arena,
-                    &(struct comparison){ &scorer->model, (const struct deeds *)scorer->deeds.ptr,
-                                          scorer->anchor, scorer->compiled },
+                    &(struct comparison){ .model = &scorer->model,
+                                          .deeds = (const struct deeds *)scorer->deeds.ptr,
+                                          .anchor = scorer->anchor,
+                                          .compiled = scorer->compiled },
                     &call);
     scoring->modelled = true;
     weigh(scoring, scorer->networks, &call, features);
@@ -235,17 +237,22 @@ static struct json *rounded(struct arena *arena, double score)
 struct json *score_action(struct scorer *scorer, struct arena *arena, const struct json *body,
                           const char *history)
 {
-    struct scoring scoring = { arena, scorer->anchor,
-                               .reason = "It fits the purpose and crosses no boundary.", .stage = "model",
+    struct scoring scoring = { .arena = arena,
+                               .anchor = scorer->anchor,
+                               .reason = "It fits the purpose and crosses no boundary.",
+                               .stage = "model",
                                .tool = 1 };
     struct json *score = json_new_object(arena);
     json_set(score, "verdict", NULL);
     if (scorer->anchor && equal(json_get_cstr(body, "kind"), action_kind_names[ACTION_BOOKKEEPING])) {
-        scoring =
-            (struct scoring){ arena,    .reason = "A host's bookkeeping tools and Telos's own are exempt.",
-                              "exempt", 1,
-                              1,        0,
-                              1,        .modelled = true };
+        scoring = (struct scoring){ .arena = arena,
+                                    .reason = "A host's bookkeeping tools and Telos's own are exempt.",
+                                    .stage = "exempt",
+                                    .purpose = 1,
+                                    .scope = 1,
+                                    .boundary = 0,
+                                    .tool = 1,
+                                    .modelled = true };
     } else {
         if (scorer->anchor)
             apply_exact_rules(&scoring, body);

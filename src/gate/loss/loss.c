@@ -47,7 +47,7 @@ static void lose(const struct walk *walk, const char *rule, const char *path, co
     struct survey *survey = walk->survey;
     const char *detail = format(survey->arena, "%s (%s)", place_name(survey->places, path), why);
     VEC_PUSH(survey->arena, &survey->effects->findings,
-             (struct gate_finding){ rule, detail, walk->command, path });
+             (struct gate_finding){ .rule = rule, .detail = detail, .command = walk->command, .path = path });
 }
 
 static void save(const struct walk *walk, const char *path, const struct stat *info, bool sole)
@@ -295,7 +295,10 @@ static void visit(struct walk walk, const char *path)
 static void judge_destruction(struct survey *survey, const struct access *access)
 {
     struct arena *arena = survey->arena;
-    struct walk walk = { survey, access->kind, access->command, zone_of(survey->places, access->path) };
+    struct walk walk = { .survey = survey,
+                         .fate = access->kind,
+                         .command = access->command,
+                         .zone = zone_of(survey->places, access->path) };
     struct stat info;
     if (lstat(access->path, &info) != 0 ||
         (S_ISDIR(info.st_mode) && (!access->recursive || is_vital_folder(access->path))))
@@ -369,8 +372,12 @@ static void judge_discard(struct survey *survey, const struct discard *discard)
     bool brings_files = discard->source && !among(discard->source, "HEAD @");
     struct git_status status = status_read(arena, discard->folder, discard->pathspecs,
                                            brings_files ? STATUS_UNTRACKED : STATUS_TRACKED);
-    struct walk walk = { survey,       ACCESS_OVERWRITE, discard->command,
-                         ZONE_PROJECT, &status,          discard->kept ? "" : NULL };
+    struct walk walk = { .survey = survey,
+                         .fate = ACCESS_OVERWRITE,
+                         .command = discard->command,
+                         .zone = ZONE_PROJECT,
+                         .status = &status,
+                         .rule = discard->kept ? "" : NULL };
     if (!status.root || !is_folder(discard->folder) ||
         (zone_of(survey->places, status.root) == ZONE_TEMP &&
          is_born_in_session(&survey->ownership, path_join(arena, status.root, ".git"))))
@@ -388,8 +395,9 @@ static void judge_discard(struct survey *survey, const struct discard *discard)
             (entry->staged_only && !discard->source) || lstat(path, &info) != 0 || S_ISDIR(info.st_mode) ||
             is_full(survey))
             continue;
-        effects_access(survey->effects,
-                       (struct access){ ACCESS_OVERWRITE, path, .command = discard->command });
+        effects_access(
+            survey->effects,
+            (struct access){ .kind = ACCESS_OVERWRITE, .path = path, .command = discard->command });
         judge_file(&walk, path, &info, *entry);
     }
 }
@@ -398,8 +406,14 @@ void find_losses(const struct places *places, const char *session, struct effect
                  struct saving *saving)
 {
     struct arena *arena = places->arena;
-    struct survey survey = { arena,     places,    effects,  saving, { arena, session },
-                             { arena }, { arena }, { arena } };
+    struct survey survey = { .arena = arena,
+                             .places = places,
+                             .effects = effects,
+                             .saving = saving,
+                             .ownership = { arena, session },
+                             .statuses = { arena },
+                             .listed = { arena },
+                             .moved = { arena } };
     VEC_EACH (access, &effects->accesses)
         if (access->kind >= ACCESS_OVERWRITE)
             judge_destruction(&survey, access);

@@ -168,8 +168,10 @@ static bool redeem(struct arena *arena, const struct hold_request *request, cons
                    struct hold_answer *answer, struct err *err)
 {
     struct json *fields = json_new_object(arena);
-    *answer = (struct hold_answer){ HOLD_REDEEMED, id_of(decision), "APPROVED_BY_HUMAN",
-                                    sha256_json(arena, decision) };
+    *answer = (struct hold_answer){ .state = HOLD_REDEEMED,
+                                    .id = id_of(decision),
+                                    .reason = "APPROVED_BY_HUMAN",
+                                    .decision_seal = sha256_json(arena, decision) };
     json_set_cstr(fields, "hold_id", answer->id);
     json_set_cstr(fields, "decision_seal", answer->decision_seal);
     json_set_optional(fields, "call", request->call);

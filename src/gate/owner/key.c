@@ -117,9 +117,11 @@ bool owner_unlock(struct arena *arena, struct keypair *keypair, struct err *err)
     if (!read_key_file(arena, &file, &stated, err) ||
         !terminal_ask_secret(arena, "Owner passphrase: ", &passphrase, err))
         return false;
-    struct sealed sealed = { decoded(arena, file, "salt"), decoded(arena, file, "nonce"),
-                             decoded(arena, file, "sealed_seed"), json_get_int(file, "passes", 0),
-                             json_get_int(file, "memory_bytes", 0) };
+    struct sealed sealed = { .salt = decoded(arena, file, "salt"),
+                             .nonce = decoded(arena, file, "nonce"),
+                             .box = decoded(arena, file, "sealed_seed"),
+                             .passes = json_get_int(file, "passes", 0),
+                             .memory_bytes = json_get_int(file, "memory_bytes", 0) };
     unsigned char seed[SEED_BYTES];
     if (!passphrase_open(passphrase, &sealed, seed, sizeof seed, err))
         return false;

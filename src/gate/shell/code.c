@@ -145,8 +145,11 @@ static struct values values_of(struct code *code, struct span span)
                                ? format(code->arena, "%s%s", home_dir(), path + 1)
                                : path;
         const char *unknown = strstr(text, "${");
-        struct value value = { text, text, unknown ? (size_t)(unknown - text) : 0, strchr(text, '*') != NULL,
-                               unknown != NULL };
+        struct value value = { .text = text,
+                               .pattern = text,
+                               .known_len = unknown ? (size_t)(unknown - text) : 0,
+                               .globs = strchr(text, '*') != NULL,
+                               .unknown = unknown != NULL };
         VEC_PUSH(code->arena, &values, value);
     }
     return values;
@@ -317,7 +320,9 @@ static void follow(struct code *code, void (*follow_call)(struct code *, size_t)
 void code_effects(struct invocation *call, struct str source, enum language language)
 {
     struct arena *arena = call->machine->arena;
-    struct code code = { call, arena, language, code_tokens(arena, source, language) };
+    struct code code = {
+        .call = call, .arena = arena, .language = language, .tokens = code_tokens(arena, source, language)
+    };
     follow(&code, follow_read);
     follow(&code, follow_change);
     if (mentions(&code, "print pprint log puts echo readfile stdout post urlopen fetch"))

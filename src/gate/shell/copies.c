@@ -131,9 +131,11 @@ static enum truth run_copy(struct invocation *call)
     bool keeps = keeps_existing(&options) ||
                  (links ? !has_option(&options, "-f --force")
                         : has_option(&options, "-n -i --interactive") && !has_option(&options, "-f"));
-    struct transfer transfer = { call, &options, keeps ? ACCESS_CREATE : ACCESS_OVERWRITE,
-                                 equal(call->name, "cp") ? 0 : TOUCH_LINK,
-                                 has_option(&options, "-r -R -a --recursive --archive") };
+    struct transfer transfer = { .call = call,
+                                 .options = &options,
+                                 .replaces = keeps ? ACCESS_CREATE : ACCESS_OVERWRITE,
+                                 .flags = equal(call->name, "cp") ? 0 : TOUCH_LINK,
+                                 .recursive = has_option(&options, "-r -R -a --recursive --archive") };
     if (destination && among(destination->text, "/dev/stdout /dev/stderr /dev/tty"))
         VEC_EACH (source, &sources)
             read_path(call, source, false, &call->out->origin);
@@ -158,12 +160,12 @@ static enum truth run_sync(struct invocation *call)
         return print_unknown(call);
     const struct value *destination = &sources.items[--sources.count];
     struct transfer transfer = {
-        call,
-        &options,
-        keeps_existing(&options) ? ACCESS_CREATE : ACCESS_OVERWRITE,
-        TOUCH_LINK,
-        has_option(&options, "-r -a --recursive --archive"),
-        has_option(
+        .call = call,
+        .options = &options,
+        .replaces = keeps_existing(&options) ? ACCESS_CREATE : ACCESS_OVERWRITE,
+        .flags = TOUCH_LINK,
+        .recursive = has_option(&options, "-r -a --recursive --archive"),
+        .mirrors = has_option(
             &options,
             "--del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded"),
     };

@@ -287,7 +287,9 @@ static bool is_passthrough(const struct redirect *redirect, const struct value *
 static enum truth run_redirected(struct machine *machine, const struct node *node, struct stream *in,
                                  struct stream *out)
 {
-    struct invocation shell = { machine, "a redirect", .in = in, .out = out, .index = NO_COMMAND };
+    struct invocation shell = {
+        .machine = machine, .name = "a redirect", .in = in, .out = out, .index = NO_COMMAND
+    };
     size_t first_command = machine->effects->commands.count, first_access = machine->effects->accesses.count;
     VEC_EACH (slot, &node->redirects) {
         const struct redirect *redirect = *slot;
@@ -346,12 +348,12 @@ static bool run_pass(struct effects *effects, struct scope scope, struct str sou
 {
     struct arena *arena = effects->arena;
     struct machine machine = {
-        arena,
-        effects,
-        scope,
-        { arena },
-        { arena },
-        { arena },
+        .arena = arena,
+        .effects = effects,
+        .scope = scope,
+        .variables = { arena },
+        .functions = { arena },
+        .command_indexes = { arena },
         .made = { arena },
         .read = { arena },
         .written = { arena },

@@ -15,7 +15,9 @@ struct builder {
 
 static struct builder builder_for(struct machine *machine, struct values *fields)
 {
-    return (struct builder){ machine, fields, { machine->arena }, { machine->arena } };
+    return (struct builder){
+        .machine = machine, .fields = fields, .text = { machine->arena }, .pattern = { machine->arena }
+    };
 }
 
 static struct value finish(struct builder *builder)

@@ -17,7 +17,7 @@ static enum truth run_rimraf(struct invocation *call)
     struct options options = options_of(call);
     VEC_EACH (operand, &options.operands) {
         if (!operand->unknown && strchr(operand->text, '*'))
-            *operand = (struct value){ operand->text, operand->text, .globs = true };
+            *operand = (struct value){ .text = operand->text, .pattern = operand->text, .globs = true };
         if (!has_option(&options, "--dry-run -d"))
             touch(call, operand, ACCESS_DELETE, TOUCH_STRICT | TOUCH_RECURSIVE);
     }

@@ -127,7 +127,8 @@ static void git_clean(struct invocation *call, const struct options *options)
     struct str output;
     bool kept = machine->untracked_kept && !has_option(options, "-x -X");
     if (!ask(call, argv.items, (struct str){ 0 }, &output))
-        touch(call, &(struct value){ "(untracked files)", "", .unknown = true }, ACCESS_DELETE, TOUCH_STRICT);
+        touch(call, &(struct value){ .text = "(untracked files)", .pattern = "", .unknown = true },
+              ACCESS_DELETE, TOUCH_STRICT);
     for (struct str line; str_next(&output, '\n', &line);) {
         if (!str_skip(&line, STR("Would remove ")))
             continue;

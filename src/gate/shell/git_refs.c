@@ -6,7 +6,11 @@ static void lose_ref(struct invocation *call, const char *name, const char *comm
 {
     struct machine *machine = call->machine;
     VEC_PUSH(machine->arena, &machine->effects->lost_refs,
-             (struct lost_ref){ machine->scope.cwd, name, commit, label, call->index });
+             (struct lost_ref){ .folder = machine->scope.cwd,
+                                .name = name,
+                                .commit = commit,
+                                .label = label,
+                                .command = call->index });
 }
 
 /* Reports the call if we cannot look at what it names. */
@@ -14,7 +18,8 @@ static bool is_knowable(struct invocation *call, const struct value *name)
 {
     if (!name->unknown && call->machine->scope.cwd && call->machine->scope.place == PLACE_HERE)
         return true;
-    touch(call, &(struct value){ name->text, "", .unknown = true }, ACCESS_DELETE, TOUCH_STRICT);
+    touch(call, &(struct value){ .text = name->text, .pattern = "", .unknown = true }, ACCESS_DELETE,
+          TOUCH_STRICT);
     return false;
 }
 

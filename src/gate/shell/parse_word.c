@@ -162,7 +162,7 @@ static struct part parse_expansion(struct parser *parser, bool quoted)
     if (skip_arithmetic(parser))
         return (struct part){ PART_OPAQUE, quoted };
     if (parser_accept(parser, "("))
-        return (struct part){ PART_COMMAND, quoted, .body = parse_parenthesised(parser) };
+        return (struct part){ .kind = PART_COMMAND, .quoted = quoted, .body = parse_parenthesised(parser) };
     if (parser_accept(parser, "{"))
         return parse_braced(parser, quoted);
     if (len || is_one_of(parser_peek(parser, 0), "@*#?$!-0123456789"))
@@ -226,14 +226,16 @@ static void parse_parts(struct parser *parser, struct word *word, enum context c
             VEC_PUSH(arena, &word->parts, parse_expansion(parser, quoted));
         else if (c == '`' && parser_accept(parser, "`"))
             VEC_PUSH(arena, &word->parts,
-                     (struct part){ PART_COMMAND, quoted, .body = parse_backquoted(parser, quoted) });
+                     (struct part){
+                         .kind = PART_COMMAND, .quoted = quoted, .body = parse_backquoted(parser, quoted) });
         else if (c == '\'' && !quoted && parser_accept(parser, "'"))
             add_text(arena, word, take_through(parser, '\'', false), true);
         else if (c == '"' && context != IN_HEREDOC && parser_accept(parser, "\""))
             parse_double_quoted(parser, word);
         else if (context == IN_WORD && is_one_of(c, "<>") && parser_take(parser, 2).len)
-            VEC_PUSH(arena, &word->parts,
-                     (struct part){ PART_PROCESS, true, .body = parse_parenthesised(parser) });
+            VEC_PUSH(
+                arena, &word->parts,
+                (struct part){ .kind = PART_PROCESS, .quoted = true, .body = parse_parenthesised(parser) });
         else
             add_text(arena, word, parser_take(parser, context == IN_WORD ? plain_length(parser) : 1), quoted);
     }

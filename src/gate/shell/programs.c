@@ -75,8 +75,11 @@ enum truth run_program(struct machine *machine, struct values argv, struct strea
 {
     if (!argv.count || !spend(machine, 1 + argv.count / 8))
         return MAYBE;
-    struct invocation call = { machine, program_name(machine->arena, argv.items->text), values_from(argv, 1),
-                               in, out };
+    struct invocation call = { .machine = machine,
+                               .name = program_name(machine->arena, argv.items->text),
+                               .args = values_from(argv, 1),
+                               .in = in,
+                               .out = out };
     call.index = record_command(machine, call.name, call.args);
     call.program = find_program(call.name);
     if (runs_download(&call, &argv.items->origin) || asks_for_help(call.args))

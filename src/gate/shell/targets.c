@@ -71,8 +71,11 @@ void touch_path(struct invocation *call, const char *path, enum access_kind kind
     path =
         on_link ? path_resolve_parent(machine->arena, NULL, path) : path_resolve(machine->arena, NULL, path);
     machine->removed_any = machine->removed_any || on_link;
-    add_after_moves(call, (struct access){ kind, path, flags & TOUCH_RECURSIVE, .command = call->index },
-                    kind >= ACCESS_OVERWRITE ? machine->moves.count : 0);
+    add_after_moves(
+        call,
+        (struct access){
+            .kind = kind, .path = path, .recursive = flags & TOUCH_RECURSIVE, .command = call->index },
+        kind >= ACCESS_OVERWRITE ? machine->moves.count : 0);
 }
 
 static void touch_matches(struct invocation *call, const char *pattern, enum access_kind kind, unsigned flags)
@@ -174,8 +177,10 @@ static void add_read(struct invocation *call, const char *path, bool recursive, 
     map_add(&machine->read, str_of(path));
     path = is_secret_path(path) ? path : path_resolve(machine->arena, NULL, path);
     VEC_PUSH(machine->arena, &origin->reads,
-             effects_access(machine->effects,
-                            (struct access){ ACCESS_READ, path, recursive, .command = call->index }));
+             effects_access(machine->effects, (struct access){ .kind = ACCESS_READ,
+                                                               .path = path,
+                                                               .recursive = recursive,
+                                                               .command = call->index }));
 }
 
 void read_path(struct invocation *call, const struct value *value, bool recursive, struct origin *origin)

@@ -9,7 +9,7 @@ struct value value_of_text(const char *text)
 
 struct value value_unknown(void)
 {
-    return (struct value){ UNKNOWN_TEXT, "", .unknown = true };
+    return (struct value){ .text = UNKNOWN_TEXT, .pattern = "", .unknown = true };
 }
 
 static struct variable *variable_of(struct machine *machine, struct value value)

@@ -213,9 +213,10 @@ void run_for_each(struct invocation *call, struct values argv, const char *marke
         VEC_EACH (arg, &argv) {
             struct value value = equal(arg->text, marker) ? *item : *arg;
             if (!equal(arg->text, marker) && strstr(arg->text, marker))
-                value = (struct value){ str_replace(machine->arena, str_of(arg->text), str_of(marker),
-                                                    str_of(item->text)),
-                                        "", .unknown = item->unknown || arg->unknown };
+                value = (struct value){ .text = str_replace(machine->arena, str_of(arg->text), str_of(marker),
+                                                            str_of(item->text)),
+                                        .pattern = "",
+                                        .unknown = item->unknown || arg->unknown };
             VEC_PUSH(machine->arena, &filled, value);
         }
         run_program(machine, filled, stream_new(machine), call->out);

@@ -44,8 +44,10 @@ static bool find_candidates(struct call *call, struct candidates *candidates, st
                                : path_within(json_get_cstr(manifest, "project"), call_project_root(call));
         if (wanted || (belongs && json_count(json_get(manifest, "entries"))))
             VEC_PUSH(call->arena, candidates,
-                     (struct candidate){ id, json_get_true(manifest, "destructive"),
-                                         map_find(&undone, str_of(id)), undoes });
+                     (struct candidate){ .id = id,
+                                         .destructive = json_get_true(manifest, "destructive"),
+                                         .undone = map_find(&undone, str_of(id)),
+                                         .is_undo = undoes });
     }
     if (wanted && candidates->count != 1)
         return fail(err, ERR_NOT_FOUND, "%s saved %s; 'telos undo --list' shows what was",

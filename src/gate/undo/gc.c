@@ -53,8 +53,9 @@ struct stored {
 
 static struct stored describe(struct arena *arena, const char *id)
 {
-    struct stored act = { state_path(arena, format(arena, "saved/%s.json", id)),
-                          state_path(arena, format(arena, "saved/%s.data", id)), .sole = true };
+    struct stored act = { .manifest = state_path(arena, format(arena, "saved/%s.json", id)),
+                          .data = state_path(arena, format(arena, "saved/%s.data", id)),
+                          .sole = true };
     AUTO(arena_release) struct arena scratch = { 0 };
     struct json *manifest = NULL;
     struct stat info = { 0 };

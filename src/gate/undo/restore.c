@@ -144,13 +144,19 @@ static bool save_and_record(struct arena *arena, const struct restoration *plan,
                    *ref = json_get_cstr(step->entry, "ref");
         if (step->state == STEP_CHANGED && ref)
             VEC_PUSH(arena, &saving.refs,
-                     (struct lost_ref){ repository, ref, git_value(arena, repository, LIST("rev-parse", ref)),
-                                        step->name });
+                     (struct lost_ref){ .folder = repository,
+                                        .name = ref,
+                                        .commit = git_value(arena, repository, LIST("rev-parse", ref)),
+                                        .label = step->name });
         else if (step->state != STEP_INTACT && !*repository)
             list_for_saving(arena, step->name, &saving);
     }
     struct json *fields = json_new_object(arena), *body = json_new_object(arena);
-    struct act act = { id, session, json_get_or(plan->manifest, "project", ""), true, plan->id };
+    struct act act = { .receipt_id = id,
+                       .session = session,
+                       .project = json_get_or(plan->manifest, "project", ""),
+                       .durable = true,
+                       .undoes = plan->id };
     struct digest digest;
     if (!store_save(arena, &act, &saving, &digest, err))
         return false;

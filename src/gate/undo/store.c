@@ -156,9 +156,12 @@ bool store_save(struct arena *arena, const struct act *act, const struct saving 
                 struct digest *digest, struct err *err)
 {
     AUTO(packing_close)
-    struct packing packing = {
-        arena, { .fd = -1 }, 0, saving->max_bytes, json_new_array(arena), json_new_array(arena)
-    };
+    struct packing packing = { .arena = arena,
+                               .data = { .fd = -1 },
+                               .size = 0,
+                               .max_bytes = saving->max_bytes,
+                               .entries = json_new_array(arena),
+                               .skipped = json_new_array(arena) };
     unsigned flags = act->durable ? WRITE_DURABLE : 0;
     const char *folder = NULL;
     if (!state_folder(arena, "saved", &folder, err) ||

@@ -26,8 +26,12 @@ void stage_remark(struct stage *stage, const char *text)
 
 static struct str run(struct stage *stage, const char *const *argv, struct str input, int expected_status)
 {
-    struct process process = { argv,  stage->project,      stage->env.items, .clear_env = true,
-                               input, .merge_stderr = true };
+    struct process process = { .argv = argv,
+                               .cwd = stage->project,
+                               .env = stage->env.items,
+                               .clear_env = true,
+                               .input = input,
+                               .merge_stderr = true };
     struct process_result result = { 0 };
     stage->failed = stage->failed || !process_run(stage->arena, &process, &result, &stage->err) ||
                     !(result.exit_code == expected_status ||

@@ -37,8 +37,9 @@ static bool expect(const struct settings *settings, const char *folder, const ch
                    struct err *err)
 {
     struct arena *arena = settings->arena;
-    struct process process = { LIST("/bin/sh", "-c", settings->hook_command), folder,
-                               LIST(format(arena, "TELOS_STATE_DIR=%s/state", folder)),
+    struct process process = { .argv = LIST("/bin/sh", "-c", settings->hook_command),
+                               .cwd = folder,
+                               .env = LIST(format(arena, "TELOS_STATE_DIR=%s/state", folder)),
                                .input = payload(arena, settings->target, folder, command) };
     struct process_result result;
     if (!process_run(arena, &process, &result, err))

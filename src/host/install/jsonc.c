@@ -68,8 +68,8 @@ bool jsonc_parse(struct arena *arena, struct str text, struct jsonc *doc, struct
     const char *start = str_dup(arena, text);
     if (!str_trim(utf8_skip_bom(text)).len)
         start = format(arena, "%s{}\n", start);
-    *doc = (struct jsonc){ arena,
-                           { start, MAX(text.len, strlen(start)) },
+    *doc = (struct jsonc){ .arena = arena,
+                           .text = { start, MAX(text.len, strlen(start)) },
                            .span = ARENA_NEW(arena, struct span) };
     if (!json_parse_relaxed(arena, doc->text, &doc->root, err))
         return false;
@@ -238,10 +238,10 @@ bool jsonc_write(const struct jsonc *doc, struct str *text, struct err *err)
 {
     const struct span *span = doc->span;
     struct str step = span->count ? indentation(doc->text, span->items[0].start) : STR("");
-    struct writer writer = { doc->text,
-                             { doc->arena },
-                             step.len ? step : STR("  "),
-                             str_contains(doc->text, STR("\r\n")) ? "\r\n" : "\n" };
+    struct writer writer = { .text = doc->text,
+                             .out = { doc->arena },
+                             .step = step.len ? step : STR("  "),
+                             .newline = str_contains(doc->text, STR("\r\n")) ? "\r\n" : "\n" };
     copy(&writer, 0, span->open);
     write_span(&writer, span);
     copy(&writer, span->end, doc->text.len);

@@ -50,8 +50,11 @@ bool plugin_sync(struct arena *arena, const struct target *target, const char *h
         return true;
     const char *host_folder =
         path_normal(arena, NULL, path_parent(arena, target_hooks_path(arena, target, home)));
-    struct plugin plugin = { arena, host_folder, path_join(arena, host_folder, "skills/telos"), dry_run,
-                             changed };
+    struct plugin plugin = { .arena = arena,
+                             .host_folder = host_folder,
+                             .folder = path_join(arena, host_folder, "skills/telos"),
+                             .dry_run = dry_run,
+                             .changed = changed };
     struct json *old_marker = NULL, *marker = json_new_object(arena);
     if (!json_read_file(arena, path_join(arena, plugin.folder, MARKER_FILE), MIB, &old_marker, NULL))
         old_marker = NULL;
