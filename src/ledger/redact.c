@@ -1,5 +1,7 @@
 #include "ledger/redact.h"
 
+/* A value is judged by so much of it, or a long line of near misses would take quadratic time. */
+#define LOOK_AHEAD_BYTES 128
 #define SHORTEST_SECRET_KEY 17 /* of a JSON member: no token or address with a password is shorter */
 
 /* Issued tokens: a prefix, then at least so many token characters. */
@@ -275,16 +277,14 @@ static struct str flag_value(struct str text, size_t start, size_t end)
     return (struct str){ 0 };
 }
 
-static struct str secret_at_word(struct str text, size_t start, size_t end)
+static struct str value_at_word(struct str text, size_t start, size_t end)
 {
     struct str word = str_slice(text, start, end), rest = str_from(text, start), found = { 0 };
     bool quoted = false;
     if (*word.ptr == '-')
-        found = word.len > 5 && word.ptr[2] == '-' ? private_key(rest) : flag_value(text, start, end);
+        found = flag_value(text, start, end);
     else if (word.len >= 19 || char_at(text, end) == '.' || (word.len > 4 && word.ptr[4] == '-'))
         found = issued_token(rest);
-    if (!found.len && char_at(text, end) == ':' && str_starts(str_from(text, end), STR("://")))
-        found = url_secret(str_from(text, end + 3));
     if (!found.len && word.len >= 5 && is_secret_name(word))
         found = named_value(text, word, end);
     if (!found.len && char_at(text, end) == ' ' && str_eq(word, STR("Bearer"))) {
@@ -295,6 +295,22 @@ static struct str secret_at_word(struct str text, size_t start, size_t end)
         (str_eq(word, STR("PASSWORD")) || str_eq(word, STR("IDENTIFIED"))))
         found = value_at(text, end + 1, &quoted);
     return found;
+}
+
+static struct str secret_at_word(struct str text, size_t start, size_t end)
+{
+    struct str rest = str_from(text, start);
+    if (str_starts(rest, STR("-----")))
+        return private_key(rest);
+    struct str near = str_slice(text, 0, end + LOOK_AHEAD_BYTES), found = value_at_word(near, start, end);
+    if (!found.len && char_at(text, end) == ':' && str_starts(str_from(text, end), STR("://")))
+        return url_secret(str_from(text, end + 3));
+    /* One byte short, since a value gives up a last backslash. */
+    if (!found.len || is_placeholder(found) || found.ptr + found.len + 1 < near.ptr + near.len)
+        return found;
+    struct str whole = value_at_word(text, start, end);
+    size_t at = (size_t)(found.ptr - text.ptr);
+    return whole.len ? whole : str_slice(text, at, span_until(text, at, " \t\r\n"));
 }
 
 bool secret_find(struct str text, size_t *offset, struct str *secret)

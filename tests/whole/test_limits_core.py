@@ -235,3 +235,10 @@ def test_http_sessions(repo):
         assert ask("ping", sessions[0]).status == 200
         ask("initialize")
         assert [ask("ping", session).status for session in sessions[:3]] == [200, 404, 200]
+
+
+@pytest.mark.parametrize("unit", ["token=$", "token=f(", "hvs.", "mysql$-p$", "cookie:$="])
+def test_a_long_line_that_nearly_has_secrets_stays_within_the_cap(repo, unit):
+    content = unit * (MIB // len(unit)) + "_ password=" + "x1" * 5000 + "end"
+    assert decision(hook(repo, repo.event("Write", {"file_path": "a", "content": content}))) == "allow"
+    assert repo.body(repo.receipts()[0])["input"]["content"].endswith(" password=[REDACTED]")
