@@ -318,9 +318,11 @@ def test_fill_is_input_that_a_page_can_refuse_or_answer(browser):
     for target, text in (("plain", "new"), ("plain", ""), ("lines", "a\nb"), ("rich", "text")):
         assert browser("fill", f"#{target}", text) == {}
         assert browser.site.heard(f"{target}-true")
-    for target in ("#veto", "#undo"):
+    for target in ("#veto", "#undo", "#late"):
         browser.fails("NO_EFFECT", "fill", target, "text")
     browser.fails("SECRET_FIELD", "fill", "#jump", "text")
     assert browser("fill", "#asks", "hello")["dialog"] == "alert: hello"
     browser("dialog", "accept")
     assert browser.site.heard("asks-true") and "/said/key-true" not in browser.site.requests
+    assert browser("fill", "#gone", "text") == {}
+    assert browser("fill", "#leaves", "text")["title"] == "Done"

@@ -49,6 +49,8 @@ PAGES = {
           fetch('/poll?' + ticks) }, 100)</script>""",
     "/fields": """<input id=plain value=old><textarea id=lines></textarea><div id=rich contenteditable></div>
         <input id=veto onbeforeinput="return false"><input id=undo oninput="Promise.resolve().then(() => value = '')">
+        <input id=late oninput="setTimeout(() => value = '')"><input id=gone oninput="this.remove()">
+        <input id=leaves oninput="location = '/done'">
         <input id=asks oninput="alert(value)"><input id=jump onbeforeinput="key.focus()"><input id=key type=password>
         <script>addEventListener('input', ({target, isTrusted}) => say(`${target.id}-${isTrusted}`))</script>""",
     "/long": "<title>Long</title>"

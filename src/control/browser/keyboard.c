@@ -141,10 +141,8 @@ bool verb_type(struct task *task, struct err *err)
                         "a dialog or a new page came with %zu characters left", utf8_length(rest)));
 }
 
-static bool confirm_value(struct task *task, struct element element, const char *wanted, struct err *err)
+static bool confirm_value(struct task *task, const struct json *held, struct err *err)
 {
-    const struct json *held = frame_run(task, element.frame, "filled",
-                                        FIELDS(TEXT("ref", element.ref), TEXT("text", wanted)), NULL);
     if (!check_delivered(task, held, err) || !task_settle(task, err))
         return false;
     json_set_optional(task->output, "value", json_get_cstr(held, "instead"));
@@ -160,15 +158,19 @@ bool verb_fill(struct task *task, struct err *err)
     struct element element;
     if (!target_admit(task, &element, err))
         return false;
-    const struct json *field = target_when_ready(task, element, "beginFill",
-                                                 FIELDS(TEXT("ref", element.ref), TEXT("text", text)), err);
-    if (!field && !task->browser->seen.dialog)
+    const struct field *fields = FIELDS(TEXT("ref", element.ref), TEXT("text", text));
+    const struct happenings *seen = &task->browser->seen;
+    const struct json *held = target_when_ready(task, element, "beginFill", fields, err);
+    /* The page may answer the text with a dialog, or by leaving. */
+    if (!held && (task->permit->reason || !(seen->dialog || seen->navigated)))
         return false;
-    if (json_get_true(field, "needsTyping") &&
-        !task_command(task, task->tab->session, "Input.insertText", FIELDS(TEXT("text", text)), err) &&
-        !task->browser->seen.dialog)
-        return false;
-    return confirm_value(task, element, text, err);
+    if (json_get_true(held, "needsTyping")) {
+        if (!task_command(task, task->tab->session, "Input.insertText", FIELDS(TEXT("text", text)), err) &&
+            !seen->dialog)
+            return false;
+        held = frame_run(task, element.frame, "filled", fields, NULL);
+    }
+    return confirm_value(task, held, err);
 }
 
 bool verb_select(struct task *task, struct err *err)

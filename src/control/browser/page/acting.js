@@ -184,7 +184,8 @@ function insertAtOnce(field, text) {
   return deepFocus() === field && document.execCommand(text ? "insertText" : "delete", false, text);
 }
 
-function beginFill({ ref, text }) {
+// Answers as `filled` does, unless the browser must type the text first.
+async function beginFill({ ref, text }) {
   const field = fieldOf(ref);
   const takesText = field.matches("input, textarea") && !["button", "checkbox", "radio", "file"].includes(roleOf(field));
   if (!takesText && !field.isContentEditable) throw new Refusal("NOT_ACTIONABLE", "it takes no text; use click, select or upload");
@@ -193,17 +194,20 @@ function beginFill({ ref, text }) {
   if (SET_NOT_TYPED.has(field.type)) {
     field.value = text;
     announce(field);
-    return {};
+    return filled({ ref, text });
   }
   if (takesText) field.select();
   else getSelection().selectAllChildren(field);
   arm({});
-  return { needsTyping: !takesText || !insertAtOnce(field, text) };
+  if (!takesText || !insertAtOnce(field, text)) return { needsTyping: true };
+  await new Promise((resolve) => setTimeout(resolve)); // after what the page's handlers put off
+  return filled({ ref, text });
 }
 
 // A page may respell a value, as phone numbers are, so only letters and digits must be kept.
 function filled({ ref, text }) {
   if (disarm().withheld) return { withheld: true };
+  if (!entries.get(ref).element.deref()?.isConnected) return {}; // the page answered by replacing it
   const field = fieldOf(ref);
   const value = heldText(field);
   if (value === text || isSecret(field)) return {};
