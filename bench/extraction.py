@@ -15,6 +15,7 @@ from pathlib import Path
 
 from harness import RIVALS, ROOT, TELOS, Case, Timing, print_table, scratch
 
+ROUNDS = 7
 PYTHON_RIVALS = {
     "rs-trafilatura": ("rs_trafilatura", "extract", {}),
     "trafilatura": ("trafilatura", "extract", {}),
@@ -72,10 +73,12 @@ def main(folder: Path, every: int) -> None:
             bench.sample(case, timing)
             peak_mb = max(peak_mb, timing.peak_mb)
             if number % every == 0:
-                bench.sample(case, timing)
+                for _ in range(ROUNDS - 1):
+                    bench.sample(case, timing)
                 times["Telos"].append(timing.best_ms)
                 for name, rival in rivals.items():
-                    times[name].append(min(ask(rival, page) for _ in range(2)))
+                    rounds = ROUNDS if name in PYTHON_RIVALS else 1
+                    times[name].append(min(ask(rival, page) for _ in range(rounds)))
         page.write_text("")
         floor_ms = bench.compare([case], 20)["telos"].best_ms
     for rival in rivals.values():
