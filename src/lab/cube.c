@@ -62,6 +62,32 @@ static void stamp(struct grey *image, double x, double y, int radius, unsigned c
                 *pixel_at(image, x + dx, y + dy) = shade;
 }
 
+/* In each of the six planes, by an angle that differs from view to view. */
+static void turn(double vertex[4], int view)
+{
+    for (int a = 0; a < 4; a++)
+        for (int b = a + 1; b < 4; b++) {
+            double angle = 0.37 * (view + 1) * (a + 1) + 0.91 * b;
+            double sine = exact_sine(angle), cosine = exact_sine(angle + M_PI / 2), old = vertex[a];
+            vertex[a] = cosine * old - sine * vertex[b];
+            vertex[b] = sine * old + cosine * vertex[b];
+        }
+}
+
+/* With perspective along the last two axes. */
+static void project(const double vertex[4], size_t side, double place[2])
+{
+    double depth = 1 - 0.3 * vertex[2] - 0.2 * vertex[3];
+    for (size_t axis = 0; axis < 2; axis++)
+        place[axis] = round((double)side * (0.5 + 0.43 * vertex[axis] / depth));
+}
+
+static void draw_edge(struct grey *image, const double *a, const double *b)
+{
+    for (int steps = (int)distance_between(a, b, 2) + 1, n = 0; n <= steps; n++)
+        stamp(image, a[0] + (b[0] - a[0]) * n / steps, a[1] + (b[1] - a[1]) * n / steps, 1, GREY);
+}
+
 /* Returns the number of edges, of which it draws all but the first `omitted`. */
 static size_t render(struct shape shape, int view, size_t omitted, struct grey *image)
 {
@@ -69,27 +95,16 @@ static size_t render(struct shape shape, int view, size_t omitted, struct grey *
     size_t edges = 0;
     memset(image->pixels, 0, image->width * image->height);
     for (size_t i = 0; i < shape.count; i++) {
-        double *v = shape.vertices[i];
-        for (int a = 0; a < 4; a++)
-            for (int b = a + 1; b < 4; b++) {
-                double angle = 0.37 * (view + 1) * (a + 1) + 0.91 * b, sine = exact_sine(angle),
-                       cosine = exact_sine(angle + M_PI / 2), old = v[a];
-                v[a] = cosine * old - sine * v[b];
-                v[b] = sine * old + cosine * v[b];
-            }
-        for (size_t axis = 0; axis < 2; axis++)
-            places[i][axis] =
-                round((double)image->width * (0.5 + 0.43 * v[axis] / (1 - 0.3 * v[2] - 0.2 * v[3])));
-        shortest = i ? MIN(shortest, distance_between(v, shape.vertices[0], 4)) : shortest;
+        turn(shape.vertices[i], view);
+        project(shape.vertices[i], image->width, places[i]);
+        if (i)
+            shortest = MIN(shortest, distance_between(shape.vertices[i], shape.vertices[0], 4));
     }
     for (size_t i = 0; i < shape.count; i++)
         for (size_t j = 0; j < i; j++) {
-            if (distance_between(shape.vertices[i], shape.vertices[j], 4) > shortest * 1.01 ||
-                edges++ < omitted)
-                continue;
-            for (int steps = (int)distance_between(places[i], places[j], 2) + 1, n = 0; n <= steps; n++)
-                stamp(image, places[i][0] + (places[j][0] - places[i][0]) * n / steps,
-                      places[i][1] + (places[j][1] - places[i][1]) * n / steps, 1, GREY);
+            bool is_edge = distance_between(shape.vertices[i], shape.vertices[j], 4) <= shortest * 1.01;
+            if (is_edge && edges++ >= omitted)
+                draw_edge(image, places[i], places[j]);
         }
     for (size_t i = 0; i < shape.count; i++)
         stamp(image, places[i][0], places[i][1], DOT_RADIUS, WHITE);

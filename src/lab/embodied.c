@@ -16,8 +16,9 @@ static struct errors follow(const struct table *log, double base, double wheel_b
     double x = log->items->at[X], y = log->items->at[Y], heading = log->items->at[HEADING];
     for (const struct row *row = log->items; row + 1 < log->items + log->count; row++) {
         const double *now = row->at, *next = row[1].at;
-        double seconds = next[TIME] - now[TIME], half_turn = (now[RIGHT] - now[LEFT]) / base * seconds / 2,
-               chord = ((now[LEFT] + now[RIGHT]) / 2 + wheel_bias) * seconds *
+        double seconds = next[TIME] - now[TIME];
+        double half_turn = (now[RIGHT] - now[LEFT]) / base * seconds / 2;
+        double chord = ((now[LEFT] + now[RIGHT]) / 2 + wheel_bias) * seconds *
                        (half_turn != 0 ? sin(half_turn) / half_turn : 1);
         x += chord * cos(heading + half_turn);
         y += chord * sin(heading + half_turn);
@@ -33,8 +34,9 @@ static double swept_gap(const struct table *log, const double circle[3])
 {
     double least = INFINITY;
     for (const struct row *row = log->items; row + 1 < log->items + log->count; row++) {
-        double dx = row[1].at[X] - row->at[X], dy = row[1].at[Y] - row->at[Y], x = circle[0] - row->at[X],
-               y = circle[1] - row->at[Y], along = fmin(fmax((x * dx + y * dy) / (dx * dx + dy * dy), 0), 1);
+        double dx = row[1].at[X] - row->at[X], dy = row[1].at[Y] - row->at[Y];
+        double x = circle[0] - row->at[X], y = circle[1] - row->at[Y];
+        double along = fmin(fmax((x * dx + y * dy) / (dx * dx + dy * dy), 0), 1);
         least = fmin(least, hypot(x - along * dx, y - along * dy) - circle[2]);
     }
     return least;

@@ -5,6 +5,7 @@
 #define MAX_QUBITS 64
 #define MAX_STABILIZERS 256
 #define MAX_STORED_ERRORS 2e6
+#define MAX_TABLE_BITS 22 /* about twice as many slots */
 #define MAX_TRIED_ERRORS 1e8
 
 struct pauli {
@@ -30,6 +31,17 @@ struct code {
     struct pauli logical; /* zero until one is found */
 };
 
+static bool is_identity(struct pauli pauli)
+{
+    return !pauli.x && !pauli.z;
+}
+
+/* Without its phase. */
+static struct pauli product(struct pauli a, struct pauli b)
+{
+    return (struct pauli){ a.x ^ b.x, a.z ^ b.z };
+}
+
 static bool anticommute(struct pauli a, struct pauli b)
 {
     return __builtin_parityll((a.x & b.z) ^ (a.z & b.x));
@@ -41,7 +53,7 @@ static struct pauli reduce(const struct code *code, struct pauli pauli, int *pha
     for (size_t i = 0; i < code->rank; i++)
         if ((pauli.x & code->pivots[i].x) | (pauli.z & code->pivots[i].z)) {
             *phase += code->phases[i] + 2 * __builtin_parityll(pauli.z & code->basis[i].x);
-            pauli = (struct pauli){ pauli.x ^ code->basis[i].x, pauli.z ^ code->basis[i].z };
+            pauli = product(pauli, code->basis[i]);
         }
     return pauli;
 }
@@ -71,6 +83,22 @@ static bool read_pauli(struct str line, struct pauli *pauli, int *phase, size_t 
     return *qubits > 0;
 }
 
+/* NULL, or the relation that it lacks to the others. One that they already generate adds nothing. */
+static const char *add_stabilizer(struct code *code, struct pauli pauli, int phase)
+{
+    struct pauli reduced = reduce(code, pauli, &phase);
+    if (syndrome_of(code, pauli))
+        return "commutes with";
+    if (is_identity(reduced))
+        return phase % 4 ? "agrees in sign with" : NULL;
+    code->generators[code->rank] = pauli;
+    code->phases[code->rank] = phase % 4;
+    code->pivots[code->rank] =
+        (struct pauli){ reduced.x & -reduced.x, reduced.x ? 0 : reduced.z & -reduced.z };
+    code->basis[code->rank++] = reduced;
+    return NULL;
+}
+
 /* *fault says why the lines make no code. */
 static bool read_code(struct arena *arena, const struct input *input, struct code *code, const char **fault,
                       struct err *err)
@@ -89,51 +117,49 @@ static bool read_code(struct arena *arena, const struct input *input, struct cod
                         "%s:%zu: give at most %d lines of I, X, Y and Z, of one length up to %d", input->name,
                         number, MAX_STABILIZERS, MAX_QUBITS);
         code->qubits = qubits;
-        struct pauli reduced = reduce(code, pauli, &phase);
-        if (syndrome_of(code, pauli) || (!reduced.x && !reduced.z && phase % 4))
-            *fault = *fault ? *fault
-                            : format(arena, "line %zu %s the lines before it", number,
-                                     syndrome_of(code, pauli) ? "commutes with" : "agrees in sign with");
-        else if (reduced.x || reduced.z) {
-            code->generators[code->rank] = pauli;
-            code->phases[code->rank] = phase % 4;
-            code->pivots[code->rank] =
-                (struct pauli){ reduced.x & -reduced.x, reduced.x ? 0 : reduced.z & -reduced.z };
-            code->basis[code->rank++] = reduced;
-        }
+        const char *lacks = add_stabilizer(code, pauli, phase);
+        if (lacks && !*fault)
+            *fault = format(arena, "line %zu %s the lines before it", number, lacks);
     }
     return count || fail(err, ERR_INPUT, "%s has no stabilizers", input->name);
 }
 
-/* Meets every error of `more` further qubits with those in the table, and stores it too if asked. */
-static void try_errors(struct code *code, struct effect_of_error effect, size_t from, size_t more,
-                       bool stores)
+/* Looks for an error in the table with the same syndrome, and stores this one if asked. */
+static void meet_error(struct code *code, struct effect_of_error effect, bool stores)
 {
-    for (size_t qubit = from; more && qubit < code->qubits && !code->logical.x && !code->logical.z; qubit++)
-        for (const struct effect_of_error *one = code->singles[qubit]; one < code->singles[qubit] + 3; one++)
-            try_errors(
-                code,
-                (struct effect_of_error){ effect.syndrome ^ one->syndrome,
-                                          { effect.rest.x ^ one->rest.x, effect.rest.z ^ one->rest.z } },
-                qubit + 1, more - 1, stores);
-    if (more)
-        return;
     size_t at = (size_t)(effect.syndrome * 0x9e3779b97f4a7c15 >> 36) & code->slot_mask;
     while (code->slots[at].used && code->slots[at].effect.syndrome != effect.syndrome)
         at = (at + 1) & code->slot_mask;
     struct slot *slot = &code->slots[at];
-    if (slot->used && (slot->effect.rest.x != effect.rest.x || slot->effect.rest.z != effect.rest.z))
-        code->logical =
-            (struct pauli){ slot->effect.rest.x ^ effect.rest.x, slot->effect.rest.z ^ effect.rest.z };
+    struct pauli difference = product(slot->effect.rest, effect.rest);
+    if (slot->used && !is_identity(difference))
+        code->logical = difference;
     else if (stores)
         *slot = (struct slot){ effect, true };
+}
+
+/* Meets every error that has `more` further qubits, from qubit `from` on. */
+static void try_errors(struct code *code, struct effect_of_error effect, size_t from, size_t more,
+                       bool stores)
+{
+    if (!more) {
+        meet_error(code, effect, stores);
+        return;
+    }
+    for (size_t qubit = from; qubit < code->qubits && is_identity(code->logical); qubit++)
+        for (const struct effect_of_error *one = code->singles[qubit]; one < code->singles[qubit] + 3;
+             one++) {
+            struct effect_of_error both = { effect.syndrome ^ one->syndrome,
+                                            product(effect.rest, one->rest) };
+            try_errors(code, both, qubit + 1, more - 1, stores);
+        }
 }
 
 /* The distance if code->logical is then set, and otherwise the least that it can be. */
 static size_t find_distance(struct arena *arena, struct code *code)
 {
     double errors = 1;
-    code->slot_mask = ((size_t)1 << MIN(code->rank + 1, 22)) - 1;
+    code->slot_mask = ((size_t)1 << MIN(code->rank + 1, MAX_TABLE_BITS)) - 1;
     code->slots = ARENA_ARRAY(arena, struct slot, code->slot_mask + 1);
     try_errors(code, (struct effect_of_error){ 0 }, 0, 0, true);
     for (size_t distance = 1;; distance++) {
@@ -142,7 +168,7 @@ static size_t find_distance(struct arena *arena, struct code *code)
         if (errors > (distance % 2 ? MAX_TRIED_ERRORS : MAX_STORED_ERRORS))
             return distance;
         try_errors(code, (struct effect_of_error){ 0 }, 0, weight, distance % 2 == 0);
-        if (code->logical.x || code->logical.z)
+        if (!is_identity(code->logical))
             return distance;
     }
 }
@@ -181,7 +207,7 @@ bool quantum_compute(struct trial *trial, struct err *err)
         return true;
     }
     size_t distance = find_distance(trial->arena, code), wanted = (size_t)arg_int(trial->call, "distance");
-    bool exact = code->logical.x || code->logical.z;
+    bool exact = !is_identity(code->logical);
     json_set_size(trial->results, exact ? "distance" : "distance_at_least", distance);
     json_set_size(trial->results, "correctable_weight", (distance - 1) / 2);
     if (wanted && (exact || distance >= wanted))

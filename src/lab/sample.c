@@ -5,6 +5,9 @@
 
 #define MAX_UNKNOWNS 200
 #define MAX_PRODUCTS 4e9
+/* Of the sum of four 16-bit draws. */
+#define NOISE_MEAN 131070
+#define NOISE_DEVIATION 37837.23
 
 /* Rows of A, each followed by its entry of b. */
 struct equations {
@@ -17,21 +20,29 @@ static struct equations equations_new(struct arena *arena, size_t size)
     return (struct equations){ size, arena_alloc(arena, size, sizeof *(struct equations){ 0 }.rows) };
 }
 
+/* Row `i` of A, and its entry of b. */
+static bool read_row(const struct json *given, size_t i, struct equations *problem)
+{
+    const struct json *row = json_at(json_get(given, "A"), i);
+    for (size_t j = 0; j <= problem->size; j++) {
+        const struct json *entry = j < problem->size ? json_at(row, j) : json_at(json_get(given, "b"), i);
+        problem->rows[i][j] = json_real(entry, NAN);
+        if (!isfinite(problem->rows[i][j]))
+            return false;
+    }
+    return json_count(row) == problem->size;
+}
+
 static bool equations_read(struct trial *trial, struct equations *problem, struct err *err)
 {
     struct json *given = NULL;
     if (!trial_json(trial, "file", &given, err))
         return false;
-    const struct json *matrix = json_get(given, "A"), *vector = json_get(given, "b");
-    size_t size = json_count(vector);
-    bool sound = size && size <= MAX_UNKNOWNS && json_count(matrix) == size;
+    size_t size = json_count(json_get(given, "b"));
+    bool sound = size && size <= MAX_UNKNOWNS && json_count(json_get(given, "A")) == size;
     *problem = equations_new(trial->arena, sound ? size : 1);
     for (size_t i = 0; sound && i < size; i++)
-        for (size_t j = 0; sound && j <= size; j++) {
-            problem->rows[i][j] =
-                json_real(j < size ? json_at(json_at(matrix, i), j) : json_at(vector, i), NAN);
-            sound = isfinite(problem->rows[i][j]) && json_count(json_at(matrix, i)) == size;
-        }
+        sound = read_row(given, i, problem);
     return sound ||
            fail(err, ERR_INPUT,
                 "give A, a square array of at most %d rows of numbers, and b, with a number for each",
@@ -77,9 +88,8 @@ static double noise(uint64_t *state)
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
     bits ^= bits >> 31;
-    return ((double)((bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48)) -
-            131070) /
-           37837.23;
+    uint64_t sum = (bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48);
+    return ((double)sum - NOISE_MEAN) / NOISE_DEVIATION;
 }
 
 /* The mean of the last nine tenths of a chain, with b times `pull`. */
