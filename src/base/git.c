@@ -1,5 +1,7 @@
 #include "base/git.h"
 
+#include "base/file.h"
+#include "base/os/os.h"
 #include "base/path.h"
 
 /* A git hook that calls us exports these for its own repository. */
@@ -37,6 +39,30 @@ bool git_run(struct arena *arena, const char *folder, const char *const *args, s
 {
     struct process process = git_process(arena, folder, args);
     return git_finish(arena, &process, out, err);
+}
+
+bool git_start(struct arena *arena, const char *folder, const char *const *args, struct git_job *job,
+               struct err *err)
+{
+    struct process git = git_process(arena, folder, args);
+    int ends[2];
+    if (!os_pipe(ends))
+        return fail_errno(err, "cannot run git");
+    *job = (struct git_job){ .output = ends[0], .folder = folder };
+    bool started = process_start(&git, (int[]){ -1, ends[1], -1 }, 3, &job->pid, err);
+    fd_close(&ends[1]);
+    if (!started)
+        fd_close(&job->output);
+    return started;
+}
+
+bool git_collect(struct arena *arena, struct git_job *job, struct str *out, struct err *err)
+{
+    bool read = out && fd_read_all(arena, job->output, PROCESS_DEFAULT_OUTPUT_BYTES, out, err);
+    fd_close(&job->output);
+    if ((read ? process_wait(job->pid) : process_stop(job->pid, 0)) != 0 && read)
+        return fail(err, ERR_IO, "git cannot list the files of %s", job->folder);
+    return read;
 }
 
 const char *git_value(struct arena *arena, const char *folder, const char *const *args)

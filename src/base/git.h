@@ -12,7 +12,18 @@ MUST_USE bool git_run(struct arena *arena, const char *folder, const char *const
 MUST_USE bool git_finish(struct arena *arena, const struct process *process, struct str *out,
                          struct err *err);
 
-/* The same, trimmed; NULL if git failed or printed nothing. */
+/* A git that only lists, and runs while the caller does something else. Every start needs its collect. */
+struct git_job {
+    pid_t pid;
+    int output;
+    const char *folder;
+};
+MUST_USE bool git_start(struct arena *arena, const char *folder, const char *const *args, struct git_job *job,
+                        struct err *err);
+/* With no `out`, the job is abandoned. */
+bool git_collect(struct arena *arena, struct git_job *job, struct str *out, struct err *err);
+
+/* Output of git_run, trimmed; NULL if git failed or printed nothing. */
 const char *git_value(struct arena *arena, const char *folder, const char *const *args);
 
 /* The top of the work tree that holds path, found without starting git. NULL outside one. */

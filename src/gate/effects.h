@@ -31,6 +31,8 @@ struct discard {
     struct strings pathspecs; /* none: the whole work tree */
     const char *source;       /* a commit; NULL for the index */
     bool kept;                /* the same command line has stashed or committed the changes */
+    bool with_untracked;      /* it has staged or stashed new files, which go too */
+    bool recurses;            /* into submodules, whatever git's settings say */
     size_t command;
 };
 

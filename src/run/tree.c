@@ -1,12 +1,9 @@
 #include "run/tree.h"
 
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/git.h"
 #include "base/glob.h"
 #include "base/map.h"
-#include "base/os/os.h"
 #include "base/path.h"
 #include "proof/packet.h"
 #include "run/project.h"
@@ -30,6 +27,8 @@ bool tree_head(struct arena *arena, const char *root, const char **base, struct 
     if (!git_root(arena, root))
         return fail(err, ERR_INPUT, "%s is not in a git repository; run 'git init' there", root);
     *base = commit_id(arena, root, "HEAD");
+    if (!*base && !git_run(arena, root, LIST("rev-parse", "--git-dir"), NULL, err))
+        return false;
     *base = *base ? *base : empty_tree(arena, root);
     return *base || fail(err, ERR_UNAVAILABLE, "git cannot read %s; see what 'git status' says", root);
 }
@@ -146,37 +145,23 @@ static void sort_entries(struct tree *tree)
     tree->entries.count = kept;
 }
 
-static struct process listing(struct arena *arena, const char *root, bool with_tracked)
-{
-    return git_process(
-        arena, root,
-        LIST("ls-files", "-z", "-v", "--others", "--exclude-standard", with_tracked ? "--cached" : NULL));
-}
+#define LISTING(with_tracked) \
+    LIST("ls-files", "-z", "-v", "--others", "--exclude-standard", (with_tracked) ? "--cached" : NULL)
 
 /* The walk for untracked files runs beside the comparison of the tracked ones. */
 static bool scan(struct arena *arena, struct tree *tree, int depth, struct err *err)
 {
-    struct process walk = listing(arena, tree->root, tree->distrust_index);
+    struct git_job walk;
     struct str differences, listed;
-    int ends[2];
-    pid_t pid = 0;
-    if (!os_pipe(ends))
-        return fail_errno(err, "cannot run git");
-    AUTO(fd_close) int output = ends[0];
-    bool started = process_start(&walk, (int[]){ -1, ends[1], -1 }, 3, &pid, err);
-    fd_close(&ends[1]);
-    if (!started)
+    if (!git_start(arena, tree->root, LISTING(tree->distrust_index), &walk, err))
         return false;
     bool read = git_run(arena, tree->root,
                         LIST("--no-replace-objects", "-c", "diff.autoRefreshIndex=true", "diff", "--raw",
                              "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=none",
                              tree->base, "--"),
-                        &differences, err) &&
-                fd_read_all(arena, output, PROCESS_DEFAULT_OUTPUT_BYTES, &listed, err);
-    fd_close(&output);
-    if (process_wait(pid) != 0 && read)
-        return fail(err, ERR_IO, "git cannot list the files of %s", tree->root);
-    if (!read || !add_differences(arena, tree, differences, depth, err) ||
+                        &differences, err);
+    if (!git_collect(arena, &walk, read ? &listed : NULL, err) ||
+        !add_differences(arena, tree, differences, depth, err) ||
         !add_listed(arena, tree, listed, depth, err))
         return false;
     sort_entries(tree);
@@ -190,7 +175,7 @@ bool tree_scan(struct arena *arena, struct tree *tree, struct err *err)
 
 bool tree_rescan_untracked(struct arena *arena, struct tree *tree, struct err *err)
 {
-    struct process walk = listing(arena, tree->root, false);
+    struct process walk = git_process(arena, tree->root, LISTING(false));
     struct str listed;
     size_t kept = 0;
     VEC_EACH (entry, &tree->entries)

@@ -139,10 +139,17 @@ static bool looks_built(const struct walk *walk, const char *path)
                 FILE_UNTRACKED);
 }
 
+static const char *why_unsaved(const struct git_status *status, struct status_entry entry)
+{
+    static const char *const states[] = { "committed", "modified", "untracked", "ignored by git" };
+    if (!status || !status->known)
+        return status && status->failure ? status->failure : "not in git";
+    return entry.hidden ? "its changes are hidden from git" : states[entry.state];
+}
+
 static void judge_file(const struct walk *walk, const char *path, const struct stat *info,
                        struct status_entry entry)
 {
-    static const char *const states[] = { "committed", "modified", "untracked", "ignored by git" };
     struct survey *survey = walk->survey;
     bool clean = entry.state == FILE_CLEAN && walk->zone == ZONE_PROJECT;
     if (clean && (survey->clean_files++ >= MAX_CLEAN_FILES || info->st_size > MAX_CLEAN_BYTES)) {
@@ -155,8 +162,7 @@ static void judge_file(const struct walk *walk, const char *path, const struct s
         is_own_file(&survey->ownership, path, info, &entry))
         return;
     if (walk->zone == ZONE_PROJECT)
-        lose(walk, "loss.unsaved", path,
-             walk->status && walk->status->known ? states[entry.state] : "not in git");
+        lose(walk, "loss.unsaved", path, why_unsaved(walk->status, entry));
     else
         lose(walk, "loss.outside", path, "outside the project");
 }
@@ -204,11 +210,15 @@ static void visit_listed(const struct walk *walk, const char *path)
     }
 }
 
+/* Where .git is a file, as in a linked work tree, the branches are kept elsewhere. */
 static bool has_unshared_commits(struct arena *arena, const char *root)
 {
     struct str commit;
-    return !git_run(arena, root, LIST("rev-list", "-1", "--all", "--not", "--remotes", "--tags"), &commit,
-                    NULL) ||
+    bool linked = is_file(path_join(arena, root, ".git"));
+    return !git_run(arena, root,
+                    LIST("rev-list", "-1", linked ? "HEAD" : "--all", "--not", "--remotes", "--tags",
+                         linked ? "--branches" : NULL),
+                    &commit, NULL) ||
            commit.len;
 }
 
@@ -366,12 +376,19 @@ static struct map paths_in_commit(struct arena *arena, const struct git_status *
     return paths;
 }
 
+static bool reaches_submodules(struct arena *arena, const struct discard *discard)
+{
+    return discard->recurses ||
+           equal(git_value(arena, discard->folder, LIST("config", "--bool", "submodule.recurse")), "true");
+}
+
 static void judge_discard(struct survey *survey, const struct discard *discard)
 {
     struct arena *arena = survey->arena;
     bool brings_files = discard->source && !among(discard->source, "HEAD @");
-    struct git_status status = status_read(arena, discard->folder, discard->pathspecs,
-                                           brings_files ? STATUS_UNTRACKED : STATUS_TRACKED);
+    struct git_status status =
+        status_read(arena, discard->folder, discard->pathspecs,
+                    brings_files || discard->with_untracked ? STATUS_UNTRACKED : STATUS_TRACKED);
     struct walk walk = { .survey = survey,
                          .fate = ACCESS_OVERWRITE,
                          .command = discard->command,
@@ -383,15 +400,19 @@ static void judge_discard(struct survey *survey, const struct discard *discard)
          is_born_in_session(&survey->ownership, path_join(arena, status.root, ".git"))))
         return;
     if (!status.known)
-        effects_find(survey->effects, "shell.unknown-target",
-                     format(arena, "git status fails in %s", status.root), discard->command);
+        effects_find(survey->effects, "shell.unknown-target", status.failure, discard->command);
     struct map incoming =
         brings_files ? paths_in_commit(arena, &status, discard->source) : (struct map){ arena };
     VEC_EACH (listed, &status.entries.entries) {
         const struct status_entry *entry = listed->value;
         const char *path = path_normal(arena, status.root, str_dup(arena, listed->key));
         struct stat info;
-        if ((entry->state == FILE_UNTRACKED && !map_find(&incoming, listed->key)) ||
+        if (entry->head_blob && !link_target(arena, path) && file_exists(path_join(arena, path, ".git")) &&
+            reaches_submodules(arena, discard))
+            judge_discard(survey, &(struct discard){ path, .source = "HEAD", .recurses = true,
+                                                     .command = discard->command });
+        if ((entry->state == FILE_UNTRACKED && !discard->with_untracked &&
+             !map_find(&incoming, listed->key)) ||
             (entry->staged_only && !discard->source) || lstat(path, &info) != 0 || S_ISDIR(info.st_mode) ||
             is_full(survey))
             continue;

@@ -26,29 +26,64 @@ static void add_record(struct git_status *status, struct str record)
     map_entry(&status->entries, record)->value = entry;
 }
 
+/* `git status` is silent on files marked assume-unchanged or skip-worktree, which people edit locally. */
+static void add_hidden(struct git_status *status, struct str tagged, enum status_scope scope)
+{
+    for (struct str record; str_next(&tagged, '\0', &record);) {
+        /* git's own commands leave a skip-worktree file alone. */
+        if (record.len < 3 || !is_one_of(*record.ptr, scope == STATUS_ALL ? "hsS" : "h"))
+            continue;
+        struct map_entry *listed = map_entry(&status->entries, str_slice(record, 2, record.len));
+        struct status_entry *entry = ARENA_NEW(status->entries.arena, struct status_entry);
+        *entry = (struct status_entry){ FILE_MODIFIED, .hidden = true };
+        listed->value = entry;
+    }
+}
+
+static const char *const *git_args(struct arena *arena, const char *const *words, struct strings pathspecs,
+                                   enum status_scope scope)
+{
+    struct strings args = { 0 };
+    bool whole = !pathspecs.count || (scope == STATUS_ALL && pathspecs.count > MAX_LITERAL_PATHSPECS);
+    if (scope == STATUS_ALL && !whole)
+        strings_add(arena, &args, "--literal-pathspecs");
+    strings_add_list(arena, &args, words);
+    strings_add(arena, &args, "--");
+    if (!whole)
+        strings_add_list(arena, &args, pathspecs.items);
+    return args.items;
+}
+
 struct git_status status_read(struct arena *arena, const char *folder, struct strings pathspecs,
                               enum status_scope scope)
 {
+    static const char *const untracked[] = {
+        [STATUS_TRACKED] = "-uno", [STATUS_UNTRACKED] = "-uall", [STATUS_ALL] = "-unormal"
+    };
     struct git_status status = { git_root(arena, folder), { arena } };
-    struct strings args = { 0 };
-    struct str output;
-    if (scope == STATUS_ALL)
-        strings_add(arena, &args, "--literal-pathspecs");
-    strings_add_list(arena, &args,
-                     LIST("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none"));
-    strings_add(arena, &args,
-                scope == STATUS_TRACKED     ? "-uno"
-                : scope == STATUS_UNTRACKED ? "-uall"
-                                            : "-unormal");
-    strings_add_list(arena, &args, scope == STATUS_ALL ? LIST("--ignored=matching", "--") : LIST("--"));
-    if (scope != STATUS_ALL || pathspecs.count <= MAX_LITERAL_PATHSPECS)
-        strings_add_list(arena, &args, pathspecs.items);
-    struct process git = git_process(arena, folder, args.items);
+    if (!status.root)
+        return status;
+    folder = pathspecs.count ? folder : status.root;
+    const char *const *words =
+        LIST("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none", untracked[scope],
+             scope == STATUS_ALL ? "--ignored=matching" : NULL);
+    struct process git = git_process(arena, folder, git_args(arena, words, pathspecs, scope));
     git.timeout_ms = STATUS_TIMEOUT_MS;
-    status.known = status.root && git_finish(arena, &git, &output, NULL);
-    for (struct str record; status.known && str_next(&output, '\0', &record);)
+    struct git_job tags;
+    struct str output, tagged;
+    struct err err = { 0 };
+    if (git_start(arena, folder, git_args(arena, LIST("ls-files", "-vz", "--full-name"), pathspecs, scope),
+                  &tags, &err))
+        status.known =
+            git_collect(arena, &tags, git_finish(arena, &git, &output, &err) ? &tagged : NULL, &err);
+    if (!status.known) {
+        status.failure = format(arena, "%.*s", (int)strcspn(err.message, "\n"), err.message);
+        return status;
+    }
+    for (struct str record; str_next(&output, '\0', &record);)
         if (record.len && is_one_of(*record.ptr, "1u?!"))
             add_record(&status, record);
+    add_hidden(&status, tagged, scope);
     return status;
 }
 

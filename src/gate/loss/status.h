@@ -10,12 +10,14 @@ struct status_entry {
     bool staged_only; /* the work tree has what the index has */
     bool conflicted;
     const char *head_blob; /* NULL if HEAD lacks the file */
+    bool hidden;           /* git was told not to look at it, so it may differ */
 };
 
 struct git_status {
     const char *root;
-    struct map entries; /* by path from the root; a folder's ends with a slash */
-    bool known;         /* if git failed, nothing counts as saved */
+    struct map entries;  /* by path from the root; a folder's ends with a slash */
+    bool known;          /* if git failed, nothing counts as saved */
+    const char *failure; /* and this says why */
 };
 
 enum status_scope {

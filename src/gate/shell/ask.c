@@ -24,7 +24,9 @@ bool ask(struct invocation *call, const char *const *argv, struct str input, str
     if (!process_run(machine->arena, &process, &result, NULL))
         return !is_folder(machine->scope.cwd);
     *output = result.out;
-    return !result.timed_out && !result.cut;
+    bool git_broke = equal(*argv, "git") && result.exit_code >= EXIT_CANNOT_EXECUTE &&
+                     git_root(machine->arena, machine->scope.cwd);
+    return !result.timed_out && !result.cut && !git_broke;
 }
 
 enum truth print_by_asking(struct invocation *call, bool uses_input)

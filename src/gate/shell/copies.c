@@ -48,11 +48,13 @@ static void copy_tree(const struct transfer *transfer, const char *from, const c
     }
 }
 
-/* `filter FILE > tmp && mv tmp FILE` edits FILE in place. */
+/* `filter FILE > tmp && mv tmp FILE` edits FILE in place, and `cp FILE tmp; ...; mv tmp FILE` restores it. */
 static bool is_made_from(struct machine *machine, const char *source, const char *target)
 {
-    return written_content(machine, source) &&
-           map_find(&machine->read, str_of(path_normal(machine->arena, NULL, target)));
+    target = path_normal(machine->arena, NULL, target);
+    if (written_content(machine, source))
+        return map_find(&machine->read, str_of(target));
+    return equal(map_get(&machine->copies, str_of(source)), target);
 }
 
 static void transfer_one(struct transfer transfer, const char *from, const char *to)
@@ -61,6 +63,8 @@ static void transfer_one(struct transfer transfer, const char *from, const char 
     struct machine *machine = call->machine;
     if (transfer.replaces == ACCESS_OVERWRITE && is_made_from(machine, from, to))
         transfer.replaces = ACCESS_EDIT;
+    map_entry(&machine->copies, str_of(path_normal(machine->arena, NULL, to)))->value =
+        equal(call->name, "cp") && transfer.replaces != ACCESS_CREATE && is_file(from) ? (void *)from : NULL;
     if (is_folder(from))
         note_made(machine, to);
     if (!equal(call->name, "mv")) {

@@ -357,6 +357,7 @@ static bool run_pass(struct effects *effects, struct scope scope, struct str sou
         .made = { arena },
         .read = { arena },
         .written = { arena },
+        .copies = { arena },
         .asking = asking,
     };
     struct stream *in = stream_new(&machine), *out = stream_new(&machine);

@@ -12,11 +12,23 @@ const char *git_answer(struct invocation *call, const char *const *args)
     return askable ? git_value(call->machine->arena, scope->cwd, args) : NULL;
 }
 
+static bool names_submodules(const struct invocation *call)
+{
+    VEC_EACH (arg, &call->args)
+        if (starts_with(arg->text, "--recurse-submodules") && !ends_with(arg->text, "=no"))
+            return true;
+    return equal(call->name, "git rm");
+}
+
 /* An unknown pathspec may be any, so it widens the discard to the whole folder. */
 static void discard(struct invocation *call, struct values pathspecs, const char *source)
 {
     struct machine *machine = call->machine;
-    struct discard discard = { machine->scope.cwd, .source = source, .kept = machine->changes_kept,
+    struct discard discard = { machine->scope.cwd,
+                               .source = source,
+                               .kept = machine->changes_kept,
+                               .with_untracked = source && machine->any_staged,
+                               .recurses = names_submodules(call),
                                .command = call->index };
     if (!machine->scope.cwd || machine->scope.place != PLACE_HERE) {
         touch(call, &(struct value){ "(its changes)" }, ACCESS_OVERWRITE, TOUCH_STRICT);
@@ -138,19 +150,6 @@ static void git_clean(struct invocation *call, const struct options *options)
     }
 }
 
-/* `git worktree remove --force`, `git submodule deinit --force` */
-static void git_checkouts(struct invocation *call, const struct options *options)
-{
-    const char *verb = text_at(options->operands, 0);
-    struct values paths = values_from(options->operands, 1);
-    if (equal(verb, "add") && paths.count)
-        note_made(call->machine,
-                  local_path(call->machine,
-                             &paths.items[equal(call->name, "git submodule") ? paths.count - 1 : 0]));
-    if (among(verb, "remove deinit") && has_option(options, "-f --force"))
-        touch_all(call, paths, ACCESS_DELETE, TOUCH_RECURSIVE | TOUCH_STRICT);
-}
-
 static void git_create(struct invocation *call, const struct options *options)
 {
     if (!options->operands.count)
@@ -164,6 +163,7 @@ static void git_create(struct invocation *call, const struct options *options)
 
 static void git_add(struct invocation *call, const struct options *options)
 {
+    call->machine->any_staged = !has_option(options, "-u --update -n --dry-run");
     call->machine->all_staged =
         has_option(options, "-A --all") ||
         (options->operands.count == 1 && equal(text_at(options->operands, 0), ".") &&
@@ -176,15 +176,44 @@ static void git_commit(struct invocation *call, const struct options *options)
     struct machine *machine = call->machine;
     if (options->operands.count || has_option(options, "--dry-run"))
         return;
+    machine->any_staged = false;
     machine->changes_kept = machine->changes_kept || machine->all_staged || has_option(options, "-a --all");
     machine->untracked_kept = machine->untracked_kept || machine->all_staged;
+}
+
+/* `git diff | git apply -R` discards the changes that it lists, unless that is a diff of commits. */
+static void git_apply(struct invocation *call, const struct options *options)
+{
+    struct values paths = { 0 };
+    if (!call->in->diffed || !has_option(options, "-R --reverse") ||
+        has_option(options, "--check --cached --stat --dry-run"))
+        return;
+    VEC_EACH (operand, call->in->diffed) {
+        if (!names_commit(call, operand))
+            VEC_PUSH(call->machine->arena, &paths, *operand);
+        else if (!equal(operand->text, "HEAD"))
+            return;
+    }
+    discard(call, paths, "HEAD");
+}
+
+static enum truth run_patch(struct invocation *call)
+{
+    struct options options = options_of(call);
+    git_apply(call, &options);
+    return print_unknown(call);
 }
 
 /* `git show HEAD:.env`, `git diff --no-index a .env` */
 static void git_show(struct invocation *call, const struct options *options)
 {
-    if (has_option(options, "--output"))
-        call->machine->effects->read_only = false;
+    if (option_value(options, "--output"))
+        touch(call, option_value(options, "--output"), ACCESS_OVERWRITE, 0);
+    if (equal(call->name, "git diff")) {
+        struct values *operands = ARENA_NEW(call->machine->arena, struct values);
+        *operands = options->operands;
+        call->out->diffed = operands;
+    }
     VEC_EACH (operand, &options->operands) {
         const char *colon = strchr(operand->text, ':');
         struct value file = value_after(operand, colon ? (size_t)(colon - operand->text) + 1 : 0);
@@ -204,11 +233,13 @@ static const struct {
     { "rm checkout-index", git_remove },
     { "mv", git_move },
     { "clean", git_clean, "-e --exclude" },
-    { "worktree submodule", git_checkouts, "-b -B" },
+    { "worktree", git_checkouts, "-b -B" },
+    { "submodule", git_submodule, "-b -j --jobs --depth --reference" },
+    { "apply", git_apply, "-p -C" },
     { "clone init", git_create, "-b -o -c --branch --depth --origin --config --filter" },
     { "add", git_add },
     { "commit", git_commit, "-m -F -C -c --message --file --author --date" },
-    { "show cat-file diff log", git_show, "--format --pretty --grep -S -G -L --since --until" },
+    { "show cat-file diff log", git_show, "--output --format --pretty --grep -S -G -L --since --until" },
     { "branch", git_branch, "-u --set-upstream-to --format --sort" },
     { "update-ref", git_update_ref, "-m" },
     { "stash", git_stash, "-m --message" },
@@ -286,5 +317,6 @@ static enum truth run_git(struct invocation *call)
 
 const struct program git_programs[] = {
     { "git", run_git, "-C -c --git-dir --work-tree --namespace", .reads_only = true },
+    { "patch", run_patch, "-p -i -d -o" },
     { 0 },
 };

@@ -1,4 +1,4 @@
-/* What the two halves of the git model share. */
+/* What the parts of the git model share. */
 #pragma once
 
 #include "gate/shell/programs.h"
@@ -14,3 +14,5 @@ void git_branch(struct invocation *call, const struct options *options);
 void git_update_ref(struct invocation *call, const struct options *options);
 void git_stash(struct invocation *call, const struct options *options);
 void git_push(struct invocation *call, const struct options *options);
+void git_checkouts(struct invocation *call, const struct options *options);
+void git_submodule(struct invocation *call, const struct options *options);

@@ -23,6 +23,16 @@ static bool is_knowable(struct invocation *call, const struct value *name)
     return false;
 }
 
+/* An empty answer means that nothing would be lost, so a git that fails must not pass for one. */
+static struct str refs_at_stake(struct invocation *call, const char *const *args)
+{
+    struct str output;
+    if (ask(call, args, STR(""), &output))
+        return str_trim(output);
+    report(call, "shell.unknown-target", "%s (git fails in %s)", call->name, call->machine->scope.cwd);
+    return STR("");
+}
+
 void git_lose_branch(struct invocation *call, const struct value *branch, const char *successor,
                      struct values also_going)
 {
@@ -32,7 +42,7 @@ void git_lose_branch(struct invocation *call, const struct value *branch, const 
     const char *ref = format(arena, "refs/heads/%s", branch->text);
     struct strings args = { 0 };
     strings_add_list(arena, &args,
-                     LIST("rev-list", "-1", "--ignore-missing", ref, "--not",
+                     LIST("git", "rev-list", "-1", "--ignore-missing", ref, "--not",
                           format(arena, "--exclude=%s", branch->text)));
     VEC_EACH (other, &also_going)
         strings_add(arena, &args, format(arena, "--exclude=%s", other->text));
@@ -40,9 +50,9 @@ void git_lose_branch(struct invocation *call, const struct value *branch, const 
     if (successor && !equal(successor, branch->text))
         strings_add(arena, &args, successor);
     strings_add(arena, &args, "--");
-    const char *commit = strpbrk(branch->text, "*^: ") ? NULL : git_answer(call, args.items);
-    if (commit)
-        lose_ref(call, ref, commit, format(arena, "branch %s", branch->text));
+    struct str commit = strpbrk(branch->text, "*^: ") ? STR("") : refs_at_stake(call, args.items);
+    if (commit.len)
+        lose_ref(call, ref, str_dup(arena, commit), format(arena, "branch %s", branch->text));
 }
 
 void git_branch(struct invocation *call, const struct options *options)
@@ -69,12 +79,14 @@ static void drop_stashes(struct invocation *call, const struct value *which)
         return;
     if (call->machine->stash_pushed) {
         /* What is dropped is what the work tree holds now. */
-        struct discard all = { call->machine->scope.cwd, .source = "HEAD", .command = call->index };
+        struct discard all = { call->machine->scope.cwd, .source = "HEAD",
+                               .with_untracked = call->machine->untracked_kept || call->machine->any_staged,
+                               .command = call->index };
         VEC_PUSH(arena, &call->machine->effects->discards, all);
         if (which && equal(which->text, "0"))
             return;
     }
-    struct str entries = str_of(git_answer(call, LIST("stash", "list", "--format=%H %gd %gs")));
+    struct str entries = refs_at_stake(call, LIST("git", "stash", "list", "--format=%H %gd %gs"));
     for (struct str entry, commit, name;
          str_next_line(&entries, &entry) && str_next_word(&entry, &commit) && str_next_word(&entry, &name);)
         if (!which || !strpbrk(which->text, "0123456789") || str_eq(name, str_of(which->text)) ||

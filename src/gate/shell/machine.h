@@ -42,7 +42,8 @@ struct stream {
     bool wanted; /* a later command reads it */
     bool shown;  /* the model reads it */
     struct origin origin;
-    const char *file; /* of an input whose text is read from there when needed */
+    const char *file;            /* of an input whose text is read from there when needed */
+    const struct values *diffed; /* of the output of `git diff`: its operands */
     size_t consumed, read_calls;
 };
 
@@ -87,9 +88,10 @@ struct machine {
 
     /* What earlier commands of this line have done to the disk, by path. */
     struct map made, read, written; /* `written` maps to the struct stream that a file was filled from */
+    struct map copies;              /* to the path that each is a copy of */
     VEC(struct move) moves;
     bool removed_any;
-    bool all_staged, changes_kept, untracked_kept, stash_pushed;
+    bool any_staged, all_staged, changes_kept, untracked_kept, stash_pushed;
 
     /* The first pass runs nothing. If a target then depends on a program's output, a second one asks. */
     bool asking, skipped_output, must_ask;

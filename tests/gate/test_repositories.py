@@ -1,0 +1,70 @@
+"""Repositories in which `git status` alone does not tell what would be lost."""
+
+import pytest
+
+from support.workplace import decision, reason
+
+
+def wrong_answers(box, **wanted):
+    return [
+        (want, command)
+        for want, commands in wanted.items()
+        for command in commands
+        if decision(box.hook(command)) != want
+    ]
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_overlook_is_unsaved_work(repo, mark):
+    repo.sh(f"git update-index {mark} src/app.py && echo local >>src/app.py")
+    assert not wrong_answers(repo, hold=["rm src/app.py", "rm -r src"], allow=["rm README.md"])
+    overwritten = mark == "--assume-unchanged"
+    assert decision(repo.hook("cd src && git checkout app.py")) == ("hold" if overwritten else "allow")
+
+
+def test_new_files_go_with_the_changes_once_they_are_staged_or_stashed(repo):
+    repo.write({"notes.md": "mine\n"})
+    assert not wrong_answers(
+        repo,
+        hold=["git add -A && git reset --hard", "git stash -u && git stash drop"],
+        allow=["git reset --hard", "git stash && git stash drop", "git add -A && git checkout ."],
+    )
+
+
+def test_changes_in_a_submodule_are_found(repo):
+    repo.sh("git clone -q . ../lib")
+    repo.sh("for n in a b; do git -c protocol.file.allow=always submodule add -q ../lib $n; done")
+    repo.sh("git commit -qm libs && echo mine >>a/README.md && echo mine >b/new.txt")
+    assert not wrong_answers(
+        repo,
+        hold=[
+            "git submodule update --init --force",
+            "git submodule foreach git reset --hard",
+            "git submodule foreach --recursive 'git clean -fd'",
+            "git reset --hard --recurse-submodules",
+            "git rm -f a",
+        ],
+        allow=[
+            "git reset --hard",
+            "git submodule update --init",
+            "git submodule update -f b",
+            "git submodule foreach git pull",
+        ],
+    )
+    repo.sh("git config submodule.recurse true")
+    assert "a/README.md (modified)" in reason(repo.hook("git reset --hard"))
+
+
+def test_a_linked_work_tree_may_go_unless_it_alone_has_something(repo):
+    remove = "git worktree remove --force trees/x"
+    repo.sh("git worktree add -q trees/x")
+    assert decision(repo.hook(remove)) == "allow"
+    repo.sh("cd trees/x && git checkout -q --detach && git commit -q --allow-empty -m loose")
+    assert "loss.history" in reason(repo.hook(remove))
+
+
+def test_a_git_that_fails_is_not_taken_to_say_that_nothing_is_lost(repo):
+    repo.write({".git/config": "[broken\n"})
+    assert not wrong_answers(repo, hold=["git clean -fd", "git branch -D x", "git stash drop"])
+    assert "bad config line" in reason(repo.hook("rm README.md"))
+    assert "bad config line" in repo.telos("run", "start", "--goal=g", "--criteria=c", status=2).stderr
