@@ -1,10 +1,24 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/path.h"
 #include "front/cli.h"
 #include "front/mcp/protocol.h"
 #include "front/table.h"
 
+/* Else the next file that we open would take a closed stream's place. Using the filler fails as before. */
+static void fill_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
+            _exit(2);
+}
+
 int main(int argc, char **argv)
 {
+    fill_closed_streams();
+    umask(umask(0) & ~(mode_t)S_IRWXU); /* we must be able to read our own state again */
     AUTO(arena_release) struct arena arena = { 0 };
     const char *const *words = (const char *const *)argv + (argc > 0);
     if (argc > 0 && equal(path_name(argv[0]), "telos-mcp") && !equal(words[0], "--version")) {
