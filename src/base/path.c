@@ -104,6 +104,9 @@ const char *path_below(const char *path, const char *folder)
 
 const char *path_find_upward(struct arena *arena, const char *start, const char *const *names)
 {
+    /* Nothing can be opened by a longer name, and each step would copy it. */
+    if (strlen(start) >= PATH_MAX)
+        start = path_parent(arena, str_dup(arena, (struct str){ start, PATH_MAX }));
     for (const char *folder = start;; folder = path_parent(arena, folder)) {
         LIST_EACH (name, names)
             if (file_exists(path_join(arena, folder, name)))

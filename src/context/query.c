@@ -155,7 +155,7 @@ static void add_phrases(struct parser *parser, const char *line, bool is_output)
         const char *end = start, *first_end = NULL;
         size_t words = 0;
         for (; words < 3 && (!words || (*end == ' ' && is_alpha(end[1]))); words++) {
-            for (end++; is_name_char(*end) || *end == '-';)
+            for (end++; end - start <= MAX_TERM_BYTES && (is_name_char(*end) || *end == '-');)
                 end++;
             first_end = first_end ? first_end : end;
         }

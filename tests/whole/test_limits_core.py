@@ -242,3 +242,13 @@ def test_a_long_line_that_nearly_has_secrets_stays_within_the_cap(repo, unit):
     content = unit * (MIB // len(unit)) + "_ password=" + "x1" * 5000 + "end"
     assert decision(hook(repo, repo.event("Write", {"file_path": "a", "content": content}))) == "allow"
     assert repo.body(repo.receipts()[0])["input"]["content"].endswith(" password=[REDACTED]")
+
+
+def test_deep_paths_and_settings_on_one_line_stay_within_the_cap(repo):
+    deep = "a/" * 200_000
+    assert rules_of(repo, f"mkdir -p {deep}") == []
+    assert (
+        decision(hook(repo, repo.event("Bash", {"command": "ls"}, cwd=f"{repo.project}/{deep}"))) == "allow"
+    )
+    repo.write({".claude.json": json.dumps({f"project{n}": [] for n in range(300_000)})}, repo.home)
+    assert repo.run([*CAPPED, "update-status", "claude"]).returncode == 0

@@ -25,7 +25,7 @@ static struct str key_of(struct machine *machine, const char *path)
 
 void note_made(struct machine *machine, const char *path)
 {
-    while (path && map_add(&machine->made, key_of(machine, path)))
+    while (path && strlen(path) < PATH_MAX && map_add(&machine->made, key_of(machine, path)))
         path = path_parent(machine->arena, key_of(machine, path).ptr);
 }
 

@@ -185,8 +185,9 @@ static void write_tail(struct writer *writer, const struct span *span, size_t fr
 {
     const struct json *container = span->value;
     size_t close = span->end - 1, spaces = back_over_spaces(writer->text, from, close);
-    struct str outer = indentation(writer->text, span->open);
     bool added = next < container->count;
+    struct str outer =
+        added ? indentation(writer->text, span->open) : STR(""); /* a line can be the whole file */
     copy(writer, from, spaces);
     for (; next < container->count; next++) {
         const struct json_member *member = &container->items[next];
