@@ -74,5 +74,10 @@ const char *git_value(struct arena *arena, const char *folder, const char *const
 
 const char *git_root(struct arena *arena, const char *path)
 {
-    return path_find_upward(arena, path, LIST(".git"));
+    /* Codex's sandbox makes an empty .git, for a moment, in each folder that it may write to. */
+    const char *root = path_find_upward(arena, path, LIST(".git"));
+    while (root && !is_file(path_join(arena, root, ".git")) &&
+           !file_exists(path_join(arena, root, ".git/HEAD")))
+        root = equal(root, "/") ? NULL : path_find_upward(arena, path_parent(arena, root), LIST(".git"));
+    return root;
 }

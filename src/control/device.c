@@ -136,7 +136,9 @@ static bool fingerprint_program(struct permit *permit, const char *name, struct 
 static bool run_command(struct permit *permit, struct place command, struct err *err)
 {
     struct call *call = permit->call;
-    struct process process = { command.argv, call_project_root(call), .max_output_bytes = MAX_OUTPUT_BYTES,
+    struct process process = { .argv = command.argv,
+                               .cwd = call_project_root(call),
+                               .max_output_bytes = MAX_OUTPUT_BYTES,
                                .merge_stderr = true };
     struct guarded_run run;
     if (!run_guarded(call, shell_join(call->arena, command.argv), &process, &run, err))

@@ -39,8 +39,11 @@ bool permit_begin(struct call *call, const char *verb, struct place likely, stru
                   struct err *err)
 {
     struct json *live = NULL;
-    *permit = (struct permit){ call, verb, .grants = json_new_array(call->arena),
-                               .focus_effect = "none_requested", .output = json_new_object(call->arena) };
+    *permit = (struct permit){ .call = call,
+                               .verb = verb,
+                               .grants = json_new_array(call->arena),
+                               .focus_effect = "none_requested",
+                               .output = json_new_object(call->arena) };
     if (!verb_floor(verb, &permit->tier))
         return permit_refuse(permit, "UNKNOWN_VERB", err, "there is no verb %s", verb);
     if (!grants_load(call->arena, &live, NULL, err))

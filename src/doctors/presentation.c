@@ -12,6 +12,7 @@
 #include "base/utf8.h"
 #include "doctors/files.h"
 
+#define MAX_HEADING_BYTES KIB /* nobody links to a longer one */
 #define CODE_SPAN "(`+).*?\\1"
 #define LINK                                                                                    \
     CODE_SPAN "(*SKIP)(*F)|(?|\\]\\(\\s*<([^>]*)>|\\]\\(\\s*((?:[^\\s()]++|\\([^\\s()]*\\))+)|" \
@@ -53,6 +54,7 @@ struct review {
 static struct str slug_of(const struct review *review, struct str heading)
 {
     struct buf slug = { review->arena };
+    heading = utf8_prefix(heading, MAX_HEADING_BYTES);
     while (heading.len && is_one_of(heading.ptr[heading.len - 1], "# "))
         heading.len--;
     for (bool in_code = false; heading.len;) {

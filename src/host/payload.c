@@ -1,6 +1,7 @@
 #include "host/payload.h"
 
 #include "base/dirs.h"
+#include "base/git.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "gate/tools.h"
@@ -128,7 +129,7 @@ static const char *project_of(struct arena *arena, const struct event *event)
         named = path_within(cwd, json_cstr(root)) ? json_cstr(root) : named;
     named = project_dir(arena, path_resolve(arena, NULL, named));
     /* Another work tree beside the project is a project too. */
-    return !path_within(cwd, named) && path_find_upward(arena, cwd, LIST(".git")) ? around : named;
+    return !path_within(cwd, named) && git_root(arena, cwd) ? around : named;
 }
 
 bool event_read(struct arena *arena, const char *host, const struct json *payload, struct event *event,

@@ -28,8 +28,10 @@ static bool run_case(struct trial *trial, struct str script, const char *name, s
                                 format(arena, "CASE=%s", name), NULL };
     const char *whole =
         format(arena, "%s%s", embedded_find(example_files, "forge/setup.sh")->content.ptr, script.ptr);
-    bool ran = process_run(arena, &(struct process){ LIST("sh", "-c", whole), home, env, .clear_env = true },
-                           &result, err);
+    bool ran = process_run(
+        arena,
+        &(struct process){ .argv = LIST("sh", "-c", whole), .cwd = home, .env = env, .clear_env = true },
+        &result, err);
     if (!tree_remove(home, ran ? err : NULL) || !ran)
         return false;
     struct json *outcome = json_new_object(arena);

@@ -210,3 +210,10 @@ def test_a_generated_command_is_held_or_can_be_undone_exactly(tmp_path, seed):
         for made in sorted(after.keys() - before.keys(), reverse=True):
             (os.rmdir if isinstance(after[made], int) else os.unlink)(made)
     assert ran >= 4
+
+
+def test_an_empty_git_folder_is_no_repository(repo):
+    (repo.project / "src/.git").mkdir()
+    assert decision(repo.hook("git restore app.py", cwd=str(repo.project / "src"))) == "allow"
+    repo.write({"src/app.py": "print('unsaved')\n"})
+    assert decision(repo.hook("git restore app.py", cwd=str(repo.project / "src"))) == "hold"

@@ -213,8 +213,10 @@ struct rectangle desktop_bounds(struct desktop *desktop, const struct widget *wi
     const struct json *extents =
         ask(desktop, widget, ATSPI "Component", "GetExtents", DBUS_TYPE_UINT32, &origin, DBUS_TYPE_INVALID);
     int64_t left = json_int(json_at(extents, 0), 0), top = json_int(json_at(extents, 1), 0);
-    return (struct rectangle){ left, top, left + json_int(json_at(extents, 2), 0),
-                               top + json_int(json_at(extents, 3), 0) };
+    return (struct rectangle){ .left = left,
+                               .top = top,
+                               .right = left + json_int(json_at(extents, 2), 0),
+                               .bottom = top + json_int(json_at(extents, 3), 0) };
 }
 
 const char *desktop_value(struct desktop *desktop, const struct widget *widget)

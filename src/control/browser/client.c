@@ -77,7 +77,7 @@ static bool start_keeper(struct call *call, const char *name, int *connection, s
         return true;
     sweep_sockets(call->arena, folder);
     AUTO(fd_close) int listener = open_socket(folder, name, true);
-    struct process process = { LIST(program), "/", .before_exec = outlive_call };
+    struct process process = { .argv = LIST(program), .cwd = "/", .before_exec = outlive_call };
     pid_t pid = 0;
     if (listener < 0 || (*connection = open_socket(folder, name, false)) < 0)
         return fail_errno(err, "cannot make a socket in %s", folder);
@@ -118,8 +118,11 @@ bool browser_request(struct call *call, const char *name, struct err *err)
     AUTO(fd_close) int connection = open_socket(state_path(arena, "browser/keepers"), socket_name, false);
     struct permit permit;
     if (equal(name, "close")) {
-        permit = (struct permit){ call, "browser.close", .output = json_new_object(arena),
-                                  .focus_effect = "none_requested", .dispatched = true };
+        permit = (struct permit){ .call = call,
+                                  .verb = "browser.close",
+                                  .output = json_new_object(arena),
+                                  .focus_effect = "none_requested",
+                                  .dispatched = true };
         return permit_end(&permit, connection < 0 || exchange(call, name, connection, err), err);
     }
     if (connection < 0 && !browser_permit_begin(call, name, &permit, err))

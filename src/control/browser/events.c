@@ -383,8 +383,11 @@ static const struct {
 void browser_on_event(void *context, const struct json *message)
 {
     const char *session = json_get_cstr(message, "sessionId");
-    struct event event = { context, message->arena, session, json_get(message, "params"),
-                           tab_of_session(context, session) };
+    struct event event = { .browser = context,
+                           .arena = message->arena,
+                           .session = session,
+                           .params = json_get(message, "params"),
+                           .tab = tab_of_session(context, session) };
     for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
         if (equal(handlers[i].method, json_get_cstr(message, "method")) &&
             (event.tab || handlers[i].without_tab))

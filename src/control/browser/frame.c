@@ -11,9 +11,11 @@ static void add_frames(struct task *task, const char *session, const struct json
 {
     const struct json *frame = json_get(tree, "frame");
     VEC_PUSH(task->arena, &task->frames,
-             (struct frame){ session, json_get_cstr(frame, "id"), json_get_cstr(frame, "parentId"),
-                             format(task->arena, "%s%s", json_get_or(frame, "url", ""),
-                                    json_get_or(frame, "urlFragment", "")) });
+             (struct frame){ .session = session,
+                             .id = json_get_cstr(frame, "id"),
+                             .parent_id = json_get_cstr(frame, "parentId"),
+                             .url = format(task->arena, "%s%s", json_get_or(frame, "url", ""),
+                                           json_get_or(frame, "urlFragment", "")) });
     JSON_EACH (child, json_get(tree, "childFrames"))
         add_frames(task, session, child);
 }

@@ -78,8 +78,10 @@ struct declarations css_declarations(struct arena *arena, struct str body)
     body = without_comments(arena, body);
     for (struct str value, name; css_next(&body, ";", &value) && str_next(&value, ':', &name);) {
         size_t bang = str_contains(value, STR("!")) ? css_scan(value, "!") : value.len;
-        struct declaration given = { CSS_VARIABLE, str_trim(name), str_trim(str_slice(value, 0, bang)),
-                                     bang < value.len };
+        struct declaration given = { .property = CSS_VARIABLE,
+                                     .name = str_trim(name),
+                                     .value = str_trim(str_slice(value, 0, bang)),
+                                     .important = bang < value.len };
         if (str_starts(given.name, STR("--")))
             VEC_PUSH(arena, &all, given);
         else if (str_eq_nocase(given.name, STR("background")))
@@ -144,8 +146,10 @@ static void read_import(struct stylesheet *sheet, struct str rest, const struct 
     if (!css_next(&rest, SPACES, &target))
         return;
     struct str url = css_unquote(str_starts(target, STR("url(")) ? css_arguments(target) : target);
-    sheet->import(sheet->context,
-                  &(struct css_link){ url, at->applies && css_media_applies(rest), at->file, at->line });
+    sheet->import(sheet->context, &(struct css_link){ .url = url,
+                                                      .applies = at->applies && css_media_applies(rest),
+                                                      .file = at->file,
+                                                      .line = at->line });
 }
 
 static void read_rules(struct parser *parser, struct str text, struct css_rule around, int depth);

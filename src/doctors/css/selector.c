@@ -43,7 +43,9 @@ static struct selector_test nth_test(struct arena *arena, const char *name, stru
     const char *text = str_replace(arena, formula, STR(" "), STR(""));
     text = equal(text, "odd") ? "2n+1" : equal(text, "even") ? "2n" : text;
     const char *n = strchr(text, 'n');
-    struct selector_test test = { TEST_NTH, name, .offset = (int32_t)strtol(n ? n + 1 : text, NULL, 10) };
+    struct selector_test test = { .kind = TEST_NTH,
+                                  .name = name,
+                                  .offset = (int32_t)strtol(n ? n + 1 : text, NULL, 10) };
     test.memo = ARENA_NEW(arena, struct sibling_memo);
     if (n)
         test.step = n > text && is_digit(n[-1]) ? (int32_t)strtol(text, NULL, 10) : *text == '-' ? -1 : 1;

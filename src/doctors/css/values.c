@@ -134,8 +134,10 @@ static bool hex_colour(struct str hex, struct rgba *colour)
         digits[i] = hex.ptr[hex.len < 6 ? i / 2 : i];
     char *end = NULL;
     unsigned long bits = strtoul(digits, &end, 16);
-    *colour = (struct rgba){ (double)(bits >> 24 & 255), (double)(bits >> 16 & 255),
-                             (double)(bits >> 8 & 255), (double)(bits & 255) / 255 };
+    *colour = (struct rgba){ .red = (double)(bits >> 24 & 255),
+                             .green = (double)(bits >> 16 & 255),
+                             .blue = (double)(bits >> 8 & 255),
+                             .alpha = (double)(bits & 255) / 255 };
     return !*end;
 }
 
@@ -172,9 +174,14 @@ static bool function_colour(struct str text, bool is_hsl, struct rgba *colour)
             return false;
     }
     double alpha = fmax(0, fmin(parts[3], 1));
-    *colour =
-        is_hsl ? (struct rgba){ hsl_channel(0, parts), hsl_channel(8, parts), hsl_channel(4, parts), alpha }
-               : (struct rgba){ fmin(parts[0], 255), fmin(parts[1], 255), fmin(parts[2], 255), alpha };
+    *colour = is_hsl ? (struct rgba){ .red = hsl_channel(0, parts),
+                                      .green = hsl_channel(8, parts),
+                                      .blue = hsl_channel(4, parts),
+                                      .alpha = alpha }
+                     : (struct rgba){ .red = fmin(parts[0], 255),
+                                      .green = fmin(parts[1], 255),
+                                      .blue = fmin(parts[2], 255),
+                                      .alpha = alpha };
     return count >= 3;
 }
 

@@ -120,8 +120,10 @@ static void read_style(struct web_page *page)
         bool applies =
             css_media_applies(attribute_text(node, "media")) && !node_has_word(node, "rel", "alternate");
         if (linked)
-            link_style(page,
-                       &(struct css_link){ attribute_text(node, "href"), applies, page->name, node->line });
+            link_style(page, &(struct css_link){ .url = attribute_text(node, "href"),
+                                                 .applies = applies,
+                                                 .file = page->name,
+                                                 .line = node->line });
         else
             css_parse(&page->sheet, node_text(page->arena, node), page->name, node->line, applies);
     }

@@ -16,16 +16,19 @@
 /* With its channels multiplied by its alpha, as compositing wants. */
 static struct rgba premultiplied(struct rgba colour)
 {
-    return (struct rgba){ colour.red * colour.alpha, colour.green * colour.alpha, colour.blue * colour.alpha,
-                          colour.alpha };
+    return (struct rgba){ .red = colour.red * colour.alpha,
+                          .green = colour.green * colour.alpha,
+                          .blue = colour.blue * colour.alpha,
+                          .alpha = colour.alpha };
 }
 
 static struct rgba over(struct rgba top, struct rgba below, double opacity)
 {
     double rest = 1 - top.alpha;
-    return (struct rgba){ (top.red + below.red * rest) * opacity, (top.green + below.green * rest) * opacity,
-                          (top.blue + below.blue * rest) * opacity,
-                          (top.alpha + below.alpha * rest) * opacity };
+    return (struct rgba){ .red = (top.red + below.red * rest) * opacity,
+                          .green = (top.green + below.green * rest) * opacity,
+                          .blue = (top.blue + below.blue * rest) * opacity,
+                          .alpha = (top.alpha + below.alpha * rest) * opacity };
 }
 
 static bool is_set(const struct computed *style, enum property property)
@@ -108,7 +111,7 @@ static bool paint_text(const struct audit *audit, const struct node *node, size_
 
 static struct srgb on_canvas(struct rgba colour)
 {
-    colour = over(colour, (struct rgba){ 255, 255, 255, 1 }, 1);
+    colour = over(colour, (struct rgba){ .red = 255, .green = 255, .blue = 255, .alpha = 1 }, 1);
     return (struct srgb){ round(colour.red), round(colour.green), round(colour.blue) };
 }
 

@@ -35,8 +35,11 @@ static void place_cell(struct table *table, const struct node *node)
 {
     while (table->column < MAX_COLUMNS && table->taken_until[table->column] > table->row)
         table->column++;
-    struct cell cell = { node, table->row, table->column, span_of(node, "rowspan", "aria-rowspan"),
-                         span_of(node, "colspan", "aria-colspan") };
+    struct cell cell = { .node = node,
+                         .row = table->row,
+                         .column = table->column,
+                         .rows = span_of(node, "rowspan", "aria-rowspan"),
+                         .columns = span_of(node, "colspan", "aria-colspan") };
     for (; table->column < MIN(cell.column + cell.columns, MAX_COLUMNS); table->column++) {
         table->taken_until[table->column] = cell.row + cell.rows;
         if (!node_attribute(node, "headers"))

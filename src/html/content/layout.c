@@ -94,7 +94,9 @@ static void visit(struct cutter *cutter, const struct node *node, struct setting
 
 struct layout layout_of(struct arena *arena, const struct document *document, const struct metadata *metadata)
 {
-    struct layout layout = { arena, document, metadata,
+    struct layout layout = { .arena = arena,
+                             .document = document,
+                             .metadata = metadata,
                              .regions = ARENA_ARRAY(arena, struct region, document->nodes.count) };
     struct cutter cutter = { &layout, .text = { arena } };
     visit(&cutter, document->root, (struct setting){ document->root });

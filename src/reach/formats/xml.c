@@ -171,7 +171,9 @@ bool xml_parse(struct arena *arena, struct str text, const struct node **root, s
     AUTO(parser_release) XML_Parser parser = XML_ParserCreateNS("UTF-8", SEPARATOR);
     if (!parser)
         BUG("out of memory");
-    struct builder builder = { arena, parser, .text = { &scratch }, .names = { &scratch } };
+    struct builder builder = {
+        .arena = arena, .parser = parser, .text = { &scratch }, .names = { &scratch }
+    };
     XML_SetUserData(parser, &builder);
     XML_SetElementHandler(parser, on_start, on_end);
     XML_SetCharacterDataHandler(parser, on_text);

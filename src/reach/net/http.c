@@ -10,8 +10,9 @@
 bool http_open(struct call *call, const char *verb, struct http **out, struct err *err)
 {
     struct http *http = ARENA_NEW(call->arena, struct http);
-    *http = (struct http){ call, verb, .max_bytes = HTTP_DEFAULT_MAX_BYTES,
-                           .timeout_ms = HTTP_DEFAULT_TIMEOUT_MS };
+    *http = (struct http){
+        .call = call, .verb = verb, .max_bytes = HTTP_DEFAULT_MAX_BYTES, .timeout_ms = HTTP_DEFAULT_TIMEOUT_MS
+    };
     if (!policy_load(call->arena, call_project_root(call), &http->policy, err))
         return false;
     http->private_hosts = policy_list(call->arena, &http->policy, "reach.private_hosts");
@@ -250,7 +251,9 @@ void http_start(struct http *http, struct http_job *job)
     job->err.code = ERR_NONE;
     job->response.fetches = json_new_array(job->arena);
     struct transfer *transfer = ARENA_NEW(job->arena, struct transfer);
-    *transfer = (struct transfer){ http, job, .posting = request->post.ptr != NULL,
+    *transfer = (struct transfer){ .http = http,
+                                   .job = job,
+                                   .posting = request->post.ptr != NULL,
                                    .deadline_ms = clock_steady_ms() + request->timeout_ms };
     VEC_PUSH(http->call->arena, &http->transfers, transfer);
     start_hop(transfer, request->url);

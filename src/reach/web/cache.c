@@ -30,9 +30,9 @@ struct cached cache_find(struct arena *arena, const char *scope, const char *url
         !equal(json_get_cstr(head, "schema"), CACHE_SCHEMA))
         return cached;
     struct json *fetch = json_get(head, "fetch");
-    cached.response = (struct http_response){ url,
-                                              (int)json_get_int(head, "status", 0),
-                                              json_get(head, "headers"),
+    cached.response = (struct http_response){ .url = url,
+                                              .status = (int)json_get_int(head, "status", 0),
+                                              .headers = json_get(head, "headers"),
                                               .body = body,
                                               .bytes = body.len,
                                               .sha256 = sha256_of(body),
