@@ -133,6 +133,7 @@ void read_http(struct arena *arena, struct str text)
                                    .sin_port = htons(port),
                                    .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
     AUTO(fd_close) int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    check(fd >= 0);
     /* A reset leaves no port in TIME_WAIT, of which there would soon be too many. */
     check(!setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){ .l_onoff = 1 }, sizeof(struct linger)));
     if (!connect(fd, (const struct sockaddr *)&address, sizeof address) && fd_write_all(fd, text))
