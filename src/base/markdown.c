@@ -1,6 +1,7 @@
 #include "base/markdown.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #define TAB_COLUMNS 4
 
@@ -10,13 +11,6 @@ static size_t span(struct str text, const char *set)
     while (count < text.len && is_one_of(text.ptr[count], set))
         count++;
     return count;
-}
-
-/* Editors and web pages leave no-break spaces where people typed spaces. */
-static struct str with_plain_spaces(struct arena *arena, struct str text)
-{
-    struct str no_break = STR("\xc2\xa0");
-    return str_contains(text, no_break) ? str_of(str_replace(arena, text, no_break, STR(" "))) : text;
 }
 
 /* As in CommonMark, only a comment that starts its line can go on past it. */
@@ -68,7 +62,7 @@ bool markdown_next(struct markdown *markdown, struct markdown_line *line)
         return false;
     line->raw = take_line(&markdown->rest);
     markdown->number++;
-    line->raw = with_plain_spaces(markdown->arena, line->raw);
+    line->raw = utf8_plain_spaces(markdown->arena, line->raw);
     for (size_t at = 0; at < line->raw.len && is_space(line->raw.ptr[at]); at++)
         line->indent += line->raw.ptr[at] == '\t' ? TAB_COLUMNS : 1;
     struct str text = str_trim(line->raw);

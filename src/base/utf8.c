@@ -72,3 +72,9 @@ struct str utf8_skip_bom(struct str text)
     str_skip(&text, STR("\xef\xbb\xbf"));
     return text;
 }
+
+struct str utf8_plain_spaces(struct arena *arena, struct str text)
+{
+    struct str no_break = STR("\xc2\xa0");
+    return str_contains(text, no_break) ? str_of(str_replace(arena, text, no_break, STR(" "))) : text;
+}

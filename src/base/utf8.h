@@ -18,6 +18,8 @@ size_t utf8_length(struct str text);
 /* The longest prefix of at most max_bytes that does not end inside a character. */
 struct str utf8_prefix(struct str text, size_t max_bytes);
 struct str utf8_skip_bom(struct str text);
+/* Editors and web pages leave no-break spaces where people typed spaces. */
+struct str utf8_plain_spaces(struct arena *arena, struct str text);
 
 static inline bool is_continuation(char c)
 {

@@ -14,6 +14,7 @@ struct anchor {
 struct reader {
     struct arena *arena;
     const char *name;
+    struct str text;
     yaml_parser_t parser;
     yaml_event_t event;
     struct map anchors;
@@ -32,6 +33,17 @@ static size_t current_line(const struct reader *reader)
     return reader->event.start_mark.line + 1;
 }
 
+/* The slips of pasted text, which the parser's own words do not point to. */
+static const char *likely_cause(const struct reader *reader)
+{
+    const yaml_char_t *next = reader->parser.buffer.pointer;
+    if (next && *next == '\t')
+        return "; indent with spaces, not tabs";
+    if (next && *next == '`')
+        return "; remove the code fence, or quote a value that starts with `";
+    return str_contains(reader->text, STR(":\xc2\xa0")) ? "; a colon is followed by a no-break space" : "";
+}
+
 static bool advance(struct reader *reader, struct err *err)
 {
     yaml_parser_t *parser = &reader->parser;
@@ -41,9 +53,8 @@ static bool advance(struct reader *reader, struct err *err)
     if (parser->error == YAML_READER_ERROR)
         return fail(err, ERR_INPUT, "%s: %s at byte %zu; save the file as UTF-8", reader->name,
                     parser->problem, parser->problem_offset);
-    bool tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
     return fail(err, ERR_INPUT, "%s:%zu: %s%s", reader->name, parser->problem_mark.line + 1, parser->problem,
-                tab ? "; indent with spaces, not tabs" : "");
+                likely_cause(reader));
 }
 
 static struct json *read_scalar(struct reader *reader)
@@ -173,7 +184,8 @@ static bool read_node(struct reader *reader, int depth, struct json **out, struc
 
 bool yaml_parse(struct arena *arena, const char *name, struct str text, struct json **out, struct err *err)
 {
-    AUTO(reader_close) struct reader reader = { .arena = arena, .name = name, .anchors = { arena } };
+    AUTO(reader_close)
+    struct reader reader = { .arena = arena, .name = name, .text = text, .anchors = { arena } };
     if (!yaml_parser_initialize(&reader.parser))
         BUG("out of memory");
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)(text.len ? text.ptr : ""), text.len);

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "base/yaml.h"
 #include "gate/owner/trust.h"
 #include "gate/shell/shell.h"
@@ -60,11 +61,13 @@ static void tidy_globs(struct arena *arena, const char *const *globs)
 }
 
 /* Programs are matched by name, wherever they are run from. */
-static void tidy_commands(const char *const *commands)
+static void tidy_commands(struct arena *arena, const char *const *commands)
 {
-    for (const char **command = (const char **)commands; command && *command; command++)
+    for (const char **command = (const char **)commands; command && *command; command++) {
+        *command = utf8_plain_spaces(arena, str_of(*command)).ptr;
         for (const char *c = *command; *c && *c != ' '; c++)
             *command = *c == '/' ? c + 1 : *command;
+    }
 }
 
 static bool read_rule(struct arena *arena, const char *path, const struct json *source, struct rule *rule,
@@ -100,7 +103,7 @@ static bool read_rule(struct arena *arena, const char *path, const struct json *
                         path, value->line, lists[i].key);
         *lists[i].list = texts.items;
     }
-    tidy_commands(rule->commands);
+    tidy_commands(arena, rule->commands);
     tidy_globs(arena, rule->paths);
     tidy_globs(arena, rule->reads);
     return check_rule(arena, rule, err) || fail_in(err, "%s:%u: rule %s", path, source->line, rule->id);

@@ -238,9 +238,13 @@ static bool check_acyclic(struct arena *arena, const struct dag *dag, struct err
 
 bool dag_parse(struct arena *arena, struct str text, struct dag *dag, struct err *err)
 {
-    struct parser parser = { .arena = arena, .dag = dag, .rest = utf8_skip_bom(text) };
+    struct parser parser = {
+        .arena = arena,
+        .dag = dag,
+    };
     if (text.len > DAG_MAX_BYTES)
         return fail(err, ERR_TOO_LARGE, "a graph's file may have %zu MiB", DAG_MAX_BYTES / MIB);
+    parser.rest = utf8_plain_spaces(arena, utf8_skip_bom(text));
     *dag = (struct dag){ .numbers = { arena } };
     advance(&parser);
     return read_statements(&parser, 0, &(struct node_list){ 0 }, err) && check_acyclic(arena, dag, err);

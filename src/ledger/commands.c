@@ -59,7 +59,8 @@ static bool head_run(struct call *call, struct err *err)
     struct json *report = json_new_object(call->arena);
     if (!verify_named(call, "last", report, err))
         return false;
-    LIST_EACH (name, LIST("verdict", "reason", "session_id", "head_seal", "signed_through", "key_id"))
+    LIST_EACH (name,
+               LIST("verdict", "reason", "session_id", "head_seal", "signed_through", "key_id", "key_trust"))
         json_set(call->result, name, json_get(report, name));
     json_set(call->result, "seq", json_get(report, "count"));
     return true;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/dirs.h"
 #include "base/file.h"
 #include "base/os/os.h"
 #include "base/path.h"
@@ -24,7 +25,7 @@ bool sessions_list(struct arena *arena, struct sessions *sessions, struct err *e
 {
     const char *folder = state_path(arena, "receipts");
     struct strings names = { 0 };
-    if (!folder_list(arena, folder, &names, err))
+    if (state_dir(arena) && !folder_list(arena, folder, &names, err))
         return false;
     LIST_EACH (name, names.items) {
         const char *session =

@@ -80,3 +80,10 @@ def test_a_server_whose_name_only_starts_like_ours_is_gated(repo):
     for tool, wanted in {"mcp__telos_db__query": "hold", "mcp__telos__telos_query": "allow"}.items():
         event = repo.event(tool, {"sql": "DROP TABLE users"})
         assert decision(repo.telos("hook", "codex", stdin=event)) == wanted
+
+
+def test_claude_code_may_rewrite_its_notes_but_not_delete_them(repo):
+    note = ".claude/projects/app/memory/MEMORY.md"
+    repo.write({note: "from an earlier session\n"}, repo.home)
+    assert decision(repo.hook(f"echo new >~/{note}")) == "allow"
+    assert decision(repo.hook(f"rm ~/{note}")) == "hold"

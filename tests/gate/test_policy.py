@@ -80,6 +80,8 @@ def test_a_projects_file_only_tightens_until_its_content_is_trusted(repo):
         ("rules:\n- command: x", ":2: a rule needs 'decision:'"),
         ("rules:\n- {decision: hold, command: a b, match: [a c]}", "does not match its own example 'a c'"),
         ("undo:\n  max_size: lots", ":2: undo.max_size must be a size"),
+        ("```yaml\nrules: []\n```", "remove the code fence"),
+        ("version:\u00a01\nrules: []", "no-break space"),
         ("version: 2", "reads version 1"),
     ],
 )
@@ -88,3 +90,8 @@ def test_with_a_broken_policy_only_reads_run(repo, text, message):
     assert message in repo.hook("make", status=2).stderr
     assert repo.hook("cat ~/.config/telos/policy.yml", status=0).stdout == ""
     repo.hook("cat .env", status=2)
+
+
+def test_a_pasted_no_break_space_does_not_switch_a_rule_off(repo):
+    set_policy(repo, "rules:\n- decision: hold\n  command: deploy\u00a0prod\n")
+    assert decision(repo.hook("deploy prod")) == "hold"

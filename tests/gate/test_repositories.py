@@ -1,5 +1,7 @@
 """Repositories in which `git status` alone does not tell what would be lost."""
 
+import os
+
 import pytest
 
 from support.workplace import decision, reason
@@ -68,3 +70,12 @@ def test_a_git_that_fails_is_not_taken_to_say_that_nothing_is_lost(repo):
     assert not wrong_answers(repo, hold=["git clean -fd", "git branch -D x", "git stash drop"])
     assert "bad config line" in reason(repo.hook("rm README.md"))
     assert "bad config line" in repo.telos("run", "start", "--goal=g", "--criteria=c", status=2).stderr
+
+
+def test_a_folder_that_cannot_be_read_is_not_taken_to_be_empty(repo):
+    repo.write({"pgdata/base": "rows\n"})
+    (repo.project / "pgdata").chmod(0)
+    unprivileged = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.getuid() == 0 else []
+    shown = repo.run([*unprivileged, "telos", "explain", "sudo rm -rf pgdata", "--summary"])
+    (repo.project / "pgdata").chmod(0o700)
+    assert "pgdata (a folder that cannot be read)" in shown.stdout

@@ -137,3 +137,8 @@ def test_a_picture_of_nothing_replaces_no_file(box):
 def test_events_of_one_moment_keep_their_order(box):
     box.write({"t.csv": "timestamp_ms,actor,kind\n" + "1,a,x\n" * 40 + "1,b,x\n" * 40})
     assert box.json("lab", "measure", "trace", "t.csv", status=2)["handoff_count"] == 1
+
+
+def test_a_no_break_space_is_not_part_of_a_nodes_name(box):
+    box.write({"g.dag": "x [exposure]; y [outcome]; z -> x -> y; z\u00a0-> y"})
+    assert box.json("lab", "causal", "g.dag", status=None)["minimal_sets"] == [["z"]]

@@ -8,3 +8,7 @@ def test_a_server_with_no_input_ends(box):
 def test_the_state_stays_readable_under_any_umask(box):
     box.sh("umask 777; telos hook codex", stdin=box.event("Bash", {"command": "ls"}))
     assert (box.state.stat().st_mode & 0o777, box.ledger().stat().st_mode & 0o777) == (0o700, 0o600)
+
+
+def test_without_a_home_the_ledger_is_empty(box):
+    assert "0 sessions" in box.sh("env -u HOME telos status --summary")

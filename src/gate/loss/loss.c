@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/git.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "gate/loss/ownership.h"
 #include "gate/paths.h"
@@ -139,6 +140,14 @@ static bool looks_built(const struct walk *walk, const char *path)
                 FILE_UNTRACKED);
 }
 
+/* Claude Code rewrites its notes whole, from one session to the next. They are still saved. */
+static bool is_agents_note(const struct walk *walk, const char *path)
+{
+    const char *name = path_below(path, walk->survey->places->home);
+    return name && walk->fate == ACCESS_OVERWRITE &&
+           glob_match_any(LIST(".claude/projects/*/memory/**.md", ".claude/plans/*.md"), name);
+}
+
 static const char *why_unsaved(const struct git_status *status, struct status_entry entry)
 {
     static const char *const states[] = { "committed", "modified", "untracked", "ignored by git" };
@@ -158,7 +167,8 @@ static void judge_file(const struct walk *walk, const char *path, const struct s
     }
     save(walk, path, info, !clean);
     bool empty = walk->fate == ACCESS_OVERWRITE && !info->st_size;
-    if (clean || empty || walk->rule || (entry.state == FILE_UNTRACKED && looks_built(walk, path)) ||
+    if (clean || empty || walk->rule || is_agents_note(walk, path) ||
+        (entry.state == FILE_UNTRACKED && looks_built(walk, path)) ||
         is_own_file(&survey->ownership, path, info, &entry))
         return;
     if (walk->zone == ZONE_PROJECT)
@@ -189,7 +199,10 @@ static void visit(struct walk walk, const char *path);
 static void visit_children(const struct walk *walk, const char *path)
 {
     struct strings names = { 0 };
-    LIST_EACH (name, folder_list(walk->survey->arena, path, &names, NULL) ? names.items : NULL) {
+    if (!folder_list(walk->survey->arena, path, &names, NULL) && !walk->rule)
+        lose(walk, walk->zone == ZONE_PROJECT ? "loss.unsaved" : "loss.outside", path,
+             "a folder that cannot be read");
+    LIST_EACH (name, names.items) {
         const char *child = path_join(walk->survey->arena, path, name);
         if (!map_find(&walk->survey->moved, str_of(child)))
             visit(*walk, child);

@@ -34,7 +34,8 @@ static void show_hold(const struct json *hold, struct screen *screen)
     int64_t created_ms = time_at(hold, "created_at");
     screen_add(screen, STYLE_WARN, "%.10s", json_get_or(hold, "hold_id", ""));
     screen_line(screen, STYLE_DIM, "  %s, %s ago, session %s", json_get_or(hold, "verb", ""),
-                duration_to_text(arena, clock_now_ms() - created_ms), json_get_or(hold, "session_id", ""));
+                duration_to_text(arena, MAX(clock_now_ms() - created_ms, 0)),
+                json_get_or(hold, "session_id", ""));
     if (json_get_cstr(review, "cwd"))
         screen_line(screen, STYLE_DIM, "  in %s", json_get_cstr(review, "cwd"));
     /* A bar before every line, so that none can pass for ours. */
