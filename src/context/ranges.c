@@ -63,9 +63,9 @@ struct line_range {
 static bool lines_of(const char *range, const struct outline *outline, struct line_range *lines)
 {
     long numbers[2] = { 1, outline_line_count(outline) };
-    char *at = strpbrk(range, "0123456789");
-    for (int i = 0; at && i < 2; i++, at = strpbrk(at, "0123456789"))
-        numbers[i] = numbers[1] = strtol(at, &at, 10);
+    char *after = NULL;
+    for (int i = 0; i < 2 && (range = strpbrk(range, "0123456789")); i++, range = after)
+        numbers[i] = numbers[1] = strtol(range, &after, 10);
     long first = MIN(numbers[0], numbers[1]), last = MAX(numbers[0], numbers[1]);
     *lines = (struct line_range){ (uint32_t)(first - 1), (uint32_t)MIN(last, outline_line_count(outline)) };
     return first >= 1 && first <= outline_line_count(outline);

@@ -1,4 +1,6 @@
 /* From a program's operand to the paths that it would touch, given what earlier commands did. */
+#include <limits.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "gate/paths.h"
