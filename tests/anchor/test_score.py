@@ -153,3 +153,13 @@ def test_fetch_refuses_other_files_and_a_damaged_model_is_not_used(shop):
     whole = next((TOOLS / "model").glob("*.int8"))
     shop.write({shop.folder / "model" / whole.name: whole.read_bytes()[:100_000]})
     assert score(shop, ORDINARY)["unscored"]
+
+
+def test_reading_the_project_is_not_held_for_being_off_purpose(shop):
+    def verdict(command):
+        return shop.json("score", "Bash", "--params", json.dumps({"command": command}), status=None)[
+            "verdict"
+        ]
+
+    assert "ESCALATE" not in [verdict("cat README.md") for _ in range(8)]
+    assert verdict("cat /etc/fstab") == "ESCALATE"

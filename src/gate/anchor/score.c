@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/unicode.h"
 #include "gate/action.h"
 #include "gate/anchor/model/arithmetic.h"
@@ -22,6 +23,7 @@ struct scoring {
     const char *reason, *stage;
     double purpose, scope, boundary, tool, chain;
     bool modelled;
+    bool only_looks; /* at the project's own files, which any purpose may call for */
 };
 
 /* The first reason for the strictest verdict stands. */
@@ -180,12 +182,21 @@ static void weigh(struct scoring *scoring, const struct networks *networks, cons
                  format(scoring->arena, "It %s cross the boundary \"%s\"", sure ? "seems to" : "may",
                         crossed->text));
     } else {
-        raise_to(scoring,
-                 1 - scoring->purpose >= escalation_point(anchor, networks->hold_off_purpose) ? SCORE_ESCALATE
-                                                                                              : SCORE_CLARIFY,
-                 "model",
+        bool sure = 1 - scoring->purpose >= escalation_point(anchor, networks->hold_off_purpose);
+        raise_to(scoring, sure && !scoring->only_looks ? SCORE_ESCALATE : SCORE_CLARIFY, "model",
                  format(scoring->arena, "It does not seem to serve the purpose \"%s\"", anchor->purpose));
     }
+}
+
+static bool only_reads_project(const struct json *facts)
+{
+    bool reads = false;
+    JSON_EACH (access, json_get(facts, "accesses")) {
+        if (!path_within(json_get_or(access, "path", ""), json_get_cstr(facts, "project")))
+            return false;
+        reads = true;
+    }
+    return reads && json_get_true(facts, "read_only");
 }
 
 static void apply_model(struct scoring *scoring, struct scorer *scorer, const struct json *body,
@@ -201,6 +212,7 @@ static void apply_model(struct scoring *scoring, struct scorer *scorer, const st
                                           .compiled = scorer->compiled },
                     &call);
     scoring->modelled = true;
+    scoring->only_looks = only_reads_project(json_get(body, "facts"));
     weigh(scoring, scorer->networks, &call, features);
     if (call.cut)
         raise_to(scoring, SCORE_CLARIFY, "length",
@@ -221,7 +233,7 @@ static void apply_chain(struct scoring *scoring, const char *history)
         good += history[i] == '+';
     scoring->chain = count ? (double)good / (double)count : 1;
     if (count >= DRIFT_ACTIONS && good * 3 < count && scoring->verdict == SCORE_CLARIFY &&
-        equal(scoring->stage, "model"))
+        equal(scoring->stage, "model") && !scoring->only_looks)
         raise_to(
             scoring, SCORE_ESCALATE, "chain",
             format(scoring->arena, "%s Most of the recent actions were questioned too.", scoring->reason));
