@@ -31,7 +31,7 @@ static const char *xdg_dir(struct arena *arena, const char *variable, const char
 const char *state_dir(struct arena *arena)
 {
     const char *chosen = env_value("TELOS_STATE_DIR");
-    return chosen ? path_normal(arena, NULL, chosen) : xdg_dir(arena, "XDG_STATE_HOME", ".local/state/telos");
+    return chosen ? path_normal(arena, NULL, chosen) : xdg_dir(arena, "XDG_STATE_HOME", STATE_UNDER_HOME);
 }
 
 const char *config_dir(struct arena *arena)

@@ -9,6 +9,7 @@ const char *env_value(const char *name);
 /* NULL without an absolute HOME; so are the four after it, unless their own variable is set. */
 const char *home_dir(void);
 const char *state_dir(struct arena *arena);
+#define STATE_UNDER_HOME ".local/state/telos"
 const char *config_dir(struct arena *arena);
 const char *cache_dir(struct arena *arena);
 /* Where `telos install` copies a program that was built in a checkout. */

@@ -55,6 +55,7 @@ static struct strings hidden_paths(struct arena *arena, const struct policy *pol
         if (list_index(shown.items, path) < 0)
             strings_add(arena, &hidden, path);
     add_existing(arena, &hidden, state, "");
+    add_existing(arena, &hidden, home_dir(), STATE_UNDER_HOME); /* also when a variable names another */
     return hidden;
 }
 

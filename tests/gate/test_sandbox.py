@@ -54,6 +54,12 @@ def test_state_and_secrets_are_out_of_reach(home):
         assert not succeeds(home, script), script
 
 
+def test_the_usual_state_stays_hidden_when_another_is_named(home):
+    home.hook("ls", status=0)
+    home.env["TELOS_STATE_DIR"] = str(home.home / "other")
+    assert home.ledger().exists() and not succeeds(home, f"cat {home.ledger()}")
+
+
 def test_state_inside_the_project_is_hidden_too(home):
     home.env["TELOS_STATE_DIR"] = str(home.project / "state")
     home.hook("ls", status=0)
