@@ -31,7 +31,7 @@ static void lab_show(const struct json *result, struct screen *screen)
     struct arena *arena = screen->text.arena;
     const char *verdict = json_get_or(result, "verdict", "");
     screen_add(screen, style_of(verdict), "%s", verdict);
-    screen_line(screen, STYLE_PLAIN, "  %s", json_get_or(result, "claim", ""));
+    screen_line(screen, STYLE_PLAIN, "  claim: %s", json_get_or(result, "claim", ""));
     JSON_EACH_MEMBER (member, result)
         if (!among(member->key.ptr, "schema verdict claim checks"))
             screen_field(screen, member->key.ptr, "%s",

@@ -29,6 +29,7 @@ def test_the_first_confirm_makes_the_key_and_an_approval_covers_one_repeat(held)
     assert decision(held.hook(COMMAND, tool_use_id="another")) == "hold" and len(pending(held)) == 1
     shown = as_owner(held, "confirm", "approve", held.hold[:10])
     assert COMMAND in shown and "notes/a (untracked)" in shown and PASSPHRASE not in shown
+    assert "\\n" not in shown
     assert (
         decision(held.hook("rm -rf notes"))
         == decision(held.hook("rm -r ../notes", cwd=str(held.project / "src")))

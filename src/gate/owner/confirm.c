@@ -95,7 +95,7 @@ bool confirm_decide_run(struct call *call, struct err *err)
         return false;
     if (terminal_present()) {
         present(call->arena, hold);
-        tell(call->arena, STYLE_PLAIN, "\nTo %s this, unlock the owner key.", approve ? "approve" : "reject");
+        tell(call->arena, STYLE_PLAIN, "To %s this, unlock the owner key.", approve ? "approve" : "reject");
     }
     if (!owner_unlock(call->arena, &owner, err) ||
         !hold_decide(call->arena, &owner, hold, approve, "tty", err))
