@@ -79,3 +79,21 @@ def test_a_folder_that_cannot_be_read_is_not_taken_to_be_empty(repo):
     shown = repo.run([*unprivileged, "telos", "explain", "sudo rm -rf pgdata", "--summary"])
     (repo.project / "pgdata").chmod(0o700)
     assert "pgdata (a folder that cannot be read)" in shown.stdout
+
+
+def test_a_reset_to_the_remote_is_held_if_it_drops_unpushed_commits(repo):
+    repo.sh("git clone -q --bare . ../origin && git remote add origin ../origin && git fetch -q")
+    repo.sh("git branch -qu origin/main")
+    resets = ["git fetch && git reset --hard origin/main", "git reset --hard @{u}"]
+    assert not wrong_answers(repo, allow=resets)
+    repo.sh("git commit -q --allow-empty -m mine")
+    assert not wrong_answers(repo, hold=resets, allow=["git reset --hard HEAD~1"])
+    repo.sh("git branch backup")
+    assert not wrong_answers(repo, allow=resets)
+
+
+def test_clean_needs_no_force_where_git_is_set_up_so(repo):
+    repo.write({"notes.md": "mine\n"})
+    assert decision(repo.hook("git clean -d")) == "allow"
+    repo.sh("git config clean.requireForce false")
+    assert decision(repo.hook("git clean -d")) == "hold"

@@ -44,8 +44,20 @@ static void discard(struct invocation *call, struct values pathspecs, const char
     VEC_PUSH(machine->arena, &machine->effects->discards, discard);
 }
 
+/* `HEAD~1` says which commits to drop. `origin/main` drops whichever were not pushed, seen or not. */
+static void reset_to_remote(struct invocation *call, const char *target)
+{
+    if (!target || !(strchr(target, '/') || strstr(target, "@{u")))
+        return;
+    const char *branch = git_answer(call, LIST("branch", "--show-current"));
+    if (branch)
+        git_lose_branch(call, &(struct value){ branch }, target, (struct values){ 0 });
+}
+
 static void git_reset(struct invocation *call, const struct options *options)
 {
+    if (has_option(options, "--hard"))
+        reset_to_remote(call, text_at(options->operands, 0));
     if (has_option(options, "--hard") ||
         (equal(call->name, "git read-tree") && has_option(options, "--reset") && has_option(options, "-u")))
         discard(call, (struct values){ 0 }, options->operands.count ? options->operands.items->text : "HEAD");
@@ -123,7 +135,9 @@ static void git_clean(struct invocation *call, const struct options *options)
     struct machine *machine = call->machine;
     struct arena *arena = machine->arena;
     struct strings argv = { 0 };
-    if (has_option(options, "-n --dry-run") || !has_option(options, "-f --force"))
+    if (has_option(options, "-n --dry-run") ||
+        (!has_option(options, "-f --force") &&
+         !equal(git_answer(call, LIST("config", "--bool", "clean.requireForce")), "false")))
         return;
     strings_add_list(arena, &argv, LIST("git", "clean", "-n"));
     VEC_EACH (option, &options->given) {
