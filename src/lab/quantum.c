@@ -6,7 +6,6 @@
 #define MAX_STABILIZERS 256
 #define MAX_STORED_ERRORS 2e6
 #define MAX_TABLE_BITS 22 /* about twice as many slots */
-#define MAX_TRIED_ERRORS 1e8
 
 struct pauli {
     uint64_t x, z;
@@ -165,7 +164,7 @@ static size_t find_distance(struct arena *arena, struct code *code)
     for (size_t distance = 1;; distance++) {
         size_t weight = (distance + 1) / 2;
         errors *= distance % 2 ? 3.0 * (double)(code->qubits - weight + 1) / (double)weight : 1;
-        if (errors > (distance % 2 ? MAX_TRIED_ERRORS : MAX_STORED_ERRORS))
+        if (distance % 2 == 0 && errors > MAX_STORED_ERRORS)
             return distance;
         try_errors(code, (struct effect_of_error){ 0 }, 0, weight, distance % 2 == 0);
         if (!is_identity(code->logical))

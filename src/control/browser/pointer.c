@@ -8,7 +8,6 @@
 
 #define EFFECT_TIMEOUT_MS 700
 #define DOWNLOAD_TIMEOUT_MS (2 * MINUTE_MS)
-#define MAX_DOWNLOAD_BYTES (512 * MIB)
 #define DRAG_STEPS 5
 
 /* In the coordinates of the session that takes the input. */
@@ -173,7 +172,7 @@ static bool save_download(struct task *task, struct err *err)
     const struct happenings *seen = &task->browser->seen;
     const char *kept = format(task->arena, "%s/downloads/%s", task->browser->profile, seen->download);
     const char *path = arg_text(task->call, "path"), *folder = NULL;
-    struct str content;
+    AUTO(file_unmap) struct str content = { 0 };
     if (!path && !folder_make_temp(task->arena, "download", &folder, err))
         return false;
     path =
@@ -181,7 +180,7 @@ static bool save_download(struct task *task, struct err *err)
              : path_join(task->arena, folder, *seen->download_name ? path_name(seen->download_name) : "file");
     if (!folder_make(task->arena, path_parent(task->arena, path), 0777, err))
         return false;
-    if (link(kept, path) != 0 && (!file_read(task->arena, kept, MAX_DOWNLOAD_BYTES, &content, err) ||
+    if (link(kept, path) != 0 && (!file_map(kept, &content, err) ||
                                   !file_write(task->arena, path, content, 0644, WRITE_EXCLUSIVE, err)))
         return false;
     json_set_cstr(task->output, "path", path);

@@ -9,14 +9,14 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from support.box import SANITIZED, TELOS, TOOLS
+from support.box import TELOS, TOOLS
+from support.limits import MIB, release_only, stand_in
 from support.loopback import request
 from support.mcp import Mcp
 from support.workplace import act, decision
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers reserve terabytes")
+pytestmark = release_only
 
-MIB = 1024 * 1024
 CAPPED = ["prlimit", f"--as={1024 * MIB}", "--cpu=20", TELOS]
 ANCHOR = "agent: {id: a, name: a}\npurpose: Water the plants\nscope: Plants\n"
 
@@ -27,12 +27,6 @@ def rules_of(box, command):
 
 def hook(box, event):
     return box.run([*CAPPED, "hook", "codex"], stdin=event)
-
-
-def stand_in(box, program, script):
-    box.write({f"bin/{program}": f"#!/bin/sh\n{script}\n"}, box.folder)
-    (box.folder / "bin" / program).chmod(0o755)
-    box.env["PATH"] = f"{box.folder}/bin:{box.env['PATH']}"
 
 
 @pytest.mark.parametrize(

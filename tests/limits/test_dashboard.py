@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from support.capped import MIB, caps, release_only
 from support.chromium import chromium, visit
+from support.limits import MIB, caps, release_only
 from support.loopback import request
 from support.workplace import act
 

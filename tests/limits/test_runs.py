@@ -1,10 +1,11 @@
 """The limits of runs and context packs, from both sides."""
 
 import json
+import shutil
 
 import pytest
 
-from support.capped import KIB, MIB, accepted, capped, refused, release_only
+from support.limits import KIB, MIB, accepted, refused, release_only, run_capped, stand_in
 from support.runs import SPEC, SPEC_PATH, Project
 
 pytestmark = release_only
@@ -124,7 +125,7 @@ def test_the_shown_output_of_a_check(project, box):
     accepted(box, f"{INLINE} 'Prints [check: cat ../out]' --mode plan_only")
     for size in (MIB, MIB + 1):
         box.write({"../out": ("a\n" * size)[:size]})
-        shown = capped(box, "telos verify --summary").stderr
+        shown = run_capped(box, "telos verify --summary").stderr
         assert shown.count("a\n") == MIB // 2 and ("1 B more not shown" in shown) == (size > MIB)
 
 
@@ -210,6 +211,23 @@ def test_commits_that_a_pack_considers(box):
     history = commit("Start", first), commit("Mend the sprocket", second)
     assert add(*history, *[commit("Rest")] * 999) == ["b.py", "a.py"]
     assert add(*history, *[commit("Rest")] * 1000) == ["a.py", "b.py"]
+
+
+@pytest.mark.parametrize(
+    ("within", "past"),
+    [
+        (f"head -c {16 * MIB - KIB} /dev/zero", f"head -c {16 * MIB} /dev/zero"),
+        pytest.param("sleep 2", "sleep 4", marks=pytest.mark.slow),
+    ],
+    ids=["size", "time"],
+)
+def test_the_history_that_a_pack_reads(box, within, past):
+    box.write({f"{name}.py": f"widget = '{name}'\n" for name in "ab"})
+    box.sh("git init -q && git add a.py && git commit -qm Start && git add b.py && git commit -qm Sprocket")
+    stand_in(box, "git", f'case $* in *" log "*) $FIRST ;; esac; exec {shutil.which("git")} "$@"')
+    for first, leader in ((within, "b.py"), (past, "a.py")):
+        script = "rm -rf ~/.local/state/telos/cache; telos context-pack 'widget sprocket'"
+        assert accepted(box, script, env={"FIRST": first})["ranking"][0] == leader
 
 
 def test_a_query_of_nothing_but_key_markers(repo):

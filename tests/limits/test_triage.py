@@ -1,10 +1,11 @@
 """The limits of `telos ci-triage`, from both sides."""
 
 import json
+import time
 
 import pytest
 
-from support.capped import KIB, MIB, accepted, refused, release_only, sparse
+from support.limits import KIB, MIB, accepted, refused, release_only, write_sparse
 from support.web import Web, reply
 
 pytestmark = release_only
@@ -58,7 +59,7 @@ def test_a_file_of_cases(box):
     assert (
         accepted(box, f"{padded}; telos ci-triage --input cases.json", memory_mib=1536)["verdict"] == "DRIFT"
     )
-    sparse(box.project / "cases.json", 256 * MIB + 1)
+    write_sparse(box.project / "cases.json", 256 * MIB + 1)
     assert "256 MiB" in refused(box, "telos ci-triage --input cases.json")
 
 
@@ -118,3 +119,19 @@ def test_a_log_from_github(box, github, more):
     github.routes["/repos/o/r/actions/jobs/1/logs"] = log
     [case] = accepted(box, TRIAGE_RUN, seconds=60)["cases"]
     assert "4 GiB" in case["note"] if more else ("note" not in case and case["log_lines"] == 4 * KIB)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(700)
+@pytest.mark.parametrize("seconds", [590, 610])
+def test_the_time_to_read_a_log_from_github(box, github, seconds):
+    def log(handler):
+        handler.send_response(200)
+        handler.end_headers()
+        for _ in range(seconds):
+            handler.wfile.write(b"q\n")
+            time.sleep(1)
+
+    github.routes["/repos/o/r/actions/jobs/1/logs"] = log
+    [case] = accepted(box, TRIAGE_RUN, timeout=650)["cases"]
+    assert ("note" in case) == (seconds > 600)

@@ -1,13 +1,12 @@
-"""Limits of docs/limits.md from both sides, under a cap on memory and time."""
+"""The limits on the size and nesting of the files that the core reads, from both sides."""
 
 import json
 
 import pytest
 
-from support.box import SANITIZED, TELOS
+from support.limits import KIB, MIB, release_only, run_capped
 from support.runs import SPEC, SPEC_PATH, Project
 
-KIB, MIB = 1024, 1024 * 1024
 ANCHOR = "agent: {id: a, name: a}\npurpose: p\nscope: s\n"
 
 
@@ -70,14 +69,14 @@ LIMITS = {
 }
 
 
-@pytest.mark.skipif(SANITIZED, reason="the sanitizers reserve terabytes")
+@release_only
 @pytest.mark.parametrize("name", LIMITS)
 def test_both_sides(repo, name):
     limit, command, path, content = LIMITS[name]
     Project(repo).write({"t.csv": "x\n1\n1\n"})
     for size in (limit, limit + 1):
         repo.write({path: content(size)})
-        done = repo.run(["bash", "-c", f"ulimit -v {1024 * 1024} -t 20; {TELOS} {command}"])
+        done = run_capped(repo, f"telos {command}")
         assert (done.returncode == 0) if size == limit else (done.returncode in (1, 2) and done.stderr), (
             size,
             done.stderr,

@@ -160,6 +160,15 @@ def test_waiting_for_a_page(browser):
 
 
 @slow
+def test_waiting_for_a_page_after_an_action(browser):
+    browser.web.routes["/next"] = reply("<img src=/image>")
+    for seconds in (12, 19):
+        browser.web.routes["/image"] = lambda _, seconds=seconds: time.sleep(seconds) or reply("")
+        browser.open("<a href=/next>Next</a>")
+        assert ("still_loading" in browser("click", "a")["result"]) == (seconds > 15)
+
+
+@slow
 @pytest.mark.timeout(500)
 def test_waiting_for_a_download(browser):
     def drip(handler, seconds):

@@ -7,7 +7,7 @@ import zlib
 
 import pytest
 
-from support.capped import KIB, MIB, accepted, refused, release_only, sparse
+from support.limits import KIB, MIB, accepted, refused, release_only, write_sparse
 from support.packets import codes, rehashed
 
 pytestmark = release_only
@@ -19,7 +19,7 @@ def test_a_packet(box):
     box.write({"p.json": packet})
     padded = f"{{ cat p.json; head -c {512 * MIB - len(packet)} /dev/zero | tr '\\0' ' '; }}"
     assert accepted(box, f"{padded} | telos proof verify -", memory_mib=3072)["verdict"] == "MATCH"
-    sparse(box.project / "p.json", 512 * MIB + 1)
+    write_sparse(box.project / "p.json", 512 * MIB + 1)
     assert "512 MiB" in refused(box, "telos proof verify p.json", memory_mib=256)
 
 
@@ -29,7 +29,7 @@ def test_what_goes_into_a_packet(box, command):
     script = f"telos proof agent-action --out p.json {command}"
     box.write({"big": b"\n" * (128 * MIB)})
     assert accepted(box, script, memory_mib=3072)["verdict"] == "MATCH"
-    sparse(box.project / "big", 128 * MIB + 1)
+    write_sparse(box.project / "big", 128 * MIB + 1)
     assert "128 MiB" in refused(box, script)
 
 
