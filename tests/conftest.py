@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 
 from support.box import Box
+
+# A background job ignores Ctrl-C and passes that on, and tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

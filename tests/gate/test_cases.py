@@ -59,6 +59,7 @@ def test_an_extraction_is_judged_by_what_it_would_overwrite(repo):
     repo.write({"src/app.py": "print('unsaved')\n"})
     for command, wanted in {
         "tar xzf ../old.tgz": "hold",
+        "tar xz <../old.tgz": "hold",
         "tar -xf ../deep.tar --strip-components 1": "hold",
         "unzip -qo ../flat.zip": "hold",
         "tar xzf ../old.tgz -C ../empty": "allow",

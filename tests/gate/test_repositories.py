@@ -97,3 +97,15 @@ def test_clean_needs_no_force_where_git_is_set_up_so(repo):
     assert decision(repo.hook("git clean -d")) == "allow"
     repo.sh("git config clean.requireForce false")
     assert decision(repo.hook("git clean -d")) == "hold"
+
+
+def test_an_alias_is_judged_by_what_it_stands_for(repo):
+    aliases = {"co": "checkout", "wipe": "!git co . && rm -f", "s": "status -s", "p": "push -f"}
+    for name, meaning in aliases.items():
+        repo.run(["git", "config", f"alias.{name}", meaning])
+    repo.write({"src/app.py": "print('unsaved')\n"})
+    assert not wrong_answers(
+        repo,
+        hold=["git co src", "cd .git && git -C .. wipe", "git p origin main"],
+        allow=["git co README.md", "git s", "git nothing"],
+    )

@@ -4,9 +4,10 @@
 #include "gate/shell/programs.h"
 
 struct extraction {
-    const struct value *archive, *folder; /* either may be NULL */
-    struct values wanted;                 /* none: every member */
-    int64_t stripped;                     /* leading segments */
+    struct archive archive;
+    const struct value *folder; /* may be NULL */
+    struct values wanted;       /* none: every member */
+    int64_t stripped;           /* leading segments */
 };
 
 static bool is_wanted(const struct extraction *extraction, const char *member)
@@ -23,18 +24,31 @@ static bool has_entries(const char *folder)
     return dir && folder_next(dir);
 }
 
-static void extract(struct invocation *call, const struct extraction *extraction, const char *lister,
-                    const char *list_flag)
+static struct archive archive_at(struct invocation *call, const struct value *file, const char *program,
+                                 const char *list_flag)
+{
+    bool piped = !file || equal(file->text, "-");
+    const char *path = piped ? call->in->file : local_path(call->machine, file);
+    struct strings lister = { 0 };
+    if (!path || !is_file(path))
+        return piped ? call->in->archive : (struct archive){ 0 };
+    strings_add_list(call->machine->arena, &lister, LIST(program, list_flag, path));
+    return (struct archive){ lister.items, "" };
+}
+
+static void extract(struct invocation *call, const struct extraction *extraction)
 {
     struct machine *machine = call->machine;
-    const char *archive = extraction->archive ? local_path(machine, extraction->archive) : NULL;
     const char *folder = extraction->folder ? local_path(machine, extraction->folder) : machine->scope.cwd;
     struct str members;
-    if (!archive || !folder || !is_file(archive) || !has_entries(folder) ||
-        !ask(call, LIST(lister, list_flag, archive), STR(""), &members))
+    if (!extraction->archive.lister || !folder || !has_entries(folder) ||
+        !ask(call, extraction->archive.lister, STR(""), &members))
         return;
     for (struct str member, segment; str_next(&members, '\n', &member);) {
-        if (!is_wanted(extraction, str_dup(machine->arena, member)))
+        if (str_skip(&member, STR("\"")) && member.len)
+            member.len--;
+        member = str_of(format(machine->arena, "%s%.*s", extraction->archive.prefix, STR_ARG(member)));
+        if (!is_wanted(extraction, member.ptr))
             continue;
         for (int64_t i = 0; i < extraction->stripped && str_next(&member, '/', &segment); i++)
             continue;
@@ -61,9 +75,11 @@ static enum truth run_tar(struct invocation *call)
     if (has_option(&options, "-x --extract --get") &&
         !has_option(&options, "-k -O --keep-old-files --skip-old-files --to-stdout --backup")) {
         const struct value *strip = option_value(&options, "--strip-components");
-        struct extraction extraction = { .archive = archive, .folder = folder, .wanted = options.operands };
+        struct extraction extraction = { .archive = archive_at(call, archive, "tar", "-tf"),
+                                         .folder = folder,
+                                         .wanted = options.operands };
         str_to_int(str_of(strip ? strip->text : NULL), &extraction.stripped);
-        extract(call, &extraction, "tar", "-tf");
+        extract(call, &extraction);
     }
     if (!has_option(&options, "-c --create"))
         return MAYBE;
@@ -83,11 +99,11 @@ static enum truth run_tar(struct invocation *call)
 static enum truth run_unzip(struct invocation *call)
 {
     struct options options = options_of(call);
-    struct extraction extraction = { .archive = options.operands.items,
+    struct extraction extraction = { .archive = archive_at(call, options.operands.items, "unzip", "-Z1"),
                                      .folder = option_value(&options, "-d"),
                                      .wanted = values_from(options.operands, 1) };
     if (has_option(&options, "-o") && !has_option(&options, "-l -t -p -c -v -Z -B"))
-        extract(call, &extraction, "unzip", "-Z1");
+        extract(call, &extraction);
     return print_unknown(call);
 }
 

@@ -1,5 +1,6 @@
 /* Programs that delete, create, empty or re-own files. */
 #include "base/dirs.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "gate/shell/programs.h"
 
@@ -133,6 +134,25 @@ static enum truth run_compiler(struct invocation *call)
     return print_unknown(call);
 }
 
+/* These can empty the folder that they are about to fill. Vite spares .git. */
+static enum truth run_scaffolder(struct invocation *call)
+{
+    struct options options = options_of(call);
+    VEC_EACH (folder,
+              has_option(&options, "--clear --overwrite") ? &options.operands : &(struct values){ 0 }) {
+        const char *path = local_path(call->machine, folder);
+        struct strings names = { 0 };
+        bool spares_git = starts_with(call->name, "create-");
+        if (!spares_git || !path || !folder_list(call->machine->arena, path, &names, NULL))
+            touch(call, folder, ACCESS_DELETE, TOUCH_RECURSIVE);
+        LIST_EACH (name, names.items)
+            if (!equal(name, ".git"))
+                touch_path(call, path_normal(call->machine->arena, path, name), ACCESS_DELETE,
+                           TOUCH_RECURSIVE);
+    }
+    return print_unknown(call);
+}
+
 static enum truth run_formatter(struct invocation *call)
 {
     struct options options = options_of(call);
@@ -162,6 +182,7 @@ const struct program file_programs[] = {
     { "openssl", run_openssl, "-in -out -keyout -key -subj -days -passin -passout -config" },
     { "cc gcc g++ c++ clang clang++ rustc", run_compiler, "-o" },
     { "prettier eslint black isort gofmt rustfmt clang-format shfmt", run_formatter, "--config -c" },
+    { "venv virtualenv create-vite", run_scaffolder, "-p -t --python --prompt --template" },
     { "apply_patch applypatch", run_apply_patch },
     { 0 },
 };

@@ -97,7 +97,7 @@ static void git_checkout(struct invocation *call, const struct options *options)
     if (has_option(options, "--pathspec-from-file") ||
         (!paths.count && has_option(options, "-f --force --discard-changes")))
         discard(call, (struct values){ 0 }, has_source ? operands.items->text : "HEAD");
-    else if (paths.count && !switches)
+    else if ((paths.count || has_option(options, "-p --patch")) && !switches)
         discard(call, paths, has_source ? operands.items->text : NULL);
 }
 
@@ -106,7 +106,7 @@ static void git_restore(struct invocation *call, const struct options *options)
     const struct value *source = option_value(options, "-s --source");
     bool staged = has_option(options, "-S --staged");
     if ((!staged || has_option(options, "-W --worktree")) &&
-        (options->operands.count || has_option(options, "--pathspec-from-file")))
+        (options->operands.count || has_option(options, "--pathspec-from-file -p --patch")))
         discard(call, options->operands, source ? source->text : staged ? "HEAD" : NULL);
 }
 
@@ -236,6 +236,20 @@ static void git_show(struct invocation *call, const struct options *options)
     }
 }
 
+static void git_archive(struct invocation *call, const struct options *options)
+{
+    struct arena *arena = call->machine->arena;
+    const struct value *prefix = option_value(options, "--prefix");
+    struct strings lister = { 0 };
+    if (!options->operands.count || !call->machine->scope.cwd || has_option(options, "-o --output --remote"))
+        return;
+    strings_add_list(
+        arena, &lister,
+        LIST("git", "-C", call->machine->scope.cwd, "ls-tree", "-r", "--name-only", "--end-of-options"));
+    strings_add_list(arena, &lister, values_text(call->machine, options->operands).items);
+    call->out->archive = (struct archive){ lister.items, prefix ? prefix->text : "" };
+}
+
 static const struct {
     const char *verbs;
     void (*run)(struct invocation *call, const struct options *options);
@@ -251,6 +265,7 @@ static const struct {
     { "submodule", git_submodule, "-b -j --jobs --depth --reference" },
     { "apply", git_apply, "-p -C" },
     { "clone init", git_create, "-b -o -c --branch --depth --origin --config --filter" },
+    { "archive", git_archive, "-o --output --prefix --format --remote" },
     { "add", git_add },
     { "commit", git_commit, "-m -F -C -c --message --file --author --date" },
     { "show cat-file diff log", git_show, "--output --format --pretty --grep -S -G -L --since --until" },
@@ -323,7 +338,7 @@ static enum truth run_git(struct invocation *call)
         else if (equal(option->flag, "-c"))
             machine->effects->read_only = false; /* configuration can name programs */
     }
-    if (global.operands.count)
+    if (global.operands.count && !git_run_alias(call, &global))
         run_subcommand(call, global.operands);
     scope_leave(machine, outer);
     return MAYBE;

@@ -10,6 +10,9 @@ const char *git_answer(struct invocation *call, const char *const *args);
 void git_lose_branch(struct invocation *call, const struct value *branch, const char *successor,
                      struct values also_going);
 
+/* Runs what the subcommand stands for, if it is an alias. */
+bool git_run_alias(struct invocation *call, const struct options *global);
+
 void git_branch(struct invocation *call, const struct options *options);
 void git_update_ref(struct invocation *call, const struct options *options);
 void git_stash(struct invocation *call, const struct options *options);

@@ -35,6 +35,11 @@ struct values {
     VEC_FIELDS(struct value);
 };
 
+struct archive {
+    const char *const *lister; /* a command that prints its members */
+    const char *prefix;        /* which each of them still lacks */
+};
+
 /* A pipe, a substitution, a redirected file or the terminal. */
 struct stream {
     struct buf text;
@@ -44,6 +49,7 @@ struct stream {
     struct origin origin;
     const char *file;            /* of an input whose text is read from there when needed */
     const struct values *diffed; /* of the output of `git diff`: its operands */
+    struct archive archive;      /* of the output of `git archive` */
     size_t consumed, read_calls;
 };
 

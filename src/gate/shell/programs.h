@@ -101,6 +101,9 @@ void note_made(struct machine *machine, const char *path);
 bool will_be_folder(struct machine *machine, const char *path);
 
 /* wrappers.c */
+/* In a shell of its own, which sees only exported variables. */
+enum truth run_in_new_shell(struct invocation *call, struct str source, struct values arguments,
+                            bool exits_on_error);
 /* Runs argv once for each item, with the item in place of `marker`. */
 void run_for_each(struct invocation *call, struct values argv, const char *marker, struct values items);
 enum truth run_elsewhere(struct invocation *call, enum place place, struct values argv);

@@ -8,9 +8,8 @@ static struct options leading_options(struct invocation *call)
     return options_parse(call->machine, call->args, call->program->valued, OPTIONS_FIRST);
 }
 
-/* In a shell of its own, which sees only exported variables. */
-static enum truth run_in_new_shell(struct invocation *call, struct str source, struct values arguments,
-                                   bool exits_on_error)
+enum truth run_in_new_shell(struct invocation *call, struct str source, struct values arguments,
+                            bool exits_on_error)
 {
     struct machine *machine = call->machine;
     struct scope outer = scope_enter(machine);
@@ -134,6 +133,38 @@ static enum truth run_joined(struct invocation *call)
     return run_text(call, &code, (struct values){ 0 });
 }
 
+/* Keys that are sent to a pane are taken as typed here: the pane's own folder cannot be known. */
+static enum truth run_tmux(struct invocation *call)
+{
+    struct values words = leading_options(call).operands, typed = { 0 };
+    struct options options =
+        options_parse(call->machine, values_from(words, 1), call->program->valued, OPTIONS_FIRST);
+    bool sends = among(text_at(words, 0), "send send-keys");
+    if (!sends &&
+        !among(text_at(words, 0), "new new-session neww new-window splitw split-window run run-shell"))
+        return print_unknown(call);
+    VEC_EACH (word, &options.operands)
+        VEC_PUSH(call->machine->arena, &typed,
+                 sends && among(word->text, "Enter C-m") ? value_of_text("\n") : *word);
+    struct values argv = { 0 };
+    LIST_EACH (word, LIST("sh", "-c"))
+        VEC_PUSH(call->machine->arena, &argv, value_of_text(word));
+    VEC_PUSH(call->machine->arena, &argv, values_joined(call->machine, typed));
+    return run_wrapped(call, sends || typed.count == 1 ? argv : typed, option_value(&options, "-c"));
+}
+
+/* `npm create vite` is the program create-vite. */
+static enum truth run_initializer(struct invocation *call, struct values words)
+{
+    struct values argv = { 0 };
+    VEC_EACH (word, &words)
+        if (!equal(word->text, "--"))
+            VEC_PUSH(call->machine->arena, &argv,
+                     argv.count ? *word
+                                : value_of_text(format(call->machine->arena, "create-%s", word->text)));
+    return run_wrapped(call, argv, NULL);
+}
+
 /* `uv run X`, `pnpm exec X`, `yarn X`. */
 static enum truth run_runner(struct invocation *call)
 {
@@ -142,6 +173,10 @@ static enum truth run_runner(struct invocation *call)
     bool javascript = among(call->name, "npm pnpm yarn bun");
     if (javascript && among(verb, "prisma rimraf knex sequelize sequelize-cli typeorm drizzle-kit supabase "
                                   "cdk wrangler vercel lerna changeset firebase"))
+        return run_wrapped(call, operands, NULL);
+    if (javascript && among(verb, "create init"))
+        return run_initializer(call, values_from(operands, 1));
+    if (equal(call->name, "uv") && equal(verb, "venv"))
         return run_wrapped(call, operands, NULL);
     if (!among(verb, javascript ? "exec dlx x" : "run exec"))
         return print_unknown(call);
@@ -298,6 +333,8 @@ const struct program wrapper_programs[] = {
       run_prefix, "-a -o -e -f --format --output" },
     { "npx bunx pnpx uvx", run_prefix, "-p -c --package --from --with --python" },
     { "su script flock nix-shell", run_with_command_flag, "-c --command --run -w -s" },
+    { "tmux", run_tmux, "-L -S -f -s -n -t -c -e -x -y -F" },
+    { "screen", run_prefix, "-S -c -t -p -h" },
     { "watch", run_joined, "-n --interval" },
     { "npm pnpm yarn bun uv poetry pipenv pipx pdm hatch bundle conda mamba rye direnv", run_runner,
       "-n -p -C -F -w --name --prefix --filter --dir --cwd --package --with --python --project --directory "

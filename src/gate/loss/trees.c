@@ -1,0 +1,190 @@
+/* Walks what a deletion or an overwrite would reach, through repositories and temp folders. */
+#include "base/file.h"
+#include "base/git.h"
+#include "base/path.h"
+#include "gate/loss/survey.h"
+#include "gate/paths.h"
+
+#define MAX_TEMP_ENTRIES 100000
+
+/* Asks about every target in this repository at once. */
+static const struct git_status *status_for(struct survey *survey, const char *root)
+{
+    struct git_status *status = map_get(&survey->statuses, str_of(root));
+    if (status)
+        return status;
+    struct strings pathspecs = { 0 };
+    bool whole = false;
+    VEC_EACH (access, &survey->effects->accesses) {
+        if (access->kind >= ACCESS_OVERWRITE && path_within(root, access->path))
+            whole = true;
+        else if (access->kind >= ACCESS_OVERWRITE && path_within(access->path, root))
+            strings_add(survey->arena, &pathspecs, path_below(access->path, root));
+    }
+    status = ARENA_NEW(survey->arena, struct git_status);
+    *status = status_read(survey->arena, root, whole ? (struct strings){ 0 } : pathspecs, STATUS_ALL);
+    return map_entry(&survey->statuses, str_of(root))->value = status;
+}
+
+/* Counts down, and stops at zero. */
+static void count_tree(struct arena *arena, const char *path, size_t *budget)
+{
+    AUTO(dir_close) DIR *dir = opendir(path);
+    for (struct dirent *entry; *budget && dir && (entry = folder_next(dir));) {
+        --*budget;
+        if (entry->d_type == DT_DIR && !is_build_product(entry->d_name))
+            count_tree(arena, path_join(arena, path, entry->d_name), budget);
+    }
+}
+
+bool is_small_tree(struct arena *arena, const char *path, size_t budget)
+{
+    count_tree(arena, path, &budget);
+    return budget > 0;
+}
+
+static void visit(struct walk walk, const char *path);
+
+static void visit_children(const struct walk *walk, const char *path)
+{
+    struct strings names = { 0 };
+    if (!folder_list(walk->survey->arena, path, &names, NULL) && !walk->rule)
+        walk_lose(walk, walk->zone == ZONE_PROJECT ? "loss.unsaved" : "loss.outside", path,
+                  "a folder that cannot be read");
+    LIST_EACH (name, names.items) {
+        const char *child = path_join(walk->survey->arena, path, name);
+        if (!map_find(&walk->survey->moved, str_of(child)))
+            visit(*walk, child);
+    }
+}
+
+/* In a large tracked folder, only what git lists can be lost. */
+static void visit_listed(const struct walk *walk, const char *path)
+{
+    struct arena *arena = walk->survey->arena;
+    walk_leave_to_git(walk, path);
+    if (equal(path, walk->status->root))
+        visit(*walk, path_join(arena, path, ".git"));
+    VEC_EACH (entry, &walk->status->entries.entries) {
+        const char *listed = path_normal(arena, walk->status->root, str_dup(arena, entry->key));
+        if (path_within(listed, path) && !equal(listed, path))
+            visit(*walk, listed);
+    }
+}
+
+/* Where .git is a file, as in a linked work tree, the branches are kept elsewhere. */
+static bool has_unshared_commits(struct arena *arena, const char *root)
+{
+    struct str commit;
+    bool linked = is_file(path_join(arena, root, ".git"));
+    return !git_run(arena, root,
+                    LIST("rev-list", "-1", linked ? "HEAD" : "--all", "--not", "--remotes", "--tags",
+                         linked ? "--branches" : NULL),
+                    &commit, NULL) ||
+           commit.len;
+}
+
+/* `inner` is the path below .git. */
+static void visit_git_data(struct walk walk, const char *path, const char *root, const char *inner)
+{
+    struct survey *survey = walk.survey;
+    const char *top = str_dup(survey->arena, (struct str){ inner, strcspn(inner, "/") });
+    bool is_history =
+        (!*inner || among(top, "objects refs logs modules worktrees packed-refs HEAD config")) &&
+        !ends_with(inner, ".lock");
+    bool ours = path_within(survey->places->project, root);
+    if (!is_history || is_born_in_session(&survey->ownership, path_join(survey->arena, root, ".git")))
+        walk.rule = "";
+    else if (!ours && walk.zone == ZONE_PROJECT && !has_unshared_commits(survey->arena, root))
+        return;
+    else
+        walk_lose(&walk, walk.rule = "loss.history", path, "a repository's history");
+    walk.status = NULL;
+    visit(walk, path);
+}
+
+/* Temp files may go, but a project that lies among them is still a project. */
+static void visit_scratch(struct walk walk, const char *path)
+{
+    struct survey *survey = walk.survey;
+    AUTO(dir_close)
+    DIR *dir = walk.zone == ZONE_TEMP || path_within(survey->places->project, path) ? opendir(path) : NULL;
+    for (struct dirent *entry;
+         dir && (entry = folder_next(dir)) && survey->temp_entries++ < MAX_TEMP_ENTRIES;)
+        if ((entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) && !is_build_product(entry->d_name))
+            visit(walk, path_join(survey->arena, path, entry->d_name));
+}
+
+static void enter_repository(struct walk *walk, const char *root)
+{
+    struct survey *survey = walk->survey;
+    if (walk->zone == ZONE_TEMP && !is_temp_folder(root) &&
+        !is_born_in_session(&survey->ownership, path_join(survey->arena, root, ".git")))
+        walk->zone = ZONE_PROJECT;
+    if (walk->zone == ZONE_PROJECT)
+        walk->status = status_for(survey, root);
+}
+
+static void visit(struct walk walk, const char *path)
+{
+    struct survey *survey = walk.survey;
+    struct stat info;
+    if (survey_is_full(survey) || lstat(path, &info) != 0 ||
+        !(S_ISREG(info.st_mode) || S_ISDIR(info.st_mode) || S_ISLNK(info.st_mode)))
+        return;
+    const char *git_data = walk.rule ? NULL : strstr(format(survey->arena, "%s/", path), "/.git/");
+    if (S_ISDIR(info.st_mode) &&
+        zone_of(survey->places, path) != zone_of(survey->places, path_parent(survey->arena, path)))
+        walk.zone = zone_of(survey->places, path);
+    if (git_data && walk.zone <= ZONE_PROJECT) {
+        const char *inner = path + MIN(strlen(path), strlen(path) + 1 - strlen(git_data) + strlen("/.git/"));
+        visit_git_data(walk, path,
+                       str_dup(survey->arena, (struct str){ path, strlen(path) + 1 - strlen(git_data) }),
+                       inner);
+        return;
+    }
+    struct status_entry entry = status_of(walk.status, path);
+    if (!walk.rule && walk.zone <= ZONE_PROJECT && is_regenerable(&walk, path, &info, entry.state))
+        return;
+    if (!walk.rule && S_ISDIR(info.st_mode) && file_exists(path_join(survey->arena, path, ".git"))) {
+        enter_repository(&walk, path);
+        entry = status_of(walk.status, path);
+    }
+    if (walk.zone > ZONE_PROJECT) {
+        visit_scratch(walk, path);
+    } else if (!S_ISDIR(info.st_mode)) {
+        judge_file(&walk, path, &info, entry);
+    } else if (entry.state == FILE_CLEAN &&
+               !is_small_tree(survey->arena, path,
+                              MAX_CLEAN_FILES - MIN(survey->clean_files, MAX_CLEAN_FILES))) {
+        visit_listed(&walk, path);
+    } else {
+        walk_save(&walk, path, &info, false);
+        visit_children(&walk, path);
+    }
+}
+
+void judge_destruction(struct survey *survey, const struct access *access)
+{
+    struct arena *arena = survey->arena;
+    struct walk walk = { .survey = survey,
+                         .fate = access->kind,
+                         .command = access->command,
+                         .zone = zone_of(survey->places, access->path) };
+    struct stat info;
+    if (lstat(access->path, &info) != 0 ||
+        (S_ISDIR(info.st_mode) && (!access->recursive || is_vital_folder(access->path))))
+        return;
+    const char *root = git_root(arena, path_parent(arena, access->path));
+    bool in_git_data = strstr(access->path, "/.git/") || ends_with(access->path, "/.git");
+    bool owns_zone = root && (walk.zone == ZONE_PROJECT ||
+                              (walk.zone == ZONE_TEMP && zone_of(survey->places, root) == ZONE_TEMP));
+    if (owns_zone && in_git_data)
+        walk.zone =
+            walk.zone == ZONE_TEMP && is_born_in_session(&survey->ownership, path_join(arena, root, ".git"))
+                ? ZONE_TEMP
+                : ZONE_PROJECT;
+    else if (owns_zone)
+        enter_repository(&walk, root);
+    visit(walk, access->path);
+}

@@ -1,0 +1,92 @@
+/* Whether one file may go. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "gate/loss/survey.h"
+#include "gate/paths.h"
+
+static bool is_compiled(const char *path, const struct stat *info)
+{
+    char magic[4] = { 0 };
+    AUTO(fd_close)
+    int fd = S_ISREG(info->st_mode) && (info->st_mode & S_IXUSR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    return fd >= 0 && read(fd, magic, sizeof magic) == sizeof magic &&
+           (!memcmp(magic, "\177ELF", 4) || !memcmp(magic, "\xcf\xfa\xed\xfe", 4));
+}
+
+static const char *name_in_project(const struct walk *walk, const char *path)
+{
+    const char *name = path_below(path, walk->status ? walk->status->root : walk->survey->places->project);
+    return name ? name : path_name(path);
+}
+
+bool is_regenerable(const struct walk *walk, const char *path, const struct stat *info, enum file_state state)
+{
+    const char *name = name_in_project(walk, path);
+    if (state == FILE_CLEAN || state == FILE_MODIFIED)
+        return false;
+    if (is_build_product(name))
+        return true;
+    if (walk->zone != ZONE_PROJECT)
+        return false;
+    LIST_EACH (marker,
+               S_ISDIR(info->st_mode) && *name ? LIST("CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg") : NULL)
+        if (file_exists(path_join(walk->survey->arena, path, marker)) &&
+            !path_within(walk->survey->places->project, path))
+            return true;
+    return is_compiled(path, info) ||
+           (state == FILE_IGNORED && may_be_build_product(name) && !is_secret_path(path));
+}
+
+/* With no ignore rule to confirm it, only the plainest names pass, and what they hold is still saved. */
+static bool looks_built(const struct walk *walk, const char *path)
+{
+    struct str rest = str_of(name_in_project(walk, path)), top = { 0 };
+    str_next(&rest, '/', &top);
+    const char *folder = str_dup(walk->survey->arena, top);
+    if (walk->zone != ZONE_PROJECT || among(path_extension(path), ".log .tmp"))
+        return walk->zone == ZONE_PROJECT;
+    return among(folder, "build dist target coverage") &&
+           (!walk->status ||
+            status_of(walk->status, path_join(walk->survey->arena, walk->status->root, folder)).state ==
+                FILE_UNTRACKED);
+}
+
+/* Claude Code rewrites its notes whole, from one session to the next. They are still saved. */
+static bool is_agents_note(const struct walk *walk, const char *path)
+{
+    const char *name = path_below(path, walk->survey->places->home);
+    return name && walk->fate == ACCESS_OVERWRITE &&
+           glob_match_any(LIST(".claude/projects/*/memory/**.md", ".claude/plans/*.md"), name);
+}
+
+static const char *why_unsaved(const struct git_status *status, struct status_entry entry)
+{
+    static const char *const states[] = { "committed", "modified", "untracked", "ignored by git" };
+    if (!status || !status->known)
+        return status && status->failure ? status->failure : "not in git";
+    return entry.hidden ? "its changes are hidden from git" : states[entry.state];
+}
+
+void judge_file(const struct walk *walk, const char *path, const struct stat *info, struct status_entry entry)
+{
+    struct survey *survey = walk->survey;
+    bool clean = entry.state == FILE_CLEAN && walk->zone == ZONE_PROJECT;
+    if (clean && (survey->clean_files++ >= MAX_CLEAN_FILES || info->st_size > MAX_CLEAN_BYTES)) {
+        walk_leave_to_git(walk, path);
+        return;
+    }
+    walk_save(walk, path, info, !clean);
+    bool empty = walk->fate == ACCESS_OVERWRITE && !info->st_size;
+    if (clean || empty || walk->rule || is_agents_note(walk, path) ||
+        (entry.state == FILE_UNTRACKED && looks_built(walk, path)) ||
+        is_own_file(&survey->ownership, path, info, &entry))
+        return;
+    if (walk->zone == ZONE_PROJECT)
+        walk_lose(walk, "loss.unsaved", path, why_unsaved(walk->status, entry));
+    else
+        walk_lose(walk, "loss.outside", path, "outside the project");
+}
