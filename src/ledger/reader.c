@@ -110,10 +110,8 @@ static bool step_forward(struct reader *reader)
 
 static size_t last_line_start(struct str text)
 {
-    size_t start = text.len ? text.len - 1 : 0;
-    while (start && text.ptr[start - 1] != '\n')
-        start--;
-    return start;
+    const char *newline = text.len ? os_find_last(str_slice(text, 0, text.len - 1), '\n') : NULL;
+    return newline ? (size_t)(newline - text.ptr) + 1 : 0;
 }
 
 static bool step_back(struct reader *reader)

@@ -89,6 +89,27 @@ def test_approved_acts_are_saved_too(box):
     assert state() == before
 
 
+def test_a_branch_that_was_reset_comes_back_with_its_files(repo):
+    repo.sh("git clone -q --bare . ../origin && git remote add origin ../origin && git fetch -q")
+    repo.sh("echo mine >>README.md && git commit -qam mine && echo unsaved >>README.md")
+
+    def state():
+        return snapshot(repo.project, skip=[".git"]), repo.sh("git rev-parse HEAD; git status --short")
+
+    before, command = state(), "git reset -q --hard origin/main"
+    assert act(repo, command) == "hold"
+    as_owner(repo, "confirm", "approve", pending(repo)[0]["hold_id"])
+    assert act(repo, command) == "allow" and state() != before
+    repo.telos("undo")
+    assert state() == before
+
+    assert act(repo, command) == "hold"
+    as_owner(repo, "confirm", "approve", pending(repo)[0]["hold_id"])
+    act(repo, command)
+    repo.sh("git commit -q --allow-empty -m since")
+    assert "branch main" in repo.telos("undo", status=1).stderr
+
+
 def test_a_large_committed_folder_comes_back_from_git(repo):
     repo.write({f"big/{n // 50}/{n}": str(n) for n in range(700)})
     repo.sh("git add -A && git commit -qm big")

@@ -120,3 +120,15 @@ int64_t os_birth_ns(const char *path)
 }
 
 #endif
+
+const char *os_find_last(struct str text, char byte)
+{
+#ifdef __linux__
+    return text.len ? memrchr(text.ptr, byte, text.len) : NULL;
+#else
+    while (text.len--)
+        if (text.ptr[text.len] == byte)
+            return text.ptr + text.len;
+    return NULL;
+#endif
+}

@@ -33,3 +33,6 @@ void os_protect_memory(void);
 int64_t os_modified_ns(const struct stat *info);
 int64_t os_changed_ns(const struct stat *info);
 int64_t os_birth_ns(const char *path);
+
+/* The last place of a byte, or NULL. */
+const char *os_find_last(struct str text, char byte);

@@ -122,7 +122,7 @@ static bool refuse_changed(struct call *call, const struct restoration *plan, st
     return fail(err, ERR_DENIED,
                 "nothing was restored, because %s changed since:\n%s'telos undo %s --force' restores anyway, "
                 "and saves what it overwrites",
-                text_count(call->arena, (int64_t)count, "file"), buf_cstr(&names), plan->id);
+                text_count(call->arena, (int64_t)count, "item"), buf_cstr(&names), plan->id);
 }
 
 static bool undo_run(struct call *call, struct err *err)

@@ -49,6 +49,16 @@ static enum step_state state_of_file(struct arena *arena, const struct json *ent
     return changed ? STEP_CHANGED : STEP_RESTORE;
 }
 
+/* Its last move took it off the commit, and did not build on it. */
+static bool was_only_moved_off(struct arena *arena, const char *repository, const char *ref,
+                               const char *commit)
+{
+    return equal(git_value(arena, repository,
+                           LIST("rev-parse", "-q", "--verify", format(arena, "%s@{1}", ref))),
+                 commit) &&
+           !git_run(arena, repository, LIST("merge-base", "--is-ancestor", commit, ref), NULL, NULL);
+}
+
 static enum step_state state_of_ref(struct arena *arena, const struct json *entry)
 {
     const char *repository = entry_text(arena, entry, "repository"), *ref = json_get_or(entry, "ref", ""),
@@ -57,7 +67,9 @@ static enum step_state state_of_ref(struct arena *arena, const struct json *entr
     const char *now =
         git_value(arena, repository,
                   stash ? LIST("stash", "list", "--format=%H") : LIST("rev-parse", "-q", "--verify", ref));
-    return now && strstr(now, commit) ? STEP_INTACT : now && !stash ? STEP_CHANGED : STEP_RESTORE;
+    if (now && strstr(now, commit))
+        return STEP_INTACT;
+    return !now || stash || was_only_moved_off(arena, repository, ref, commit) ? STEP_RESTORE : STEP_CHANGED;
 }
 
 /* The committed files under the entry's path that are missing now, each ended by a NUL. */
@@ -142,12 +154,13 @@ static bool save_and_record(struct arena *arena, const struct restoration *plan,
     VEC_EACH (step, &plan->steps) {
         const char *repository = entry_text(arena, step->entry, "repository"),
                    *ref = json_get_cstr(step->entry, "ref");
-        if (step->state == STEP_CHANGED && ref)
-            VEC_PUSH(arena, &saving.refs,
-                     (struct lost_ref){ .folder = repository,
-                                        .name = ref,
-                                        .commit = git_value(arena, repository, LIST("rev-parse", ref)),
-                                        .label = step->name });
+        const char *now = step->state != STEP_INTACT && starts_with(ref ? ref : "", "refs/heads/")
+                              ? git_value(arena, repository, LIST("rev-parse", "-q", "--verify", ref))
+                              : NULL;
+        if (now)
+            VEC_PUSH(
+                arena, &saving.refs,
+                (struct lost_ref){ .folder = repository, .name = ref, .commit = now, .label = step->name });
         else if (step->state != STEP_INTACT && !*repository)
             list_for_saving(arena, step->name, &saving);
     }
@@ -180,6 +193,16 @@ static bool restore_ref(struct arena *arena, const struct json *entry, struct er
                    equal(ref, "refs/stash") ? LIST("stash", "store", "-q", "-m", message, commit)
                                             : LIST("update-ref", ref, commit),
                    NULL, err);
+}
+
+/* The branch that is checked out takes its files along. git refuses if that would touch unsaved work. */
+static bool restore_checkout(struct arena *arena, const struct json *entry, struct err *err)
+{
+    const char *repository = entry_text(arena, entry, "repository");
+    return !equal(git_value(arena, repository, LIST("symbolic-ref", "-q", "HEAD")),
+                  json_get_or(entry, "ref", "")) ||
+           git_run(arena, repository, LIST("reset", "-q", "--keep", json_get_or(entry, "commit", "")), NULL,
+                   err);
 }
 
 /* Through an index of its own, so that the repository's is left as it is. */
@@ -248,6 +271,10 @@ bool restoration_apply(struct arena *arena, const struct restoration *plan, cons
     *receipt_id = receipt_new_id(arena);
     if (!save_and_record(arena, plan, session, *receipt_id, err))
         return false;
+    VEC_EACH (step, &plan->steps)
+        if (step->state != STEP_INTACT && is_type(step->entry, "ref") &&
+            !restore_checkout(arena, step->entry, err))
+            return false;
     VEC_EACH (step, &plan->steps)
         if (step->state != STEP_INTACT && !*entry_text(arena, step->entry, "repository") &&
             !restore_file(arena, plan->id, step, err))
