@@ -15,6 +15,7 @@
 struct console {
     bool as_json;
     bool progress_shown;
+    bool mid_line; /* of a program's output, which clearing the progress would erase */
 };
 
 static void clear_progress(struct console *console)
@@ -27,7 +28,7 @@ static void clear_progress(struct console *console)
 static void print_progress(struct call *call, int64_t done, int64_t total, const char *message)
 {
     struct console *console = call->listener.context;
-    if (!isatty(STDERR_FILENO))
+    if (console->mid_line || !isatty(STDERR_FILENO))
         return;
     AUTO(arena_release) struct arena scratch = { 0 };
     struct screen screen = screen_for(&scratch, STDERR_FILENO);
@@ -40,7 +41,10 @@ static void print_progress(struct call *call, int64_t done, int64_t total, const
 
 static void print_output(struct call *call, struct str bytes)
 {
-    clear_progress(call->listener.context);
+    struct console *console = call->listener.context;
+    clear_progress(console);
+    if (bytes.len)
+        console->mid_line = !str_ends(bytes, STR("\n"));
     AUTO(arena_release) struct arena scratch = { 0 };
     struct buf visible = { &scratch };
     text_add_visible(&visible, bytes, "\n\r\t");
