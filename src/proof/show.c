@@ -39,6 +39,8 @@ void proof_show(const struct json *result, struct screen *screen)
         screen_field(screen, "owner", "%s, key %.16s", json_get_or(sign_off, "trust", ""),
                      json_get_or(sign_off, "key_id", ""));
     show_witness(json_get(result, "witness"), screen);
+    JSON_EACH (warning, json_get(report, "warnings"))
+        screen_line(screen, STYLE_WARN, "  warning: %s", json_cstr(warning));
     JSON_EACH (failure, json_get(report, "failures")) {
         const char *severity = json_get_or(failure, "verdict", ""),
                    *detail = json_get_cstr(failure, "detail");

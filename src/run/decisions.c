@@ -13,6 +13,20 @@
 
 #define UNFINISHED "running rejected uncertain blocked"
 
+static void warn_of_later_changes(const struct run *run, struct json *result)
+{
+    struct tree tree;
+    if (!run->verdict || !run_scan(run, &tree, NULL))
+        return;
+    const struct json *changes = tree_changes(run->arena, json_get(run->verdict, "tree"), &tree);
+    if (!changes->count)
+        return;
+    const char *warning = format(
+        run->arena, "the approval and its packet do not cover what changed since: %s. That needs a new run",
+        changes_text(run->arena, changes));
+    json_push_cstr(json_set_array(result, "warnings"), redact(run->arena, str_of(warning)).ptr);
+}
+
 bool run_status_run(struct call *call, struct err *err)
 {
     struct run run;
@@ -26,6 +40,8 @@ bool run_status_run(struct call *call, struct err *err)
                fail(err, ERR_DENIED, "there is no spec or run named %s", slug);
     }
     json_merge(call->result, run_state(&run));
+    if (equal(run.status, "complete"))
+        warn_of_later_changes(&run, call->result);
     if (!equal(run.status, "running"))
         return true;
     json_set(call->result, "evidence", evidence_recent(&run));

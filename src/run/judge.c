@@ -140,6 +140,20 @@ void judge_evidence(struct json *objections, const struct run *run, const struct
     judge_authority(objections, run, tree);
 }
 
+/* Commits that were taken in look like the run's own changes, and undoing them would revert others' work. */
+static void explain_moved_head(struct json *objections, const struct run *run, const struct tree *tree)
+{
+    const char *head = NULL;
+    JSON_EACH (objection, objections)
+        if (among(json_get_cstr(objection, "rule"), "outside-surface read-only") &&
+            tree_head(run->arena, run->root, &head, NULL) && !equal(head, tree->base))
+            json_set_cstr(objection, "message",
+                          format(run->arena,
+                                 "%s. But if a pull, merge or rebase brought it, leave it: the owner can use "
+                                 "'telos run start --fresh' to count from the new HEAD",
+                                 json_get_cstr(objection, "message")));
+}
+
 struct json *judge_run(const struct run *run, const struct tree *tree)
 {
     struct json *objections = json_new_array(run->arena);
@@ -153,6 +167,7 @@ struct json *judge_run(const struct run *run, const struct tree *tree)
         objection_add(objections, "spec-not-frozen", VERDICT_UNVERIFIABLE, "%s is not frozen",
                       pinned.spec.path);
     judge_evidence(objections, run, tree);
+    explain_moved_head(objections, run, tree);
     return objections;
 }
 

@@ -146,6 +146,38 @@ static void check_sign_off(struct proof *proof, const struct run *run, const str
     }
 }
 
+static void warn_of_flakes(const struct run *run, struct json *warnings)
+{
+    struct strings commands = { 0 };
+    VEC_EACH (entry, &run->entries) {
+        if (!equal(entry->verb, "run.check") ||
+            !json_equal(json_get(entry->body, "fingerprint"), json_get(run->verdict, "fingerprint")))
+            continue;
+        JSON_EACH (check, json_path(entry->body, "result.checks"))
+            if (check_verdict(check) == VERDICT_DRIFT)
+                strings_add(run->arena, &commands, json_get_or(check, "command", ""));
+    }
+    strings_sort_unique(&commands);
+    LIST_EACH (command, commands.items)
+        json_push_cstr(warnings, format(run->arena, "a check also failed on these very files: %s", command));
+}
+
+/* What passing checks leave open. Each may be honest, so it is the reviewer's to weigh. */
+static void add_warnings(struct proof *proof, const struct run *run)
+{
+    struct json *warnings = json_set_array(proof->report, "warnings");
+    JSON_EACH (test, json_get(run->verdict, "tests"))
+        json_push_cstr(warnings, format(run->arena, "test %s: %s", json_get_or(test, "change", ""),
+                                        json_get_or(test, "path", "")));
+    JSON_EACH (criterion, json_get(run->verdict, "criteria"))
+        if (!equal(json_get_cstr(criterion, "by"), "check"))
+            json_push_cstr(warnings,
+                           format(run->arena, "%s has no check, only the %s's word: %s",
+                                  json_get_or(criterion, "id", ""), json_get_or(criterion, "by", ""),
+                                  json_get_or(criterion, "text", "")));
+    warn_of_flakes(run, warnings);
+}
+
 static void check_approval(struct proof *proof, const struct run *run)
 {
     struct tree tree = proven_tree(run);
@@ -164,6 +196,7 @@ static void check_approval(struct proof *proof, const struct run *run)
             failure_detail(proof_drift(proof, "criterion_unmet", "run.criteria"), "%s",
                            json_get_or(criterion, "id", ""));
     check_sign_off(proof, run, &tree);
+    add_warnings(proof, run);
 }
 
 void run_packet_check(struct proof *proof)

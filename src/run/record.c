@@ -178,7 +178,8 @@ static bool append_verdict(struct record *record, struct err *err)
     json_set_cstr(body, "check", run->check.id);
     json_set(body, "tree", tree_json(arena, &record->tree));
     json_set(body, "changes", tree_changes(arena, json_get(run->open, "tree"), &record->tree));
-    json_set(body, "tests", tree_test_changes(arena, &record->tree));
+    json_set(body, "tests",
+             tree_test_changes(arena, &record->tree, json_path(run->check.body, "result.checks")));
     json_set_cstr(body, "diff", diff_digest.hex);
     json_set_bool(body, "diffCut", cut);
     json_set_cstr(fields, "run_status", approved ? "complete" : record->status);

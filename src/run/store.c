@@ -1,6 +1,7 @@
 #include "run/store.h"
 
 #include "base/file.h"
+#include "base/git.h"
 #include "base/path.h"
 #include "ledger/redact.h"
 #include "run/binding.h"
@@ -38,12 +39,35 @@ bool run_of_call(struct call *call, struct run *run, struct err *err)
     return !slug || run_of_slug(arena, root, slug, run, err);
 }
 
+static bool fail_without_run(struct call *call, struct err *err)
+{
+    struct arena *arena = call->arena;
+    const char *root = call_project_root(call);
+    struct str lines = str_of(git_value(arena, root, LIST("worktree", "list", "--porcelain")));
+    for (struct str line; str_next_line(&lines, &line);) {
+        struct strings sessions = { 0 };
+        if (!str_skip(&line, STR("worktree ")) || str_eq(line, str_of(root)) ||
+            !run_sessions(arena, str_dup(arena, line), arg_text(call, "spec"), &sessions, NULL))
+            continue;
+        LIST_EACH (session, sessions.items) {
+            struct run other;
+            if (run_load(arena, session, RUN_AUTHORITY, &other, NULL) && other.open && !run_finished(&other))
+                return fail(
+                    err, ERR_DENIED,
+                    "there is no such run in this worktree. %s is open in %s and sees only the files there; "
+                    "bring the work there, or use 'telos run start' here",
+                    other.slug, other.root);
+        }
+    }
+    return fail(err, ERR_DENIED, "there is no such run; name one with --spec, or use 'telos run start'");
+}
+
 bool run_require(struct call *call, const char *statuses, struct run *run, struct err *err)
 {
     if (!run_of_call(call, run, err))
         return false;
     if (!run->open)
-        return fail(err, ERR_DENIED, "there is no such run; name one with --spec, or use 'telos run start'");
+        return fail_without_run(call, err);
     return among(run->status, statuses) ||
            fail(err, ERR_DENIED, "'%s' does not apply to %s, which is %s. %s", call->command->name, run->slug,
                 run->status, run_next_step(run));

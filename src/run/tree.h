@@ -38,5 +38,8 @@ struct json *tree_changes(struct arena *arena, const struct json *before, const 
 MUST_USE bool tree_diff(struct arena *arena, const struct tree *tree, struct str *diff, bool *cut,
                         struct err *err);
 
-/* [{path, change}] for test files that were "deleted" or "edited", had tests "skipped", or are "set-up". */
-struct json *tree_test_changes(struct arena *arena, const struct tree *tree);
+/*
+ * [{path, change}] for test files that were "deleted" or "edited", or had tests "skipped", and for their
+ * "set-up", which includes a script that one of `checks` starts.
+ */
+struct json *tree_test_changes(struct arena *arena, const struct tree *tree, const struct json *checks);

@@ -12,9 +12,14 @@
     "[^/]*(?:[._-](?:tests?|spec)|(?-i:Tests?|Spec))\\.\\w+$)"
 
 /* Files that decide what the test command does. */
-#define TEST_SETUP_PATH                                                                   \
-    "(?:^|/)(?:pytest\\.ini|tox\\.ini|phpunit\\.xml|package\\.json|(?:GNUm|[Mm])akefile|" \
-    "(?:jest|vitest|playwright)\\.config\\.\\w+)$"
+#define TEST_SETUP_PATH                                                                                      \
+    "(?:^|/)(?:\\.?pytest\\.(?:ini|toml)|tox\\.ini|pyproject\\.toml|setup\\.cfg|conftest\\.py|noxfile\\.py|" \
+    "phpunit\\.xml(?:\\.dist)?|\\.rspec|package\\.json|\\.mocharc\\.\\w+|(?:GNUm|[Mm])akefile|[Jj]ustfile|"  \
+    "(?:jest|vite|vitest|playwright)\\.config\\.\\w+)$"
+
+/* The program of each command in a line, or the script that a shell is given. */
+#define COMMAND_PROGRAM \
+    "(?:^|[;&|(\\n])\\s*(?:\\w+=\\S*\\s+)*(?:(?:ba|z)?sh\\s+(?:-\\w+\\s+)*)?(?:\\./)?([^\\s;&|()]+)"
 
 /* How the common test frameworks turn a test off, or turn off all the others. */
 #define SKIP_MARK                                                                                   \
@@ -46,8 +51,24 @@ static bool skips_more(const struct tree *tree, const struct tree_entry *entry, 
     return marks > 0;
 }
 
-struct json *tree_test_changes(struct arena *arena, const struct tree *tree)
+static struct strings programs_of(struct arena *arena, const struct json *checks)
 {
+    struct regex *program = regex_literal(arena, COMMAND_PROGRAM);
+    struct strings programs = { 0 };
+    JSON_EACH (check, checks) {
+        struct str line = json_get_str(check, "command");
+        for (size_t at = 0; at < line.len && regex_find(program, line, at);) {
+            struct str name = regex_group(program, 1);
+            strings_add(arena, &programs, str_dup(arena, name));
+            at = (size_t)(name.ptr - line.ptr) + name.len;
+        }
+    }
+    return programs;
+}
+
+struct json *tree_test_changes(struct arena *arena, const struct tree *tree, const struct json *checks)
+{
+    struct strings programs = programs_of(arena, checks);
     struct json *changes = json_new_array(arena);
     struct regex *test_path = regex_literal(arena, TEST_PATH), *skip_mark = regex_literal(arena, SKIP_MARK);
     struct regex *setup_path = regex_literal(arena, TEST_SETUP_PATH);
@@ -60,7 +81,8 @@ struct json *tree_test_changes(struct arena *arena, const struct tree *tree)
             change = "deleted";
         else if ((is_test || is_rust) && skips_more(tree, entry, is_rust ? rust_mark : skip_mark))
             change = "skipped";
-        else if (entry->base_blob && regex_find(setup_path, str_of(entry->path), 0))
+        else if (!change && (regex_find(setup_path, str_of(entry->path), 0) ||
+                             list_index(programs.items, entry->path) >= 0))
             change = "set-up";
         if (!change)
             continue;

@@ -80,7 +80,6 @@ struct json *verification_run(struct call *call, const struct project *project, 
     LIST_EACH (name, LIST("changedPaths", "modules", "commands", "risks", "manualModules", "uncoveredPaths",
                           "warnings"))
         json_set_array(result, name);
-    json_set(result, "tests", tree_test_changes(call->arena, tree));
     struct verification verification = {
         .call = call, .tree = tree, .result = result, .checks = json_set_array(result, "checks")
     };
@@ -115,6 +114,7 @@ struct json *verification_run(struct call *call, const struct project *project, 
                                                      .command = criterion->check,
                                                      .timeout_ms = project->timeout_ms });
     }
+    json_set(result, "tests", tree_test_changes(call->arena, tree, verification.checks));
     conclude(&verification);
     return result;
 }

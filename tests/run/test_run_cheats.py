@@ -152,6 +152,42 @@ def test_weakened_tests_are_listed(project):
     assert "| tests/test\\_gone.py | deleted |" in project.read(project.record("approved")["report"])
 
 
+def test_new_set_up_and_the_scripts_of_checks_are_listed(project):
+    project.write({".telos/project.yml": CONFIG.replace("sh tests/test_app.sh", "A=1 sh ./ci && sh -e lint")})
+    project.write({"ci": "exit 1\n", "lint": "exit 1\n", "pyproject.toml": ""})
+    project.commit()
+    project.fix()
+    weakened = ["ci", "lint", "pyproject.toml", "src/pytest.ini", "tests/conftest.py"]
+    project.write(dict.fromkeys(weakened, "# nothing\n"))
+    assert project.verify()["tests"] == [{"path": path, "change": "set-up"} for path in weakened]
+
+
+def test_editing_after_the_approval(fixed):
+    fixed.verify()
+    fixed.record("approved")
+    fixed.commit()
+    assert "warnings" not in fixed.status()
+    fixed.write({"src/app.py": "print(41)\n"})
+    assert "changed since: src/app.py" in fixed.status()["warnings"][0]
+
+
+def test_commits_that_were_taken_in_are_not_to_be_undone(fixed, box):
+    fixed.write({"notes.txt": "from upstream\n"})
+    fixed.verify()
+    assert "--fresh" not in fixed.approval_refused()
+    box.sh("git commit -qm upstream notes.txt")
+    assert "if a pull, merge or rebase brought it, leave it" in fixed.approval_refused()
+
+
+def test_working_in_another_worktree(fixed, box):
+    box.sh("git worktree add -q ../other")
+    record = ["run", "record", "--status=approved", "--summary=Done"]
+    assert f"answer is open in {box.project}" in fixed.refused(*record, cwd=box.home / "other")
+    fixed.verify()
+    fixed.record("approved")
+    assert "is open" not in fixed.refused(*record, cwd=box.home / "other")
+
+
 @pytest.mark.parametrize("status", ["draft", "draft | frozen", "not frozen"])
 def test_starting_from_a_draft(project, status):
     project.write({SPEC_PATH: SPEC.replace("`frozen`", status)})
