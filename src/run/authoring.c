@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "gate/confine.h"
+#include "run/check.h"
 #include "run/foreign.h"
 #include "run/handlers.h"
 #include "run/judge.h"
@@ -27,10 +28,15 @@ static void find_problems(const struct spec *spec, struct json *problems)
                     "say 'Test strategy:' TDD, test-after, or none with a reason");
     if (!spec->criteria.count)
         add_problem(problems, spec, 1, "add a criterion, as in '- [ ] AC1: what must be true'");
-    VEC_EACH (criterion, &spec->criteria)
+    VEC_EACH (criterion, &spec->criteria) {
+        const char *hidden = check_hidden_status(problems->arena, criterion->check);
+        if (hidden)
+            add_problem(problems, spec, criterion->line,
+                        format(problems->arena, "%s's check %s", criterion->id, hidden));
         if (!*criterion->text || starts_with(criterion->text, PLACEHOLDER))
             add_problem(problems, spec, criterion->line,
                         format(problems->arena, "%s does not say what must be true", criterion->id));
+    }
     VEC_EACH (line, &spec->open_question_lines)
         add_problem(problems, spec, *line, "answer this open question and remove it");
 }

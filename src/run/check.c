@@ -11,6 +11,17 @@
 #define LEAD_BYTES (16 * KIB) /* before the tail, to show the redactor how a secret began */
 #define SHOWN_BYTES MIB
 
+/* The end of a line whose exit status is that of a program that only shows what it is given. */
+#define CLOSING_FILTER "\\|\\s*(tail|head|tee|cat)(?:[ \\t](?:>&|[^|;&'\"`)\\n])*)?\\s*$"
+
+/* How unittest, pytest, node, mocha, cargo and go sum up a run in which no test passed, and one in which some
+ * did. */
+#define NO_TESTS                                                                                      \
+    "(?m)^(?:Ran 0 tests |(?:=+ )?\\d+ (?:skipped|xfailed)\\b.* in \\d|(?:#|ℹ) pass 0$| +0 passing |" \
+    "test result: ok\\. 0 passed|ok .*\\[no tests to run\\])"
+#define SOME_TESTS \
+    "(?m)\\b[1-9]\\d* pass(?:ed|ing)\\b|\\b(?:Ran|pass) [1-9]|^ok +\\t(?!.*\\[no tests to run\\])"
+
 struct capture {
     struct call *call;
     const char *label;
@@ -80,6 +91,29 @@ static struct json *conclude(struct json *outcome, const char *status, const cha
     return outcome;
 }
 
+const char *check_hidden_status(struct arena *arena, const char *command)
+{
+    struct regex *filter = regex_literal(arena, CLOSING_FILTER);
+    if (!command || strstr(command, "pipefail") || !regex_find(filter, str_of(command), 0))
+        return NULL;
+    return format(
+        arena,
+        "ends in '%.*s', which exits 0 even after a failure; leave that out, as Telos keeps the output",
+        STR_ARG(regex_group(filter, 1)));
+}
+
+/* Why an exit status of 0 shows nothing, or NULL. A module, unlike a criterion, may have no tests yet. */
+static const char *empty_pass(const struct check *check, const struct json *outcome)
+{
+    struct arena *arena = outcome->arena;
+    struct str output = json_get_str(outcome, "output");
+    bool whole = json_get_int(outcome, "outputBytes", 0) <= (int64_t)(HEAD_BYTES + TAIL_BYTES);
+    if (equal(check->kind, "criterion") && whole && regex_find(regex_literal(arena, NO_TESTS), output, 0) &&
+        !regex_find(regex_literal(arena, SOME_TESTS), output, 0))
+        return "exit 0, but no test passed; write the tests that it selects, and do not skip them";
+    return check_hidden_status(arena, check->command);
+}
+
 static struct json *interpret(const struct check *check, const struct process_result *result,
                               struct json *outcome)
 {
@@ -90,6 +124,9 @@ static struct json *interpret(const struct check *check, const struct process_re
                         format(arena, "timed out after %s", duration_to_text(arena, check->timeout_ms)));
     if (shell_could_not_start(code))
         return conclude(outcome, "unverifiable", format(arena, "could not start (exit %d)", code));
+    const char *doubt = code || check->fails_when_found ? NULL : empty_pass(check, outcome);
+    if (doubt)
+        return conclude(outcome, "unverifiable", doubt);
     if (!check->fails_when_found)
         return conclude(outcome, code ? "failed" : "passed", code ? format(arena, "exit %d", code) : NULL);
     if (code > 1)

@@ -22,4 +22,7 @@ struct json *check_skipped(struct arena *arena, const struct check *check);
  */
 struct json *check_run(struct call *call, const struct check *check);
 
+/* Why the command's exit status cannot tell a failure, as in `pytest | tail`; otherwise NULL. */
+const char *check_hidden_status(struct arena *arena, const char *command);
+
 enum verdict check_verdict(const struct json *outcome);

@@ -7,6 +7,7 @@
 #include "ledger/redact.h"
 #include "run/actor.h"
 #include "run/binding.h"
+#include "run/check.h"
 #include "run/handlers.h"
 #include "run/state.h"
 #include "run/store.h"
@@ -89,6 +90,28 @@ static bool read_spec(struct start *start, struct err *err)
     return (spec->frozen && spec->criteria.count) ||
            fail(err, ERR_DENIED, "%s %s; 'telos spec check %s' says what is missing", path,
                 spec->frozen ? "has no criteria" : "is not frozen", start->slug);
+}
+
+static bool check_can_fail(struct arena *arena, const char *name, const char *command, struct err *err)
+{
+    const char *hidden = check_hidden_status(arena, command);
+    return !hidden || fail(err, ERR_INPUT, "the check of %s %s", name, hidden);
+}
+
+/* Once they are pinned, only the owner could mend them. */
+static bool check_commands(struct arena *arena, const struct pinned *pinned, struct err *err)
+{
+    VEC_EACH (criterion, &pinned->spec.criteria)
+        if (!check_can_fail(arena, criterion->id, criterion->check, err))
+            return false;
+    VEC_EACH (module, &pinned->project.modules)
+        LIST_EACH (command, module->verify.items)
+            if (!check_can_fail(arena, module->name, command, err))
+                return fail_in(err, PROJECT_FILE);
+    VEC_EACH (risk, &pinned->project.risks)
+        if (!check_can_fail(arena, risk->id, risk->check, err))
+            return fail_in(err, PROJECT_FILE);
+    return true;
 }
 
 /* The latest run of this slug or, under any other name, of the same goal and criteria. */
@@ -277,7 +300,7 @@ bool start_run(struct call *call, struct err *err)
     struct start start = { .call = call, .root = call_project_root(call), .open = json_new_object(arena) };
     struct run run = { arena };
     if (!read_spec(&start, err) || !project_read_or_manual(arena, start.root, &start.pinned.project, err) ||
-        !run_policy_read(call, &start.policy, err))
+        !check_commands(arena, &start.pinned, err) || !run_policy_read(call, &start.policy, err))
         return false;
     struct strings undeclared = spec_undeclared_scopes(arena, &start.pinned.spec, &start.pinned.project);
     if (undeclared.count)
