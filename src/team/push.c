@@ -153,8 +153,11 @@ static bool identify(struct pusher *pusher, struct err *err)
     struct arena *arena = pusher->call->arena;
     struct public_key key;
     struct json *rows = NULL;
-    if (!recorder_public_key(arena, &key, err) ||
-        !store_rows(pusher->store, arena,
+    if (!recorder_public_key(arena, &key, err))
+        return err->code == ERR_NOT_FOUND &&
+               fail(err, ERR_DENIED,
+                    "this machine has no key yet; 'telos keys show' makes one, for 'telos team enrol'");
+    if (!store_rows(pusher->store, arena,
                     "SELECT machine, pg_advisory_lock(hashtext(machine)) FROM telos.machines WHERE machine = "
                     "current_user AND public_key = $1",
                     LIST(public_key_base64url(arena, &key)), &rows, err))

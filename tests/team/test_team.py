@@ -107,3 +107,8 @@ def test_a_push_that_cannot_pass_damage_says_so(box, store):
     with machine.ledger().open("a") as ledger:
         ledger.write("noise\n" * 200_000)
     assert "damaged" in machine.json("team", "push", status=1)["faults"][0]["reason"]
+
+
+def test_a_machine_with_no_key_is_told_to_enrol(box, store):
+    machine = Box(box.folder / "new")
+    assert "telos keys show" in machine.telos("team", "push", "--url", store.admin, status=1).stderr
