@@ -100,7 +100,8 @@ def test_a_form_from_start_to_evidence(browser):
     box.telos("browser-evidence", "--out", "packet.json")
     packet = json.loads((box.project / "packet.json").read_text())
     assert "Thank you" in packet["page"]["snapshot"] and "ghp_" not in json.dumps(packet["page"]["snapshot"])
-    assert box.json("proof", "verify", "packet.json")["verdict"] == "MATCH"
+    report = box.json("proof", "verify", "packet.json")
+    assert report["verdict"] == "MATCH" and "not judged" in report["warnings"][0]
     packet["page"]["title"] = "Other"
     box.write({"packet.json": json.dumps(packet)})
     assert "observation_mismatch" in box.telos("proof", "verify", "packet.json", status=1).stdout

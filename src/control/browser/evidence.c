@@ -40,6 +40,8 @@ static void check(struct proof *proof)
     else if (!equal(json_get_cstr(receipt, "observation_digest"),
                     sha256_json(proof->arena, json_get(proof->packet, "page"))))
         proof_drift(proof, "observation_mismatch", "page");
+    json_push_cstr(json_set_array(proof->report, "warnings"),
+                   "the claim was not judged; compare it with the page in the packet");
 }
 
 const struct lane browser_lanes[] = {
