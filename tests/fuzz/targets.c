@@ -32,7 +32,7 @@ static const struct target {
            "native-control browser runverify in.json") },
     { "log", NULL, "in.log", LIST("ci-triage --log in.log") },
     { "workflow", NULL, "in.yml", LIST("ci-doctor in.yml") },
-    { "readme", NULL, "README.md", LIST("presentation-doctor") },
+    { "readme", NULL, "README.md", LIST("presentation-doctor README.md", "operator-doctor README.md") },
     { "styled-page", NULL, "in.html",
       LIST("accessibility-doctor --html in.html", "performance-doctor --html in.html") },
     { "media", NULL, "in", LIST("lab measure histogram in", "lab measure audio in") },
@@ -40,6 +40,8 @@ static const struct target {
       LIST("lab measure splats in", "lab measure trace in", "lab measure frame-budget in",
            "lab measure calibration in", "lab embodied in", "lab foundry route in",
            "lab foundry monitor in") },
+    { "lab-drawing", NULL, "in",
+      LIST("lab render harmonograph in", "lab render lights in", "lab measure clusters in") },
     { "lab-model", NULL, "in",
       LIST("lab causal in", "lab quantum in", "lab sample in --steps 100", "lab scout in") },
 };
