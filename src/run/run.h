@@ -5,7 +5,8 @@
  * run.open      slug, runId, root, startedAt, mode, goal, spec {path, text, hash, contract, criteria},
  *               config {text, digest}, base, tree (what already differed from the base), allowed,
  *               excluded, commands, iteration, maxIterations, maxActions, signOff, parent, by
- * run.check     fingerprint, tree, result: what `verify` prints, with the `output` of every check
+ * run.check     fingerprint, tree, result: what `verify` prints, with the `output` of every check;
+ *               written: the digests of the untracked paths that changed meanwhile
  * run.note      kind, text, evidence, paths, module, choices, fingerprint, by
  * run.verdict   status, summary, criteria [{id, status, by, evidence}], fingerprint, tree, changes, tests,
  *               check (the id of the run.check that it rests on), diff (a body's digest), diffCut, by

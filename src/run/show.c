@@ -39,7 +39,7 @@ static void show_concerns(const struct json *result, struct screen *screen, bool
                     json_get_or(test, "path", ""));
     show_texts(screen, STYLE_WARN, "warning: ", json_get(result, "warnings"));
     JSON_EACH (objection, json_get(result, "objections"))
-        if (with_checks || !starts_with(json_get_cstr(objection, "rule"), "check-"))
+        if (with_checks || !among(json_get_cstr(objection, "rule"), "check-failed check-unverifiable"))
             screen_line(screen, style_of(json_get_or(objection, "verdict", "")), "  %s: %s",
                         json_get_or(objection, "rule", ""), json_get_or(objection, "message", ""));
 }

@@ -173,15 +173,17 @@ bool tree_scan(struct arena *arena, struct tree *tree, struct err *err)
     return scan(arena, tree, 0, err);
 }
 
-bool tree_rescan_untracked(struct arena *arena, struct tree *tree, struct err *err)
+bool tree_rescan_untracked(struct arena *arena, const struct tree *before, struct tree *tree, struct err *err)
 {
+    *tree = (struct tree){ .root = before->root,
+                           .base = before->base,
+                           .left_out = before->left_out,
+                           .distrust_index = before->distrust_index };
     struct process walk = git_process(arena, tree->root, LISTING(false));
     struct str listed;
-    size_t kept = 0;
-    VEC_EACH (entry, &tree->entries)
+    VEC_EACH (entry, &before->entries)
         if (!entry->untracked)
-            tree->entries.items[kept++] = *entry;
-    tree->entries.count = kept;
+            VEC_PUSH(arena, &tree->entries, *entry);
     if (!git_finish(arena, &walk, &listed, err) || !add_listed(arena, tree, listed, 0, err))
         return false;
     sort_entries(tree);

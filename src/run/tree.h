@@ -22,8 +22,9 @@ MUST_USE bool tree_head(struct arena *arena, const char *root, const char **base
 
 /* Fills the entries of a tree whose first members are set. */
 MUST_USE bool tree_scan(struct arena *arena, struct tree *tree, struct err *err);
-/* Takes in the untracked files that checks wrote. A tracked file keeps the content that they were given. */
-MUST_USE bool tree_rescan_untracked(struct arena *arena, struct tree *tree, struct err *err);
+/* `before` with its untracked files as they are now. A tracked file keeps the content that it had. */
+MUST_USE bool tree_rescan_untracked(struct arena *arena, const struct tree *before, struct tree *tree,
+                                    struct err *err);
 
 /* Whether a module or risk with these globs is due. */
 bool tree_touches(const struct tree *tree, const struct strings *globs);

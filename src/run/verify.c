@@ -1,4 +1,5 @@
 /* `telos verify --changed`. */
+#include "base/map.h"
 #include "ledger/redact.h"
 #include "run/handlers.h"
 #include "run/judge.h"
@@ -31,8 +32,27 @@ static bool select_for_run(struct call *call, const struct run *run, enum select
            fail(err, ERR_DENIED, "a %s run does not run the project's commands", mode_names[run->mode]);
 }
 
+/*
+ * Whether the checks can account for `changes`, made while they ran. A file that was already there may have
+ * been edited instead, unless an earlier check wrote it too. Adds each path's digest to `written`.
+ */
+static bool written_by_checks(const struct run *run, const struct json *changes, struct json *written)
+{
+    struct map earlier = { run->arena };
+    bool accounted = true;
+    VEC_EACH (entry, &run->entries)
+        JSON_EACH (digest, json_get(entry->body, "written"))
+            map_add(&earlier, json_str(digest));
+    JSON_EACH (change, changes) {
+        const char *digest = sha256_hex(run->arena, json_get_str(change, "path"));
+        json_push_cstr(written, digest);
+        accounted = accounted && (!json_get_cstr(change, "before") || map_find(&earlier, str_of(digest)));
+    }
+    return accounted;
+}
+
 static bool record_check(struct run *run, const struct tree *tree, const struct json *verification,
-                         struct err *err)
+                         const struct json *written, struct err *err)
 {
     struct arena *arena = run->arena;
     struct json *body = json_new_object(arena), *fields = json_new_object(arena);
@@ -42,6 +62,7 @@ static bool record_check(struct run *run, const struct tree *tree, const struct 
     json_merge(body, fields);
     json_set(body, "tree", tree_json(arena, tree));
     json_set(body, "result", verification);
+    json_set(body, "written", written);
     return run_append(run, "observed",
                       (struct receipt){ "run.check", .reason = status, .tier = TIER_EXECUTE,
                                         .status = equal(status, "failed") ? STATUS_DRIFT : STATUS_OK,
@@ -61,14 +82,17 @@ static bool verify_in_run(struct call *call, struct run *run, struct err *err)
     struct json *verification = verification_run(call, &pinned.project, &pinned.spec, &tree, selection);
     if (run_may_mutate(run) && !json_count(tree_changes(arena, json_get(run->open, "tree"), &tree)))
         json_push_cstr(json_get(verification, "warnings"), "nothing has changed since the run started");
-    if (json_count(json_get(verification, "checks")) && !tree_rescan_untracked(arena, &tree, err))
+    struct tree after = tree;
+    if (json_count(json_get(verification, "checks")) && !tree_rescan_untracked(arena, &tree, &after, err))
         return false;
-    if (!record_check(run, &tree, verification, err))
+    struct json *written = json_new_array(arena);
+    bool settled = written_by_checks(run, tree_changes(arena, tree_json(arena, &tree), &after), written);
+    if (!record_check(run, settled ? &after : &tree, verification, written, err))
         return false;
     json_merge(call->result, verification_brief(arena, verification));
     json_set_cstr(call->result, "run", run->slug);
     json_set_cstr(call->result, "evidence", run->check.id);
-    json_set(call->result, "objections", redact_json(arena, judge_run(run, &tree)));
+    json_set(call->result, "objections", redact_json(arena, judge_run(run, &after)));
     return true;
 }
 

@@ -216,6 +216,25 @@ def test_a_criterion_for_which_no_test_passed(project, none, some):
     assert project.verify()["verdict"] == "MATCH"
 
 
+def test_editing_a_new_file_while_the_checks_run(fixed):
+    fixed.write(
+        {"src/new.py": "good\n", "tests/test_app.sh": "grep good src/new.py && echo bad >src/new.py\n"}
+    )
+    assert "check-stale" in fixed.box.telos("verify", "--changed", "--summary").stdout
+    assert "since src/new.py changed" in fixed.approval_refused()
+    fixed.verify(status=1)
+
+
+@pytest.mark.parametrize("was_there", [False, True])
+def test_a_report_that_each_check_rewrites_stops_no_approval(fixed, was_there):
+    fixed.write(
+        {"tests/test_app.sh": "echo again >>tests/report\n"} | ({"tests/report": ""} if was_there else {})
+    )
+    assert bool(fixed.verify()["objections"]) == was_there
+    fixed.verify()
+    assert fixed.record("approved")["status"] == "complete"
+
+
 def test_editing_after_the_approval(fixed):
     fixed.verify()
     fixed.record("approved")
