@@ -13,6 +13,8 @@
 
 /* The end of a line whose exit status is that of a program that only shows what it is given. */
 #define CLOSING_FILTER "\\|\\s*(tail|head|tee|cat)(?:[ \\t](?:>&|[^|;&'\"`)\\n])*)?\\s*$"
+/* The end of a line that turns any failure into success, where no `exit` or `set -e` can come first. */
+#define CLOSING_EXCUSE "^(?!.*\\b(?:exit [1-9]|set -e)).*(\\|\\| *(?:true|:|exit 0))\\s*$"
 
 /* How unittest, pytest, node, mocha, cargo and go sum up a run in which no test passed, and one in which some
  * did. */
@@ -94,12 +96,16 @@ static struct json *conclude(struct json *outcome, const char *status, const cha
 const char *check_hidden_status(struct arena *arena, const char *command)
 {
     struct regex *filter = regex_literal(arena, CLOSING_FILTER);
-    if (!command || strstr(command, "pipefail") || !regex_find(filter, str_of(command), 0))
+    struct regex *excuse = regex_literal(arena, CLOSING_EXCUSE);
+    if (!command)
+        return NULL;
+    bool filtered = !strstr(command, "pipefail") && regex_find(filter, str_of(command), 0);
+    if (!filtered && !regex_find(excuse, str_of(command), 0))
         return NULL;
     return format(
         arena,
         "ends in '%.*s', which exits 0 even after a failure; leave that out, as Telos keeps the output",
-        STR_ARG(regex_group(filter, 1)));
+        STR_ARG(regex_group(filtered ? filter : excuse, 1)));
 }
 
 /* Why an exit status of 0 shows nothing, or NULL. A module, unlike a criterion, may have no tests yet. */

@@ -163,7 +163,7 @@ def test_new_set_up_and_the_scripts_of_checks_are_listed(project):
 
 
 @pytest.mark.parametrize(
-    "check", ["false | tail -5", "false 2>&1 | tee out.log", "false|cat", "false || cat log"]
+    "check", ["false | tail -5", "false 2>&1 | tee out.log", "false|cat", "false || cat log", "false || true"]
 )
 def test_a_filter_that_hides_the_exit_status(project, box, check):
     project.write({SPEC_PATH: SPEC.replace("grep -q 42 src/app.py", check)})
@@ -190,6 +190,7 @@ def judge_one(project, check, status):
         "test a = $(echo a | head -1)",
         "echo cat | grep -E 'dog|cat'",
         "echo | cat && true",
+        "grep -q TODO src/app.py && exit 1 || true",
     ],
 )
 def test_a_filter_before_the_end_hides_nothing(project, check):
