@@ -156,6 +156,16 @@ static bool is_placeholder(struct str value)
     return false;
 }
 
+/* Tools shorten long lines, and "user:passw..." has lost its @. A port is no password. */
+static struct str shortened_password(struct str authority)
+{
+    size_t colon = str_find(authority, STR(":"));
+    if (colon == STR_NOT_FOUND || *authority.ptr == '[' || !str_ends(authority, STR("...")))
+        return (struct str){ 0 };
+    struct str password = str_slice(authority, colon + 1, authority.len - strlen("..."));
+    return span(password, 0, is_digit) < password.len ? password : (struct str){ 0 };
+}
+
 /* text follows "://": the password before an @, or the path of a webhook, which is its secret. */
 static struct str url_secret(struct str text)
 {
@@ -165,7 +175,9 @@ static struct str url_secret(struct str text)
             return str_slice(text, strlen(hook), span_until(text, 0, " \t\r\n\"'<>"));
     while (at && text.ptr[at - 1] != '@')
         at--;
-    struct str user = str_slice(text, 0, at ? at - 1 : 0);
+    if (!at)
+        return shortened_password(str_slice(text, 0, end));
+    struct str user = str_slice(text, 0, at - 1);
     size_t colon = str_find(user, STR(":"));
     return colon != STR_NOT_FOUND ? str_from(user, colon + 1) : user.len >= 24 ? user : (struct str){ 0 };
 }

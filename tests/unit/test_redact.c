@@ -19,6 +19,7 @@ TEST(secrets_are_masked_and_their_context_kept)
         "curl -u me:|@| u",
         "psql postgres://app:|@|\x40"
         "db/x",
+        "cannot use postgres://app:|@|...",
         "mysql -uroot -p|@| shop",
         "{\"client_secret\": \"|@|\"}",
         "\\\"password\\\":\\\"|@|\\\"",
@@ -60,6 +61,8 @@ TEST(code_and_prose_are_left_alone)
         "TOKEN=",
         "https://example.test:8080/a@b",
         "ssh://git@example.test/repo",
+        "waiting for http://localhost:8080...",
+        "waiting for http://[::1]:8080...",
         "npm_config_user_agent_and_many_other_words_here",
         "docker login --password-stdin x",
         "secret: ${{ secrets.KEY }}",
