@@ -17,6 +17,8 @@
 #define LINK                                                                                    \
     CODE_SPAN "(*SKIP)(*F)|(?|\\]\\(\\s*<([^>]*)>|\\]\\(\\s*((?:[^\\s()]++|\\([^\\s()]*\\))+)|" \
               "^\\[(?!\\^)[^]]+\\]:\\s*<?([^\\s>]+)>?(?:\\s+[\"'(].*)?$|\\b(?:href|src)=[\"']([^\"']+))"
+/* Prose also writes name@version, for the release that brought something. */
+#define INSTALLING "(?:\\b(?:i|install|add|npx|bunx|uvx|dlx|uses:) [^`]{0,200}?(?<![\\w@-])|[/:])"
 #define VERSION "(\\d+\\.\\d+\\.\\d+(?:-(?:alpha|beta|rc|pre|dev)[\\w.]*)?)"
 
 static const struct doctor_rule dead_link = { "dead_link", SEVERITY_ERROR,
@@ -116,6 +118,8 @@ static void check_link(struct review *review, const char *path, struct place pla
     if (!path_within(target, review->root))
         return; /* such as ../../issues, which the host resolves */
     if (!file_exists(target)) {
+        if (*name == '/' && !*path_extension(target))
+            return; /* a route of the site that is made from these pages */
         bool is_image =
             among(str_lower(arena, str_of(path_extension(target))), ".png .jpg .jpeg .gif .svg .webp");
         report_add(&review->report, is_image ? &dead_image : &dead_link, place, "%s does not exist", name);
@@ -180,9 +184,9 @@ static void read_package(struct review *review)
             review->mention = regex_literal(
                 arena,
                 format(arena,
-                       "(?i)(?:(?<![\\w@-])\\Q%s\\E(?:@v?|==|-v?| = "
+                       "(?i)(?:" INSTALLING "\\Q%s\\E@v?|(?<![\\w@-])\\Q%s\\E(?:==|-v?| = "
                        "\")|badge/(?:version|release)-v?|^\\W*(?:current |latest )version\\W+v?)" VERSION,
-                       name));
+                       name, name));
     }
 }
 

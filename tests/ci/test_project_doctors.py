@@ -74,6 +74,21 @@ def test_links_anchors_images_and_versions(box):
     ]
 
 
+def test_site_routes_and_old_releases_in_prose_are_no_faults(box):
+    lines = [
+        "[a](/guide/start) Since `kit@1.0.0`",
+        "[b](/gone.md)",
+        "npx -y kit@1.0.0",
+        "//cdn.test/kit@1.0.0",
+    ]
+    box.write({"README.md": "\n".join(lines), "package.json": '{"name": "kit", "version": "2.0.0"}'})
+    assert errors_of(box.json("presentation-doctor", status=1)) == [
+        ("dead_link", 2),
+        ("version_mismatch", 3),
+        ("version_mismatch", 4),
+    ]
+
+
 def test_commands_and_flags(box):
     readme = "```sh\ntool sync --dry-run=1\ntool sync \\\n  --force\ntool push\nscripts/gone\n```\n`npm run build`\n"
     box.write({"README.md": readme, "bin/tool": TOOL, "package.json": "{}"})
