@@ -148,6 +148,15 @@ static const char *fence_for(struct arena *arena, struct str text, size_t at_lea
     return buf_cstr(&fence);
 }
 
+static struct str language_named_by(const struct node *node)
+{
+    for (struct str rest = str_of(node_attribute(node, "class")), word; str_next_word(&rest, &word);)
+        LIST_EACH (prefix, LIST("language-", "lang-", "highlight-source-", "highlight-"))
+            if (str_skip(&word, str_of(prefix)))
+                return word;
+    return str_of(node_attribute(node, "data-lang"));
+}
+
 static void add_code(struct buf *out, const struct node *node)
 {
     bool line_numbers = node_has_word(node, "class", "linenos") || node_has_word(node, "class", "lineno");
@@ -156,7 +165,9 @@ static void add_code(struct buf *out, const struct node *node)
     buf_add(out, node->tag == TAG_BR ? STR("\n") : node->text);
     CHILD_EACH (child, node)
         add_code(out, child);
-    if (tag_has(node->tag, TRAIT_BLOCK) && out->len && out->ptr[out->len - 1] != '\n')
+    /* One <pre> may hold a sample in each of several languages. */
+    bool is_sample = node->tag == TAG_CODE && node->parent->tag == TAG_PRE && language_named_by(node).len;
+    if ((is_sample || tag_has(node->tag, TRAIT_BLOCK)) && out->len && out->ptr[out->len - 1] != '\n')
         buf_putc(out, '\n');
 }
 
@@ -170,15 +181,6 @@ static void render_code_span(struct renderer *renderer, const struct node *node)
     writer_text(&renderer->writer, buf_str(&code));
     renderer->writer.verbatim = false;
     writer_close(&renderer->writer, opened, format(renderer->arena, "%s%s", pad, fence));
-}
-
-static struct str language_named_by(const struct node *node)
-{
-    for (struct str rest = str_of(node_attribute(node, "class")), word; str_next_word(&rest, &word);)
-        LIST_EACH (prefix, LIST("language-", "lang-", "highlight-source-", "highlight-"))
-            if (str_skip(&word, str_of(prefix)))
-                return word;
-    return str_of(node_attribute(node, "data-lang"));
 }
 
 static const char *code_language(struct arena *arena, const struct node *pre)

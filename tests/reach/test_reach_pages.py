@@ -57,6 +57,12 @@ def test_documentation_keeps_its_code_tables_and_headings(extract):
     assert "## Booking\n\nCall it so:\n\n```\nbook(2)\n```\n\n## Fares" in text and "| Adult | 12 |" in text
 
 
+def test_samples_in_one_pre_do_not_run_together(extract):
+    html = '<pre><code class="language-js">a();</code><code class="language-ts">b();</code></pre>'
+    assert extract(html)["text"] == "```js\na();\nb();\n```"
+    assert extract("<pre><code>a</code><code>();</code></pre>")["text"] == "```\na();\n```"
+
+
 def test_streamed_text_in_hidden_elements_is_kept(extract):
     html = page("<p>Loading</p>").replace(
         "</body>", f'<div hidden id="S:0"><h1>Island ferry</h1>{PROSE}</div>'
