@@ -73,7 +73,9 @@ void case_describe(struct json *item, const struct build_log *log, const char *c
         case_conclude(item, VERDICT_DRIFT, kind ? kind : "step");
     else {
         case_conclude(item, VERDICT_UNVERIFIABLE, "unknown");
-        json_set_cstr(item, "note", "the log shows neither a failure nor a clean end");
+        json_set_cstr(item, "note",
+                      "the log shows neither a failure nor a CI job's clean end; for a local command, go by "
+                      "its exit status");
     }
     add_evidence(item, &scratch, log, chances, budget);
 }

@@ -9,6 +9,7 @@
 #define NEARBY_LINES 40
 #define MAX_MATCHED_BYTES 1000
 #define FIELD_BYTES 240
+#define GENERAL_FIX "Run the step's command locally; the excerpt shows how it ended."
 
 #define FILE_NAME "((?:[A-Z]:)?[\\w./\\\\@+~-]+\\.[A-Za-z]\\w*)"
 #define LINE_PREFIX "^(?:##\\[error\\]|#\\d+ [\\d.]+ |\\d+: )?"
@@ -18,7 +19,7 @@ static const struct form {
     const char *kind, *groups, *pattern;
 } forms[] = {
     /* Python */
-    { "test", "ftm", "(?:FAILED|ERROR) (\\S+?)::(\\S.*?)(?: - (.*))?$" },
+    { "test", "ftm", "(?:FAILED|ERROR|SUBFAILED[[(].*?[])]) (\\S+?)::(\\S.*?)(?: - (.*))?$" },
     { "test", "fm", "ERROR (\\S+\\.py)(?: - (.*))?$" },
     { "test", "t", "(?:FAIL|ERROR): (\\w+ \\([\\w.]+\\))" },
     { "lint", "flm", FILE_NAME ":(\\d+):\\d+: ([A-Z]{1,4}\\d{3,4}:? .*)" },
@@ -29,6 +30,7 @@ static const struct form {
     { "test", "t", "\\s*● (?!Console)(.+)" },
     { "test", "ft", "\\s*FAIL +" FILE_NAME " > (.+)" },
     { "test", "t", "\\s*not ok \\d+ (?:- )?(?!.*# TODO)(.+)" },
+    { "test", "t", "\\s*✖ (.+) \\([\\d.]+ms\\)$" },
     { "lint", "lm", "\\s+(\\d+):\\d+\\s+error\\s+(.+)" },
     /* Rust */
     { "test", "tfl", "thread '(.+?)' (?:\\(\\d+\\) )?panicked at (?:'.*', )?" FILE_NAME ":(\\d+)" },
@@ -66,7 +68,7 @@ static const struct form {
 };
 
 /* The file and line that a report gives on a line of its own. */
-#define LOCATION "(?:--> |^\\s*|[ (]|File \")" FILE_NAME "(?::|\", line )(\\d+)"
+#define LOCATION "(?:--> |^\\s*|[ (]|File \"|location: ')" FILE_NAME "(?::|\", line )(\\d+)"
 #define FOREIGN_CODE \
     "node_modules|site-packages|/usr/lib|/rustc/|/gems/|/vendor/|node:|org\\.junit|java\\.base|opentest4j"
 
@@ -108,10 +110,16 @@ static bool locate_at(const struct finder *finder, struct json *failure, size_t 
     return true;
 }
 
+static bool starts_next_report(const struct finder *finder, size_t index)
+{
+    struct str text = str_trim(text_at(finder, index));
+    return str_starts(text, STR("✖ ")) || str_starts(text, STR("not ok "));
+}
+
 static void locate_below(const struct finder *finder, struct json *failure, size_t index, size_t reach)
 {
     for (size_t at = index + 1; at <= index + reach && at < finder->log->lines.count; at++)
-        if (locate_at(finder, failure, at))
+        if (locate_at(finder, failure, at) || starts_next_report(finder, at))
             return;
 }
 
@@ -259,6 +267,9 @@ static const struct {
       "uses prettier|Code style issues|would be reformatted" },
     { "test", "Run the failing tests locally and fix what they show.",
       "\\b[1-9]\\d* (?:tests? )?(?:failed|failing|failures?)\\b" },
+    { "error", GENERAL_FIX,
+      "(?m)^(?:g?make(?:\\[\\d+\\])?: \\*\\*\\* |ninja: build stopped|npm (?:ERR!|error) )|"
+      "^\\w*Error\\b.*\\n(?:.*\\n){0,40}?Node\\.js v\\d" },
     { "compile", "Fix the first error; the others often follow from it." },
     { "link", "Link the library or object that defines the symbol." },
     { "configure", "Install or point to what the build's configuration asks for." },
@@ -281,5 +292,5 @@ const char *failure_fix(const char *kind)
     for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
         if (equal(kinds[i].kind, kind))
             return kinds[i].fix;
-    return "Run the step's command locally; the excerpt shows how it ended.";
+    return GENERAL_FIX;
 }

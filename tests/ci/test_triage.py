@@ -55,6 +55,14 @@ TOOLS = {
         "src/a.test.js",
         8,
     ),
+    "node": ("✖ adds (1.2ms)\n  AssertionError\n    at f (/w/a.test.js:2:42)", "test", "/w/a.test.js", 2),
+    "tap": ("not ok 1 - adds\n  ---\n  location: '/w/a.test.js:2:3'", "test", "/w/a.test.js", 2),
+    "subtest": (
+        "____ test_a ____\nt/x.py:4: AssertionError\nSUBFAILED(i=1) t/x.py::test_a - assert 1 == 2",
+        "test",
+        "t/x.py",
+        4,
+    ),
     "eslint": ("/home/runner/work/r/r/a.js\n  2:1  error  Unexpected var  no-var", "lint", "a.js", 2),
     "rustc": ("error[E0308]: mismatched types\n  --> src/main.rs:4:9", "compile", "src/main.rs", 4),
     "cargo": ("test t::a ... FAILED\nthread 't::a' panicked at src/lib.rs:9:5:", "test", "src/lib.rs", 9),
@@ -80,6 +88,29 @@ def test_names_the_failure_and_its_place(box, tool):
     assert (
         output.split("\n")[0].split("^[[0m")[-1] in case["excerpt"] and len(case["excerpt"].encode()) <= 1000
     )
+
+
+def test_a_suite_does_not_take_the_next_failures_place(box):
+    suite, test = triage(box, "✖ sums (2.1ms)\n✖ throws (0.1ms)\n    at f (/w/a.test.js:9:1)\n")["failures"]
+    assert "line" not in suite and test["line"] == 9
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "make[1]: *** [Makefile:8: all] Error 127",
+        "make: *** No rule to make target 'docs'.  Stop.",
+        "ninja: build stopped: subcommand failed.",
+        "npm error Missing script: build",
+        "TypeError: f is not a function\n    at g (/w/a.js:1:6)\n\nNode.js v22.1.0",
+    ],
+)
+def test_a_tool_that_gave_up_is_a_failure_without_a_ci_service(box, output):
+    assert triage(box, output + "\n")["kind"] == "error"
+
+
+def test_an_error_that_make_ignored_is_no_failure(box):
+    assert triage(box, "make: [Makefile:2: clean] Error 1 (ignored)\n", status=2)["kind"] == "unknown"
 
 
 def test_excerpt_lines_number_the_excerpt(box):
