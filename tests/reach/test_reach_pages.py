@@ -47,6 +47,16 @@ def test_every_post_of_a_forum_is_kept(extract):
     assert all(sentence in text for sentence in SENTENCES) and "Careers" not in text
 
 
+def test_a_long_manual_keeps_its_terse_passages(extract):
+    section = """<h2>Topic {0}</h2><p>{1} It is part {0}.</p><pre>tool --part {0}</pre>
+        <dl><dt>-x{0}</dt><dt>--no-x{0}</dt><dd>Off{0}</dd></dl><div><div><span>Added in v{0}.</span></div></div>"""
+    sections = "".join(section.format(n, " ".join(SENTENCES[:6])) for n in range(15))
+    html = f"<nav><a href=/>Careers</a></nav><h1>tool</h1>{sections}{PROSE}<footer>Copyright</footer>"
+    text = extract(html, "--max-chars=0")["text"]
+    assert [n for n in range(15) if f"Off{n}" not in text or f"Added in v{n}." not in text] == []
+    assert "Careers" not in text and "Copyright" not in text
+
+
 def test_documentation_keeps_its_code_tables_and_headings(extract):
     parts = "<h2>Booking</h2><p>Call it so:</p><pre>book(2)</pre><h2>Fares</h2><table><tr><th>Who<th>Fare<tr><td>Adult<td>12</table>"
     text = extract(

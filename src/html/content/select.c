@@ -4,6 +4,9 @@
 
 #define ROUNDS 8
 #define SMALL_PAGE_WORDS 150
+#define MANUAL_WORDS 1000
+#define MANUAL_SAMPLES 3
+#define MANUAL_KEPT_SHARE 0.6
 #define COPY_WORDS 30 /* a run of blocks this long that came before is a copy, as for another screen size */
 
 /*
@@ -60,12 +63,41 @@ static void mend_gaps(const struct survey *survey, float *chances)
     }
 }
 
+static bool is_plain_text(const struct survey *survey, const struct block *block)
+{
+    return !is_furniture(survey, block) && (2 * block->link_words < block->words || is_code_or_table(block));
+}
+
+/* A long text with code, of which most is kept, is a manual. Its terse passages matter as much as the rest.
+ */
+static void fill_manual(const struct survey *survey, float *chances, double threshold)
+{
+    const struct layout *layout = survey->layout;
+    size_t first = 0, end = layout->blocks.count, words = 0, kept = 0, code = 0;
+    while (first < end && chances[first] <= threshold)
+        first++;
+    while (end > first && chances[end - 1] <= threshold)
+        end--;
+    for (size_t i = first; i < end; i++) {
+        const struct block *block = &layout->blocks.items[i];
+        words += is_plain_text(survey, block) ? block->words : 0;
+        kept += is_plain_text(survey, block) && chances[i] > threshold ? block->words : 0;
+        code += block->container->tag == TAG_PRE;
+    }
+    if (kept < MANUAL_WORDS || code < MANUAL_SAMPLES || (double)kept < MANUAL_KEPT_SHARE * (double)words)
+        return;
+    for (size_t i = first; i < end; i++)
+        if (is_plain_text(survey, &layout->blocks.items[i]))
+            chances[i] = 1;
+}
+
 struct selection select_by_chances(const struct survey *survey, float *chances)
 {
     const struct layout *layout = survey->layout;
     const struct document *document = layout->document;
     mend_gaps(survey, chances);
     double threshold = threshold_of(layout, chances);
+    fill_manual(survey, chances, threshold);
     bool *kept = ARENA_ARRAY(layout->arena, bool, document->nodes.count), follows_kept = false;
     struct selection selection = { kept };
     for (size_t i = 0; i < layout->blocks.count; i++) {
