@@ -154,18 +154,30 @@ static void try_errors(struct code *code, struct effect_of_error effect, size_t 
         }
 }
 
+/* A table of the errors below `weight`, with room for the `errors` of that weight too. */
+static void start_table(struct arena *arena, struct code *code, size_t weight, double errors)
+{
+    size_t bits = 1;
+    while (bits < MIN(code->rank + 1, MAX_TABLE_BITS) && (double)((size_t)1 << bits) < 4 * errors)
+        bits++;
+    code->slot_mask = ((size_t)1 << bits) - 1;
+    code->slots = ARENA_ARRAY(arena, struct slot, code->slot_mask + 1);
+    for (size_t lower = 0; lower < weight; lower++)
+        try_errors(code, (struct effect_of_error){ 0 }, 0, lower, true);
+}
+
 /* The distance if code->logical is then set, and otherwise the least that it can be. */
 static size_t find_distance(struct arena *arena, struct code *code)
 {
     double errors = 1;
-    code->slot_mask = ((size_t)1 << MIN(code->rank + 1, MAX_TABLE_BITS)) - 1;
-    code->slots = ARENA_ARRAY(arena, struct slot, code->slot_mask + 1);
-    try_errors(code, (struct effect_of_error){ 0 }, 0, 0, true);
+    start_table(arena, code, 1, errors);
     for (size_t distance = 1;; distance++) {
         size_t weight = (distance + 1) / 2;
         errors *= distance % 2 ? 3.0 * (double)(code->qubits - weight + 1) / (double)weight : 1;
         if (distance % 2 == 0 && errors > MAX_STORED_ERRORS)
             return distance;
+        if (distance % 2 == 0)
+            start_table(arena, code, weight, errors);
         try_errors(code, (struct effect_of_error){ 0 }, 0, weight, distance % 2 == 0);
         if (!is_identity(code->logical))
             return distance;
