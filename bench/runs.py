@@ -49,10 +49,10 @@ def time_verify(count: int) -> None:
 
 def time_output() -> None:
     with scratch() as bench:
-        flood = "yes a line of test output | head -c 1000000000"
+        flood = "yes a line of test output | head -c 1000000000 && true"
         configure(bench, flood)
         cases = [
-            Case("into cat", ["sh", "-c", f"{flood} | cat >/dev/null"]),
+            Case("into cat", ["sh", "-c", f"({flood}) | cat >/dev/null"]),
             Case("verify --changed", [TELOS, "verify", "--changed"], expect="1000000000"),
         ]
         print("1 GB of output\n")
