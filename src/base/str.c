@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/buf.h"
+#include "base/os/os.h"
 
 int str_compare(struct str a, struct str b)
 {
@@ -31,6 +32,12 @@ size_t str_find(struct str s, struct str needle)
         return 0;
     const char *found = s.len ? memmem(s.ptr, s.len, needle.ptr, needle.len) : NULL;
     return found ? (size_t)(found - s.ptr) : STR_NOT_FOUND;
+}
+
+size_t str_after_last(struct str s, char byte)
+{
+    const char *found = os_find_last(s, byte);
+    return found ? (size_t)(found - s.ptr) + 1 : 0;
 }
 
 bool str_contains(struct str s, struct str needle)

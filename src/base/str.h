@@ -108,6 +108,8 @@ int str_compare(struct str a, struct str b);
 bool str_eq_nocase(struct str a, struct str b);
 bool str_starts_nocase(struct str s, struct str prefix);
 size_t str_find(struct str s, struct str needle);
+/* The index after the last such byte, or 0. */
+size_t str_after_last(struct str s, char byte);
 bool str_contains(struct str s, struct str needle);
 struct str str_trim(struct str s);
 

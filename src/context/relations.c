@@ -43,10 +43,7 @@ static struct str module_of(const char *path)
 
 static struct str last_segment(struct str path)
 {
-    size_t start = path.len;
-    while (start && path.ptr[start - 1] != '/')
-        start--;
-    return str_from(path, start);
+    return str_from(path, str_after_last(path, '/'));
 }
 
 struct namesakes {

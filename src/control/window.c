@@ -27,9 +27,7 @@ void add_text_window(const struct call *call, struct str text, struct json *outp
     struct str part =
         utf8_prefix(rest, MAX(fitting_bytes(rest, room ? room : USUAL_TEXT_BYTES), LONGEST_CHARACTER));
     if (part.len < rest.len) {
-        size_t line_end = part.len;
-        while (line_end && part.ptr[line_end - 1] != '\n')
-            line_end--;
+        size_t line_end = str_after_last(part, '\n');
         part.len = line_end > part.len / 2 ? line_end : part.len;
         json_set_size(output, "next_offset", offset + part.len);
         json_set_size(output, "total_bytes", text.len);

@@ -173,12 +173,14 @@ static size_t find_distance(struct arena *arena, struct code *code)
     start_table(arena, code, 1, errors);
     for (size_t distance = 1;; distance++) {
         size_t weight = (distance + 1) / 2;
-        errors *= distance % 2 ? 3.0 * (double)(code->qubits - weight + 1) / (double)weight : 1;
-        if (distance % 2 == 0 && errors > MAX_STORED_ERRORS)
+        bool stores = distance % 2 == 0;
+        if (!stores)
+            errors *= 3.0 * (double)(code->qubits - weight + 1) / (double)weight;
+        else if (errors > MAX_STORED_ERRORS)
             return distance;
-        if (distance % 2 == 0)
+        else
             start_table(arena, code, weight, errors);
-        try_errors(code, (struct effect_of_error){ 0 }, 0, weight, distance % 2 == 0);
+        try_errors(code, (struct effect_of_error){ 0 }, 0, weight, stores);
         if (!is_identity(code->logical))
             return distance;
     }

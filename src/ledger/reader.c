@@ -110,8 +110,7 @@ static bool step_forward(struct reader *reader)
 
 static size_t last_line_start(struct str text)
 {
-    const char *newline = text.len ? os_find_last(str_slice(text, 0, text.len - 1), '\n') : NULL;
-    return newline ? (size_t)(newline - text.ptr) + 1 : 0;
+    return text.len ? str_after_last(str_slice(text, 0, text.len - 1), '\n') : 0;
 }
 
 static bool step_back(struct reader *reader)

@@ -169,12 +169,11 @@ static struct str shortened_password(struct str authority)
 /* text follows "://": the password before an @, or the path of a webhook, which is its secret. */
 static struct str url_secret(struct str text)
 {
-    size_t end = span_until(text, 0, "/?# \t\r\n\"'<>"), at = end;
+    size_t end = span_until(text, 0, "/?# \t\r\n\"'<>");
     LIST_EACH (hook, LIST("hooks.slack.com/services/", "discord.com/api/webhooks/", "api.telegram.org/bot"))
         if (str_starts(text, str_of(hook)))
             return str_slice(text, strlen(hook), span_until(text, 0, " \t\r\n\"'<>"));
-    while (at && text.ptr[at - 1] != '@')
-        at--;
+    size_t at = str_after_last(str_slice(text, 0, end), '@');
     if (!at)
         return shortened_password(str_slice(text, 0, end));
     struct str user = str_slice(text, 0, at - 1);

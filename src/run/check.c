@@ -95,10 +95,10 @@ static struct json *conclude(struct json *outcome, const char *status, const cha
 
 const char *check_hidden_status(struct arena *arena, const char *command)
 {
-    struct regex *filter = regex_literal(arena, CLOSING_FILTER);
-    struct regex *excuse = regex_literal(arena, CLOSING_EXCUSE);
     if (!command)
         return NULL;
+    struct regex *filter = regex_literal(arena, CLOSING_FILTER);
+    struct regex *excuse = regex_literal(arena, CLOSING_EXCUSE);
     bool filtered = !strstr(command, "pipefail") && regex_find(filter, str_of(command), 0);
     if (!filtered && !regex_find(excuse, str_of(command), 0))
         return NULL;

@@ -37,9 +37,7 @@ struct position {
 static struct json *cut_at_signature(struct arena *arena, struct str *text)
 {
     while (text->len) {
-        size_t start = text->len - 1;
-        while (start && text->ptr[start - 1] != '\n')
-            start--;
+        size_t start = str_after_last(str_slice(*text, 0, text->len - 1), '\n');
         struct str line = str_from(*text, start);
         struct json *signature = NULL;
         if (str_ends(line, STR("\n")) && str_starts(line, STR(SIGNATURE_START)) &&

@@ -138,11 +138,12 @@ static enum truth run_compiler(struct invocation *call)
 static enum truth run_scaffolder(struct invocation *call)
 {
     struct options options = options_of(call);
-    VEC_EACH (folder,
-              has_option(&options, "--clear --overwrite") ? &options.operands : &(struct values){ 0 }) {
+    bool spares_git = starts_with(call->name, "create-");
+    if (!has_option(&options, "--clear --overwrite"))
+        return print_unknown(call);
+    VEC_EACH (folder, &options.operands) {
         const char *path = local_path(call->machine, folder);
         struct strings names = { 0 };
-        bool spares_git = starts_with(call->name, "create-");
         if (!spares_git || !path || !folder_list(call->machine->arena, path, &names, NULL))
             touch(call, folder, ACCESS_DELETE, TOUCH_RECURSIVE);
         LIST_EACH (name, names.items)

@@ -31,8 +31,8 @@ bool git_run_alias(struct invocation *call, const struct options *global)
     if (!meaning || !*meaning)
         return false;
     bool for_shell = *meaning == '!';
-    const char *root = machine->scope.cwd ? git_root(machine->arena, machine->scope.cwd) : NULL;
-    if (for_shell && root)
+    const char *root = for_shell && machine->scope.cwd ? git_root(machine->arena, machine->scope.cwd) : NULL;
+    if (root)
         machine->scope.cwd = root;
     const char *source = format(machine->arena, "%s%s \"$@\"", for_shell ? "" : "git ", meaning + for_shell);
     run_in_new_shell(call, str_of(source), values_from(global->operands, 1), false);

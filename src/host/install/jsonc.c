@@ -134,9 +134,8 @@ static size_t back_over_spaces(struct str text, size_t from, size_t to)
 /* Of the line that holds `at`. */
 static struct str indentation(struct str text, size_t at)
 {
-    while (at && text.ptr[at - 1] != '\n')
-        at--;
-    return (struct str){ text.ptr + at, strspn(text.ptr + at, " \t") };
+    const char *line = text.ptr + str_after_last(str_slice(text, 0, at), '\n');
+    return (struct str){ line, strspn(line, " \t") };
 }
 
 static void break_line(struct writer *writer, struct str indent, size_t steps)

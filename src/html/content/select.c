@@ -45,6 +45,11 @@ static bool is_code_or_table(const struct block *block)
     return block->container->tag == TAG_PRE || block->container->tag == TAG_TABLE;
 }
 
+static bool is_mostly_links(const struct block *block)
+{
+    return 2 * block->link_words >= block->words;
+}
+
 /* Word counts hardly see a lost heading, line or piece of code, but a reader does. */
 static void mend_gaps(const struct survey *survey, float *chances)
 {
@@ -58,18 +63,17 @@ static void mend_gaps(const struct survey *survey, float *chances)
             chances[i] = 1;
         else if (tag_heading_level(block->container->tag))
             chances[i] = MAX(chances[i], after);
-        else if (2 * block->link_words < block->words)
+        else if (!is_mostly_links(block))
             chances[i] = MAX(chances[i], is_code_or_table(block) ? MAX(before, after) : MIN(before, after));
     }
 }
 
 static bool is_plain_text(const struct survey *survey, const struct block *block)
 {
-    return !is_furniture(survey, block) && (2 * block->link_words < block->words || is_code_or_table(block));
+    return !is_furniture(survey, block) && (!is_mostly_links(block) || is_code_or_table(block));
 }
 
-/* A long text with code, of which most is kept, is a manual. Its terse passages matter as much as the rest.
- */
+/* A long text with code, of which most is kept, is a manual. Its terse passages matter too. */
 static void fill_manual(const struct survey *survey, float *chances, double threshold)
 {
     const struct layout *layout = survey->layout;
@@ -80,8 +84,9 @@ static void fill_manual(const struct survey *survey, float *chances, double thre
         end--;
     for (size_t i = first; i < end; i++) {
         const struct block *block = &layout->blocks.items[i];
-        words += is_plain_text(survey, block) ? block->words : 0;
-        kept += is_plain_text(survey, block) && chances[i] > threshold ? block->words : 0;
+        size_t plain_words = is_plain_text(survey, block) ? block->words : 0;
+        words += plain_words;
+        kept += chances[i] > threshold ? plain_words : 0;
         code += block->container->tag == TAG_PRE;
     }
     if (kept < MANUAL_WORDS || code < MANUAL_SAMPLES || (double)kept < MANUAL_KEPT_SHARE * (double)words)
