@@ -88,3 +88,11 @@ def test_claude_code_may_rewrite_its_notes_but_not_delete_them(repo):
     repo.write({note: "from an earlier session\n"}, repo.home)
     assert decision(repo.hook(f"echo new >~/{note}")) == "allow"
     assert decision(repo.hook(f"rm ~/{note}")) == "hold"
+
+
+def test_a_members_name_may_start_with_a_quote(repo):
+    repo.write({'"a".txt': "one\n"})
+    repo.sh("git add -A && git commit -qm a && git archive -o ../a.tar HEAD")
+    repo.write({'"a".txt': "unsaved\n"})
+    for command in ("tar xf ../a.tar", "git archive HEAD | tar x"):
+        assert decision(repo.hook(command)) == "hold", command

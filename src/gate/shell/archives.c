@@ -44,8 +44,9 @@ static void extract(struct invocation *call, const struct extraction *extraction
     if (!extraction->archive.lister || !folder || !has_entries(folder) ||
         !ask(call, extraction->archive.lister, STR(""), &members))
         return;
+    bool quotes_names = equal(*extraction->archive.lister, "git");
     for (struct str member, segment; str_next(&members, '\n', &member);) {
-        if (str_skip(&member, STR("\"")) && member.len)
+        if (quotes_names && str_skip(&member, STR("\"")) && member.len)
             member.len--;
         member = str_of(format(machine->arena, "%s%.*s", extraction->archive.prefix, STR_ARG(member)));
         if (!is_wanted(extraction, member.ptr))
