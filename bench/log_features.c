@@ -1,24 +1,49 @@
-/* For train_triage.py: reads a log, and writes each kept line's number, length and features as floats. */
-#include <unistd.h>
+/*
+ * For train_triage.py: bench-log_features LOG [CHANCES BUDGET]. Writes each kept line's number and features
+ * as floats. Given a chance for each of those lines, it prints the numbers of the excerpt's lines.
+ */
+#include <inttypes.h>
 
 #include "base/file.h"
+#include "ci/excerpt.h"
 #include "ci/features.h"
+#include "ci/weigh.h"
 
-int main(void)
+static void print_features(const struct build_log *log)
 {
-    struct arena arena = { 0 };
+    struct describer describer = describer_start(log->arena, log);
+    VEC_EACH (line, &log->lines) {
+        float row[1 + LINE_FEATURES] = { (float)line->number };
+        describe_next(&describer, row + 1);
+        fwrite(row, sizeof row, 1, stdout);
+    }
+}
+
+static void print_excerpt(const struct build_log *log, const float *chances, size_t budget)
+{
+    struct excerpt excerpt = excerpt_choose(log->arena, log, log_weigh(log->arena, log, chances), budget);
+    VEC_EACH (number, &excerpt.numbers)
+        printf("%" PRIu64 "\n", *number);
+}
+
+int main(int argc, char **argv)
+{
+    AUTO(arena_release) struct arena arena = { 0 };
+    struct str bytes, chances = { 0 };
+    int64_t budget = 0;
+    struct err err = { .message = "usage: bench-log_features LOG [CHANCES BUDGET]" };
+    if ((argc != 2 && argc != 4) || !input_read(&arena, argv[1], 1024 * MIB, &bytes, &err) ||
+        (argc == 4 && (!input_read(&arena, argv[2], 1024 * MIB, &chances, &err) ||
+                       !str_to_int(str_of(argv[3]), &budget)))) {
+        fprintf(stderr, "%s\n", err.message);
+        return 2;
+    }
     struct build_log log = { &arena };
-    struct str bytes;
-    if (!fd_read_all(&arena, STDIN_FILENO, 1024 * MIB, &bytes, NULL))
-        return 1;
     log_add(&log, bytes);
     log_finish(&log);
-    struct describer describer = describer_start(&arena, &log);
-    VEC_EACH (line, &log.lines) {
-        float row[2 + LINE_FEATURES] = { (float)line->number, (float)line->cost };
-        describe_next(&describer, row + 2);
-        if (!(line->cues & CUE(BLANK)))
-            fwrite(row, sizeof row, 1, stdout);
-    }
+    if (chances.ptr)
+        print_excerpt(&log, (const float *)chances.ptr, (size_t)budget);
+    else
+        print_features(&log);
     return 0;
 }

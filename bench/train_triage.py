@@ -11,6 +11,7 @@ import json
 import re
 import struct
 import subprocess
+import tempfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,9 +27,8 @@ np: Any = importlib.import_module("numpy")
 lightgbm: Any = importlib.import_module("lightgbm")
 Array = Any
 
-# As in features.h and excerpt.c; the columns count the two that log_features.c puts first.
-FEATURES, LINE_OVERHEAD, LAST_WORDS, HEADER_SHARE = 77, 30, 0.3, 12
-IS_STEP, IS_EXIT, LINES_TO_EXIT = 59, 62, 64
+# As in features.h; the columns count the line's number, which log_features.c puts first.
+FEATURES, IS_BLANK = 83, 52
 TREES, FOLDS, NEGATIVES = 60, 5, 600
 ACTIONS_WEIGHT = 5  # there are few such logs, and they are what users bring
 SETTINGS = {
@@ -58,7 +58,8 @@ class Signal:
 @dataclass
 class Log:
     project: str
-    rows: Array  # number, length, features
+    path: Path
+    rows: Array  # number, features
     signals: list[Signal]  # for Actions
     ranges: list[set[int]]  # for Travis
 
@@ -84,9 +85,11 @@ class Log:
 
 def read(path: Path) -> tuple[Array, list[str]]:
     raw = gzip.decompress(path.read_bytes())
-    rows = subprocess.run([program("log_features")], input=raw, stdout=subprocess.PIPE, check=True).stdout
+    rows = subprocess.run(
+        [program("log_features"), "-"], input=raw, stdout=subprocess.PIPE, check=True
+    ).stdout
     lines = [NOISE.sub("", line).strip() for line in raw.decode(errors="replace").split("\n")]
-    return np.frombuffer(rows, "f4").reshape(-1, FEATURES + 2), ["", *lines]
+    return np.frombuffer(rows, "f4").reshape(-1, FEATURES + 1), ["", *lines]
 
 
 def spanned(lines: list[str], spans: list[list[int]]) -> set[int]:
@@ -106,23 +109,30 @@ def load(data: Path) -> Iterator[Log]:
                 ]
                 mentions = {at for name in names for at, line in enumerate(lines) if name.strip() in line}
                 signals.append(Signal(spanned(lines, signal.get("evidence_lines") or []), mentions))
-        yield Log(json.loads(truth.with_name("case.json").read_text())["repo"], rows, signals, [])
+        yield Log(
+            json.loads(truth.with_name("case.json").read_text())["repo"],
+            truth.with_name("raw.log.gz"),
+            rows,
+            signals,
+            [],
+        )
     for label in map(
         json.loads, gzip.decompress((data / "logchunks/labels.jsonl.gz").read_bytes()).splitlines()
     ):
         rows, lines = read(data / "logchunks" / label["log"])
         if ranges := [found for span in label["line_ranges"] if (found := spanned(lines, [span]))]:
-            yield Log(label["repo"], rows, [], ranges)
+            yield Log(label["repo"], data / "logchunks" / label["log"], rows, [], ranges)
 
 
 def train(logs: list[Log]) -> Any:
     random = np.random.default_rng(1)
     rows, labels, weights = [], [], []
     for log in logs:
-        worth = log.worth()
+        filled = log.rows[:, IS_BLANK] == 0
+        worth = log.worth()[filled]
         share = min(1, NEGATIVES / len(worth))
         taken = (worth > 0) | (random.random(len(worth)) < share)
-        rows.append(log.rows[taken, 2:])
+        rows.append(log.rows[filled][taken, 1:])
         labels.append(worth[taken] > 0)
         weights.append(
             np.where(worth > 0, 10 * worth, 0.03 / share)[taken] * (ACTIONS_WEIGHT if log.signals else 1)
@@ -132,16 +142,13 @@ def train(logs: list[Log]) -> Any:
 
 
 def choose(log: Log, chances: Array, budget: int) -> set[int]:
-    worth = (chances + LAST_WORDS / log.rows[:, LINES_TO_EXIT]) / (log.rows[:, 1] + LINE_OVERHEAD)
-    if len(exits := np.flatnonzero(log.rows[:, IS_EXIT])):
-        for line in (exits[-1], *np.flatnonzero(log.rows[: exits[0], IS_STEP])[-1:]):
-            worth[line] += log.rows[line, 1] < budget // HEADER_SHARE
-    kept = set()
-    for number, length in log.rows[np.argsort(-worth), :2].tolist():
-        if length < budget:
-            kept.add(int(number))
-            budget -= length + 1
-    return kept
+    """The lines of the excerpt that Telos would give with these chances."""
+    with tempfile.NamedTemporaryFile() as raw:
+        Path(raw.name).write_bytes(gzip.decompress(log.path.read_bytes()))
+        numbers = subprocess.check_output(
+            [program("log_features"), raw.name, "-", str(budget)], input=chances.astype("<f4").tobytes()
+        )
+    return set(map(int, numbers.split()))
 
 
 def evaluate(logs: list[Log]) -> None:
@@ -149,7 +156,7 @@ def evaluate(logs: list[Log]) -> None:
     for fold in range(FOLDS):
         forest = train([log for log in logs if log.fold() != fold])
         for log in (log for log in logs if log.fold() == fold):
-            chances = forest.predict(log.rows[:, 2:], num_threads=1)
+            chances = forest.predict(log.rows[:, 1:], num_threads=1)
             for budget in (2000, 8000):
                 scores["Actions" if log.signals else "Travis", budget].append(
                     log.recall(choose(log, chances, budget))

@@ -49,7 +49,8 @@ const struct command ci_commands[] = {
     {
         .name = "ci-triage",
         .summary = "Find why a CI run failed, with the log lines that show it.",
-        .details = "The token is GH_TOKEN, GITHUB_TOKEN or what 'gh auth token' prints.",
+        .details =
+            "The token is GH_TOKEN (GH_ENTERPRISE_TOKEN for another server) or what 'gh auth token' prints.",
         .example = "telos ci-triage --gh-run 'owner/repo#123456'",
         .schema = "telos.ci-triage/v1",
         .params = PARAMS(

@@ -1,8 +1,6 @@
 #include "ci/cues.h"
 
-#define SLOTS 4096
-#define MAX_PHRASES 160
-#define LOWER_CASE 0x20202020U
+#include "checks/sieve.h"
 
 /* Each phrase has four bytes or more. */
 static const struct {
@@ -24,35 +22,6 @@ static const struct {
     { CUE(VERDICT), "not ok|✖ |✗ |✘ |✕ |● |❌ |⨯ " },
     { CUE(KEY), "private key" },
 };
-
-struct phrase {
-    struct str text;
-    uint32_t cues;
-    uint8_t next; /* in the same slot */
-};
-
-static struct phrase phrases[MAX_PHRASES];
-static uint8_t slots[SLOTS];
-
-static size_t slot_of(const char *bytes)
-{
-    uint32_t four = 0;
-    memcpy(&four, bytes, sizeof four);
-    return (four | LOWER_CASE) * 2654435761U >> 20;
-}
-
-static void index_vocabulary(void)
-{
-    uint8_t count = 0;
-    for (size_t i = 0; i < ARRAY_SIZE(vocabulary); i++) {
-        struct str rest = str_of(vocabulary[i].phrases), text;
-        while (str_next(&rest, '|', &text)) {
-            phrases[++count] =
-                (struct phrase){ .text = text, .cues = vocabulary[i].cues, .next = slots[slot_of(text.ptr)] };
-            slots[slot_of(text.ptr)] = count;
-        }
-    }
-}
 
 /* "error" or "fail" at `start` may be a verdict, a count, or only a part of a name such as -Werror. */
 static uint32_t weigh_failure_word(struct str line, size_t start, uint32_t cues)
@@ -80,16 +49,14 @@ static uint32_t weigh_failure_word(struct str line, size_t start, uint32_t cues)
 
 uint32_t cues_of_words(struct str line)
 {
-    if (!phrases[1].cues)
-        index_vocabulary();
+    static struct sieve sieve;
+    if (!sieve.count)
+        for (size_t i = 0; i < ARRAY_SIZE(vocabulary); i++)
+            sieve_add(&sieve, vocabulary[i].phrases, vocabulary[i].cues);
     uint32_t cues = 0;
-    for (size_t at = 0; at + 4 <= line.len; at++) {
-        for (uint8_t i = slots[slot_of(line.ptr + at)]; i; i = phrases[i].next) {
-            if (!str_starts_nocase(str_from(line, at), phrases[i].text))
-                continue;
-            uint32_t found = phrases[i].cues;
-            cues |= found & (CUE(ERROR) | CUE(FAIL)) ? weigh_failure_word(line, at, found) : found;
-        }
+    SIEVE_EACH (phrase, at, &sieve, line) {
+        uint32_t found = phrase->value;
+        cues |= found & (CUE(ERROR) | CUE(FAIL)) ? weigh_failure_word(line, at, found) : found;
     }
     return cues;
 }

@@ -28,7 +28,9 @@ enum cue {
     /* From the reader. */
     CUE_RED,
     CUE_STEP,
-    CUE_EXIT, /* the CI service says that a step failed */
+    CUE_EXIT,   /* the CI service says that a step failed */
+    CUE_SCRIPT, /* the service echoes a step's script and settings */
+    CUE_REPORT, /* a tool that checks/ knows names a failure, or sums failures up */
     CUE_COUNT,
 };
 

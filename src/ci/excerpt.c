@@ -6,10 +6,10 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "ci/features.h"
+#include "ci/weigh.h"
 #include "ledger/redact.h"
 
 #define LINE_OVERHEAD 30.0F /* keeps scraps from winning by their shortness alone */
-#define LAST_WORDS 0.3F     /* what a step prints last counts, even in a form that the model never met */
 #define SCRAP_BYTES 6       /* a shorter line says nothing without a neighbour */
 #define HEADER_SHARE 12     /* a step's first line may take this part of the budget */
 
@@ -37,11 +37,10 @@ float *log_judge(struct arena *arena, const struct build_log *log)
         }
         for (size_t i = 0; i < model->tree_count; i++)
             tree_add_votes(&model->trees[i], batch, chances + first);
-        for (size_t i = 0; i < TREE_BATCH && first + i < log->lines.count; i++)
-            chances[first + i] =
-                1 / (1 + expf(-chances[first + i])) + LAST_WORDS / rows[i][FEATURE_LINES_TO_EXIT];
     }
-    return chances;
+    for (size_t i = 0; i < log->lines.count; i++)
+        chances[i] = 1 / (1 + expf(-chances[i]));
+    return log_weigh(arena, log, chances);
 }
 
 struct candidate {
@@ -56,16 +55,16 @@ static int by_worth(const void *left, const void *right)
                                 : (a->index < b->index) - (a->index > b->index);
 }
 
-static float worth_of(const struct build_log *log, const struct log_line *line, float chance, size_t budget)
+static float worth_of(const struct build_log *log, const struct log_line *line, float value, size_t budget)
 {
     bool frames_failure =
         line->number == log->last_exit || (log->first_exit && line->number == log->step_line);
     if (frames_failure && line->cost < budget / HEADER_SHARE)
         return 1;
-    return chance / ((float)line->cost + LINE_OVERHEAD);
+    return value / ((float)line->cost + LINE_OVERHEAD);
 }
 
-struct excerpt excerpt_choose(struct arena *arena, const struct build_log *log, const float *chances,
+struct excerpt excerpt_choose(struct arena *arena, const struct build_log *log, const float *values,
                               size_t budget)
 {
     VEC(struct candidate) candidates = { 0 };
@@ -73,7 +72,7 @@ struct excerpt excerpt_choose(struct arena *arena, const struct build_log *log, 
         const struct log_line *line = &log->lines.items[i];
         if (!(line->cues & CUE(BLANK)))
             VEC_PUSH(arena, &candidates,
-                     (struct candidate){ .index = i, .worth = worth_of(log, line, chances[i], budget) });
+                     (struct candidate){ .index = i, .worth = worth_of(log, line, values[i], budget) });
     }
     VEC_SORT(&candidates, by_worth);
 

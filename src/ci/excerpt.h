@@ -8,9 +8,9 @@ struct excerpt {
     struct str text;       /* those lines, redacted; at most the budget, with a byte for each line's end */
 };
 
-/* How likely each kept line is to be part of the explanation. */
+/* What each kept line would add to the explanation. */
 float *log_judge(struct arena *arena, const struct build_log *log);
-struct excerpt excerpt_choose(struct arena *arena, const struct build_log *log, const float *chances,
+struct excerpt excerpt_choose(struct arena *arena, const struct build_log *log, const float *values,
                               size_t budget);
 
 /* The same for a program's output in memory. */

@@ -4,7 +4,6 @@
 #include "ci/log.h"
 
 #define LINE_FEATURES (3 * CUE_COUNT + 14)
-#define FEATURE_LINES_TO_EXIT (3 * CUE_EXIT + 2)
 
 /* Start one with describer_start, and take each line of the log in turn. */
 struct describer {

@@ -3,16 +3,19 @@
 #include <inttypes.h>
 
 #include "base/dirs.h"
-#include "base/process.h"
 #include "base/regex.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "ci/case.h"
+#include "ci/token.h"
 #include "ledger/redact.h"
 #include "reach/net/http.h"
+#include "reach/net/target.h"
 
 #define MAX_PAGES 30
 #define MAX_LOGS 20
+#define MAX_ANNOTATED_JOBS 40
+#define CANCELLING_MS (6 * MINUTE_MS) /* GitHub ends a cancelled job by force after five */
 #define MAX_RETRIES 3
 #define MAX_WAIT_MS MINUTE_MS
 #define MAX_LOG_BYTES (4096 * MIB)
@@ -25,19 +28,9 @@ struct github {
     struct call *call;
     struct http *http;
     const char *api, *repo_url, *token;
-    size_t logs_read;
+    const char *token_variable; /* that the user should set for this server */
+    size_t logs_read, annotations_read;
 };
-
-static const char *find_token(struct arena *arena, const char *host)
-{
-    LIST_EACH (name, LIST("GH_TOKEN", "GITHUB_TOKEN"))
-        if (env_value(name))
-            return str_dup(arena, str_trim(str_of(env_value(name))));
-    struct process gh = { LIST("gh", "auth", "token", "--hostname", host), .timeout_ms = 10 * SECOND_MS };
-    struct process_result result;
-    bool found = process_run(arena, &gh, &result, NULL) && !result.exit_code && str_trim(result.out).len;
-    return found ? str_dup(arena, str_trim(result.out)) : NULL;
-}
 
 /* How long a rate limit asks us to wait, or -1 if the response is not one. */
 static int64_t rate_limit_wait_ms(const struct http_response *response)
@@ -50,7 +43,8 @@ static int64_t rate_limit_wait_ms(const struct http_response *response)
     if (equal(json_get_cstr(response->headers, "x-ratelimit-remaining"), "0") &&
         str_to_int(json_get_str(response->headers, "x-ratelimit-reset"), &reset))
         return MAX(MIN(reset, INT32_MAX * 2LL) * SECOND_MS - clock_now_ms(), 0);
-    return response->status == 429 ? MINUTE_MS : -1;
+    /* A secondary limit may have no header at all, and GitHub then asks for a minute. */
+    return response->status == 429 || str_contains(response->body, STR("rate limit")) ? MINUTE_MS : -1;
 }
 
 static bool fetch(const struct github *github, struct http_request request, struct http_response *response,
@@ -71,7 +65,8 @@ static bool fetch(const struct github *github, struct http_request request, stru
             return true;
         if (wait_ms > MAX_WAIT_MS || retries == MAX_RETRIES)
             return fail(err, ERR_UNAVAILABLE, "GitHub's rate limit is spent; try again in %s%s",
-                        duration_to_text(arena, wait_ms), github->token ? "" : ", or set GH_TOKEN");
+                        duration_to_text(arena, wait_ms),
+                        github->token ? "" : format(arena, ", or set %s", github->token_variable));
         call_progress(github->call, 0, 0, "waiting for GitHub's rate limit");
         clock_sleep_us(wait_ms * 1000);
     }
@@ -83,10 +78,12 @@ static bool fetch_json(const struct github *github, const char *url, struct json
     if (!fetch(github, (struct http_request){ url }, response, err))
         return false;
     if (response->status == 401)
-        return fail(err, ERR_UNAVAILABLE, "GitHub refused the token; renew GH_TOKEN or run 'gh auth login'");
+        return fail(err, ERR_UNAVAILABLE, "GitHub %s; set %s or run 'gh auth login'",
+                    github->token ? "refused the token" : "asks for a token", github->token_variable);
     if (response->status == 404)
         return fail(err, ERR_NOT_FOUND,
-                    "GitHub has no %s; a private repository needs a GH_TOKEN that can read its Actions", url);
+                    "GitHub has no %s; a private repository needs a %s that can read its Actions", url,
+                    github->token_variable);
     return http_expect_success(response, err) && json_parse(github->call->arena, response->body, out, err);
 }
 
@@ -138,13 +135,57 @@ static const char *read_log(struct github *github, const struct json *job, struc
     if (response.status == 410)
         return "the log has expired; run the job again";
     if (response.status == 403 && !github->token)
-        return "logs need a token, even in a public repository; set GH_TOKEN or run 'gh auth login'";
+        return format(arena, "logs need a token, even in a public repository; set %s or run 'gh auth login'",
+                      github->token_variable);
     return response.status == 200 ? NULL : format(arena, "GitHub answered %d for the log", response.status);
 }
 
 static bool has_failed(const struct json *job)
 {
     return among(json_get_or(job, "conclusion", "-"), "failure timed_out startup_failure");
+}
+
+static bool was_cancelled(const struct json *job)
+{
+    return equal(json_get_cstr(job, "conclusion"), "cancelled");
+}
+
+/* GitHub calls a job that ran out of time cancelled, and says why only in an annotation. */
+static void correct_timeout(struct github *github, struct json *job)
+{
+    if (!was_cancelled(job) || !json_count(json_get(job, "steps")) ||
+        github->annotations_read++ >= MAX_ANNOTATED_JOBS)
+        return;
+    const char *url = json_get_cstr(job, "check_run_url");
+    if (!starts_with(url, format(job->arena, "%s/", github->api)))
+        url = format(job->arena, "%s/check-runs/%" PRId64, github->repo_url, json_get_int(job, "id", 0));
+    struct json *annotations = NULL;
+    struct http_response response;
+    struct err ignored;
+    if (!fetch_json(github, format(job->arena, "%s/annotations?per_page=100", url), &annotations, &response,
+                    &ignored))
+        github->annotations_read = MAX_ANNOTATED_JOBS; /* the token may not read checks */
+    JSON_EACH (annotation, annotations)
+        if (str_contains(json_get_str(annotation, "message"), STR("exceeded the maximum execution time")))
+            json_set_cstr(job, "conclusion", "timed_out");
+}
+
+/* Whether the one job can have been stopped by the other's failure: it ended while that ran, or soon after.
+ */
+static bool ended_with(const struct json *cancelled, const struct json *failed)
+{
+    int64_t ended_ms = time_at(cancelled, "completed_at"), failed_at_ms = time_at(failed, "completed_at");
+    if (!ended_ms || !failed_at_ms)
+        return true;
+    return ended_ms > time_at(failed, "started_at") && ended_ms <= failed_at_ms + CANCELLING_MS;
+}
+
+static bool is_cancelled_sibling(const struct json *job, const struct json *jobs)
+{
+    JSON_EACH (other, was_cancelled(job) ? jobs : NULL)
+        if (has_failed(other) && ended_with(job, other))
+            return true;
+    return false;
 }
 
 static void describe_job(struct github *github, const struct json *job, struct json *item)
@@ -162,9 +203,8 @@ static void describe_job(struct github *github, const struct json *job, struct j
 
 static void add_cases(struct github *github, const struct json *jobs, bool run_passed, struct json *cases)
 {
-    bool any_failed = false;
     JSON_EACH (job, jobs)
-        any_failed = any_failed || has_failed(job);
+        correct_timeout(github, job);
     JSON_EACH (job, jobs) {
         const char *conclusion = json_get_cstr(job, "conclusion");
         if (conclusion && among(conclusion, "success skipped neutral"))
@@ -173,9 +213,9 @@ static void add_cases(struct github *github, const struct json *jobs, bool run_p
         json_set(item, "id", json_get(job, "name"));
         json_set(item, "job", json_get(job, "name"));
         json_set(item, "url", json_get(job, "html_url"));
-        if (equal(conclusion, "cancelled") && any_failed)
+        if (is_cancelled_sibling(job, jobs))
             case_conclude(item, VERDICT_UNVERIFIABLE, "cancelled_sibling");
-        else if (has_failed(job) || equal(conclusion, "cancelled"))
+        else if (has_failed(job) || was_cancelled(job))
             describe_job(github, job, item);
         else
             case_conclude(item, VERDICT_UNVERIFIABLE, conclusion ? conclusion : "unfinished");
@@ -201,11 +241,15 @@ bool github_triage(struct call *call, const char *reference, struct json *cases,
     if (regex_group(parts, 1).len && !str_eq_nocase(regex_group(parts, 1), host))
         return fail(err, ERR_USAGE, "that run is not on %.*s; set GITHUB_API_URL to its server's API",
                     STR_ARG(host));
+    struct target server;
+    if (!target_parse(arena, api, &server, NULL, err))
+        return fail_in(err, "GITHUB_API_URL");
     AUTO(http_close) struct http *http = NULL;
     if (!http_open(call, "ci.triage", &http, err))
         return false;
     github.http = http;
-    github.token = find_token(arena, str_dup(arena, host));
+    github.token_variable = token_variables(server.host)[0];
+    github.token = token_find(arena, token_variables(server.host), str_dup(arena, host));
     github.repo_url = format(arena, "%s/repos/%.*s", github.api, STR_ARG(regex_group(parts, 2)));
 
     const char *url = format(arena, "%s/actions/runs/%.*s%.*s", github.repo_url,

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "checks/plain.h"
 #include "ledger/redact.h"
 
 #define WINDOW_BYTES (12 * MIB)
@@ -23,20 +24,7 @@ static struct str skip_timestamp(struct str line)
 /* Returns CUE(RED) if a colour that it dropped was red. */
 static uint32_t add_without_colours(struct buf *out, struct str line)
 {
-    uint32_t cues = 0;
-    for (const char *escape; line.len && (escape = memchr(line.ptr, '\033', line.len));) {
-        size_t start = (size_t)(escape - line.ptr), end = start + 1;
-        buf_add(out, str_slice(line, 0, start));
-        if (end < line.len && line.ptr[end] == '[') {
-            while (++end < line.len && line.ptr[end] < '@')
-                if (line.ptr[end] == '1' && is_one_of(line.ptr[end - 1], "349"))
-                    cues = CUE(RED);
-            end++;
-        }
-        line = str_from(line, end);
-    }
-    buf_add(out, line);
-    return cues;
+    return plain_add_line(out, line) ? CUE(RED) : 0;
 }
 
 /* `gh` writes the escape character as "^[". Takes such colour codes out of the last line of `text`. */
@@ -77,6 +65,7 @@ static void note_warning(struct build_log *log, struct str text)
 
 static uint32_t read_actions_mark(struct build_log *log, struct str text)
 {
+    log->in_script = str_starts(text, STR("##[group]Run "));
     if (str_skip(&text, STR("##[group]Run ")))
         return note_step(log, text);
     if (str_skip(&text, STR("##[warning]")))
@@ -187,6 +176,7 @@ static void add_line(struct build_log *log, struct str raw)
     line.cues |= cues_of_words(text);
     line.cues |=
         str_starts(text, STR("##[")) ? read_actions_mark(log, text) : read_travis_mark(log, text, line.cues);
+    line.cues |= log->in_script ? CUE(SCRIPT) : 0;
     if (line.cues & CUE(KEY))
         log->in_key = str_contains(text, STR("-----BEGIN")) && !str_contains(text, STR("-----END"));
     VEC_PUSH(log->arena, &log->lines, line);
@@ -194,14 +184,8 @@ static void add_line(struct build_log *log, struct str raw)
         thin(log);
 }
 
-void log_add(struct build_log *log, struct str bytes)
+static void add_utf8(struct build_log *log, struct str bytes)
 {
-    if (!log->bytes) {
-        log->text = log->pending = log->step = (struct buf){ log->arena };
-        buf_reserve(&log->text, 1);
-        log->binary = str_contains(str_slice(bytes, 0, 16), STR("\0"));
-    }
-    log->bytes += bytes.len;
     while (bytes.len) {
         const char *newline = memchr(bytes.ptr, '\n', bytes.len);
         struct str line = str_slice(bytes, 0, newline ? (size_t)(newline - bytes.ptr) : bytes.len);
@@ -217,6 +201,46 @@ void log_add(struct build_log *log, struct str bytes)
     }
 }
 
+/* A chunk may end inside a character, whose start then waits for the next. */
+static void add_utf16(struct build_log *log, struct str bytes)
+{
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct buf text = { &scratch };
+    buf_add(&log->undecoded, bytes);
+    struct str rest = utf16_convert(&text, buf_str(&log->undecoded), log->utf16);
+    memmove(log->undecoded.ptr, rest.ptr, rest.len);
+    log->undecoded.len = rest.len;
+    add_utf8(log, buf_str(&text));
+}
+
+void log_add(struct build_log *log, struct str bytes)
+{
+    if (!log->text.arena) {
+        log->text = log->pending = log->undecoded = log->step = (struct buf){ log->arena };
+        buf_reserve(&log->text, 1);
+        log->utf16 = utf16_skip_mark(&bytes);
+        log->binary = !log->utf16 && str_contains(str_slice(bytes, 0, 16), STR("\0"));
+    }
+    if (log->utf16)
+        add_utf16(log, bytes);
+    else
+        add_utf8(log, bytes);
+}
+
+static void read_tools(struct build_log *log)
+{
+    VEC(struct str) lines = { 0 };
+    VEC_EACH (line, &log->lines) {
+        if (log->first_exit && line->number < log->step_line)
+            log->report_start++;
+        else if (!log->first_exit || line->number <= log->last_exit)
+            VEC_PUSH(log->arena, &lines, line->cues & CUE(SCRIPT) ? STR("") : log_text(log, line));
+    }
+    log->report = output_read_lines(log->arena, lines.items, lines.count);
+    VEC_EACH (number, &log->report.failing_lines)
+        log->lines.items[log->report_start + *number - 1].cues |= CUE(REPORT);
+}
+
 void log_finish(struct build_log *log)
 {
     if (log->pending.len)
@@ -225,4 +249,5 @@ void log_finish(struct build_log *log)
         thin(log);
     VEC_EACH (line, &log->lines)
         line->cues |= cues_of_form(log_text(log, line));
+    read_tools(log);
 }

@@ -1,7 +1,8 @@
 /* Reads a build log of any size in flat memory: it keeps the end, and what lies near signs of failure. */
 #pragma once
 
-#include "base/buf.h"
+#include "base/utf16.h"
+#include "checks/output.h"
 #include "ci/cues.h"
 
 #define LOG_MAX_LINE_BYTES (16 * KIB) /* the rest of a line is dropped */
@@ -17,9 +18,10 @@ struct log_line {
 struct build_log {
     struct arena *arena;
     VEC(struct log_line) lines;
-    struct buf text, pending;
-    uint64_t line_count, bytes;
-    bool in_key, binary;
+    struct buf text, pending, undecoded;
+    enum utf16_order utf16;
+    uint64_t line_count;
+    bool in_key, in_script, binary;
 
     /* What the CI service itself says. None of it is redacted yet. */
     bool cancelled, timed_out;
@@ -27,6 +29,10 @@ struct build_log {
     uint64_t step_line;             /* where the step of first_exit starts */
     struct buf step;
     struct strings warnings;
+
+    /* Once finished: what the tools said, in the steps that failed if the service marks any. */
+    struct output_report report;
+    size_t report_start; /* the index of the report's line 1 */
 };
 
 void log_add(struct build_log *log, struct str bytes);

@@ -24,7 +24,9 @@ static bool triage_file(struct call *call, const char *path, struct json *cases,
             return fail_errno(err, "cannot read %s", path);
         log_add(&log, (struct str){ chunk, (size_t)MAX(got, 0) });
         if (log.binary)
-            return fail(err, ERR_INPUT, "%s is packed or is UTF-16; unpack it, or save it as UTF-8", path);
+            return fail(
+                err, ERR_INPUT,
+                "%s is packed, or is UTF-16 without a byte-order mark; unpack it, or save it as UTF-8", path);
     }
     log_finish(&log);
     struct json *item = json_push_object(cases);

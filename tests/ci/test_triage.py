@@ -1,8 +1,10 @@
 import json
+import subprocess
 import time
 
 import pytest
 
+from support.box import TELOS
 from support.web import Web, reply
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -58,7 +60,7 @@ TOOLS = {
     "node": ("✖ adds (1.2ms)\n  AssertionError\n    at f (/w/a.test.js:2:42)", "test", "/w/a.test.js", 2),
     "tap": ("not ok 1 - adds\n  ---\n  location: '/w/a.test.js:2:3'", "test", "/w/a.test.js", 2),
     "subtest": (
-        "____ test_a ____\nt/x.py:4: AssertionError\nSUBFAILED(i=1) t/x.py::test_a - assert 1 == 2",
+        "____ test_a ____\nE  assert 1 == 2\nt/x.py:4: AssertionError\nSUBFAILED(i=1) t/x.py::test_a - assert 1 == 2",
         "test",
         "t/x.py",
         4,
@@ -71,7 +73,7 @@ TOOLS = {
     "gradle": ("AppTest > adds() FAILED\n    AssertionError at AppTest.java:21", "test", "AppTest.java", 21),
     "rspec": ("rspec ./spec/a_spec.rb:6 # A adds", "test", "spec/a_spec.rb", 6),
     "phpunit": (
-        "1) ATest::testAdds\nFailed asserting that false is true.\n\n/w/ATest.php:17",
+        "There was 1 failure:\n\n1) ATest::testAdds\nFailed asserting that false is true.\n\n/w/ATest.php:17",
         "test",
         "/w/ATest.php",
         17,
@@ -91,8 +93,10 @@ def test_names_the_failure_and_its_place(box, tool):
 
 
 def test_a_suite_does_not_take_the_next_failures_place(box):
-    suite, test = triage(box, "✖ sums (2.1ms)\n✖ throws (0.1ms)\n    at f (/w/a.test.js:9:1)\n")["failures"]
-    assert "line" not in suite and test["line"] == 9
+    (test,) = triage(box, "✖ sums (2.1ms)\n✖ throws (0.1ms)\n  Error: no\n    at f (/w/a.test.js:9:1)\n")[
+        "failures"
+    ]
+    assert (test["test"], test["line"]) == ("throws", 9)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +175,7 @@ def job(number, conclusion):
 @pytest.fixture
 def github(box):
     with Web() as api:
-        box.env |= {"GITHUB_API_URL": api.url, "GH_TOKEN": TOKEN}
+        box.env |= {"GITHUB_API_URL": api.url, "GH_ENTERPRISE_TOKEN": TOKEN}
         api.routes[RUN] = reply({"id": 7, "name": "CI", "status": "completed", "conclusion": "failure"})
         yield api
 
@@ -211,7 +215,9 @@ def test_a_spent_rate_limit_with_the_token_of_gh(box, github):
     box.write({"bin/gh": "#!/bin/sh\necho from-gh\n"})
     (box.project / "bin/gh").chmod(0o755)
     github.routes[RUN] = reply({}, 403, x_ratelimit_remaining="0", x_ratelimit_reset=int(time.time()) + 1800)
-    done = box.telos("ci-triage", "o/r#7", status=2, env={"GH_TOKEN": "", "PATH": str(box.project / "bin")})
+    done = box.telos(
+        "ci-triage", "o/r#7", status=2, env={"GH_ENTERPRISE_TOKEN": "", "PATH": str(box.project / "bin")}
+    )
     assert "rate limit" in done.stderr and github.requests[0].headers["authorization"] == "Bearer from-gh"
 
 
@@ -221,3 +227,96 @@ def test_a_private_key_is_masked_however_its_lines_are_dressed(box, form):
     key = ["-----BEGIN PRIVATE KEY-----", *body, "-----END PRIVATE KEY-----"]
     case = triage(box, actions_log("\n".join(map(form.format, key)) + "\nerror: cannot sign"))
     assert "cannot sign" in case["excerpt"] and not any(line in json.dumps(case) for line in body)
+
+
+def test_gh_token_is_not_sent_to_another_server(box, github):
+    github.routes[RUN] = reply({}, 401)
+    env = {"GH_ENTERPRISE_TOKEN": "", "GH_TOKEN": TOKEN, "GITHUB_TOKEN": TOKEN, "PATH": "/nonexistent"}
+    assert "set GH_ENTERPRISE_TOKEN" in box.telos("ci-triage", "o/r#7", status=2, env=env).stderr
+    assert "authorization" not in github.requests[0].headers
+
+
+SECONDARY_LIMIT = reply(
+    {"message": "You have exceeded a secondary rate limit."}, 403, x_ratelimit_remaining="4990"
+)
+
+
+def test_a_bare_403_is_waited_out_only_if_it_is_a_rate_limit(box, github):
+    github.routes[RUN] = reply({"message": "Resource not accessible by integration"}, 403)
+    assert "403" in box.telos("ci-triage", "o/r#7", status=2).stderr
+    github.routes[RUN] = SECONDARY_LIMIT
+    with pytest.raises(subprocess.TimeoutExpired):
+        box.run([TELOS, "ci-triage", "o/r#7"], timeout=1.5)
+    assert len(github.requests) <= 2
+
+
+@pytest.mark.slow
+def test_a_secondary_rate_limit_ends_after_a_minute(box, github):
+    github.routes |= {
+        RUN: [SECONDARY_LIMIT, reply({"conclusion": "success"})],
+        f"{RUN}/jobs": reply({"jobs": []}),
+    }
+    assert box.json("ci-triage", "o/r#7", timeout=90)["verdict"] == "MATCH"
+
+
+def timed_job(number, conclusion, start, end):
+    times = {"started_at": f"2026-05-01T{start}:00Z", "completed_at": f"2026-05-01T{end}:00Z"}
+    return job(number, conclusion) | times
+
+
+@pytest.mark.parametrize("other", ["failure", "cancelled"])
+def test_a_job_that_ran_out_of_time_is_no_sibling(box, github, other):
+    jobs = [timed_job(1, "cancelled", "10:00", "10:30"), timed_job(2, other, "10:05", "10:31")]
+    github.routes |= {
+        RUN: reply({"conclusion": other}),
+        f"{RUN}/jobs": reply({"jobs": jobs}),
+        "/repos/o/r/check-runs/1/annotations": reply(
+            [{"message": "The job has exceeded the maximum execution time of 30m0s"}]
+        ),
+        "/repos/o/r/check-runs/2/annotations": reply([{"message": "The operation was canceled."}]),
+        "/repos/o/r/actions/jobs/1/logs": reply(
+            actions_log("waiting for the lock", "##[error]The operation was canceled.")
+        ),
+    }
+    hung, second = box.json("ci-triage", "o/r#7", status=1)["cases"]
+    assert (hung["kind"], hung["blocking_failure"]) == ("timeout", True) and "the lock" in hung["excerpt"]
+    assert second["kind"] == ("step" if other == "failure" else "cancelled_sibling")
+
+
+def test_without_annotations_a_sibling_is_known_by_when_it_ended(box, github):
+    ends = {"10:11": "cancelled_sibling", "16:00": "cancelled", "10:04": "cancelled"}
+    jobs = [timed_job(n, "cancelled", "10:00", end) for n, end in enumerate(ends)]
+    github.routes[f"{RUN}/jobs"] = reply({"jobs": [*jobs, timed_job(9, "failure", "10:05", "10:10")]})
+    assert [case["kind"] for case in box.json("ci-triage", "o/r#7", status=1)["cases"]] == [
+        *ends.values(),
+        "step",
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("padding", ["", "x"])
+def test_a_log_in_utf16(box, encoding, padding):
+    """Pairs of surrogates lie across the ends of the chunks that are read."""
+    text = f"{padding}\r\n" + ("😀" * 40 + "\r\n") * 2000 + "é.c is fine\r\na.c:3:1: error: bad 😀\r\n"
+    (box.project / "wide.log").write_bytes(("\ufeff" + text).encode(encoding))
+    (case,) = box.json("ci-triage", "--log", "wide.log", "--budget", 900000, status=1)["cases"]
+    assert case["failures"][0]["message"] == "bad 😀" and case["excerpt"].count("😀") == 80001
+
+
+def test_a_jobs_log_that_was_cut_after_passing_tests_is_no_match(box):
+    case = triage(box, "##[group]Run pytest\n##[endgroup]\n3 passed in 0.06s\n", status=2)
+    assert "end is missing" in case["note"]
+
+
+def test_an_excerpt_has_each_headline_before_any_repeat(box):
+    retry = [f"    at async run (/w/run.js:{n}:9)" for n in range(30)]
+    errors = [f"m{n}.py:{n}: error: Module has no attribute 'x'  [attr-defined]" for n in range(1, 300)]
+    output = ["fatal: detected dubious ownership in the repository", *retry * 20, *errors, *retry * 5]
+    summary = "Found 299 errors in 299 files (checked 400 source files)"
+    excerpt = triage(box, actions_log("\n".join([*output, summary, *retry])), "--budget", 2000)["excerpt"]
+    assert output[0] in excerpt and errors[0] in excerpt and summary in excerpt
+
+
+def test_a_steps_echoed_script_is_no_failure(box):
+    log = actions_log("a.c:3:1: error: bad").replace("echo error", "b.c:1:1: error: in a here-document")
+    assert [failure["file"] for failure in triage(box, log)["failures"]] == ["a.c"]

@@ -77,7 +77,9 @@ def web(reader):
         "bases": dict.fromkeys(CHANNELS.split(), server.url),
     }
     set_policy(reader, reach=settings)
-    reader.box.env |= dict.fromkeys(["GITHUB_API_URL", "HF_ENDPOINT"], server.url) | {"GH_TOKEN": "fixture"}
+    reader.box.env |= dict.fromkeys(["GITHUB_API_URL", "HF_ENDPOINT"], server.url) | {
+        "GH_ENTERPRISE_TOKEN": "fixture"
+    }
     shown = ["https://example.com", "http://localhost:3000", "http://127.0.0.1:8080", "https://wiki.example"]
     reader.stand_ins |= dict.fromkeys(shown, server.url)
     return server

@@ -16,3 +16,5 @@ target_link_libraries(fixture_server PRIVATE telos_core)
 add_executable(conformance_server conformance_server.c)
 telos_own_target(conformance_server)
 target_link_libraries(conformance_server PRIVATE telos_core ${MICROHTTPD_LIBRARY})
+
+target_compile_definitions(test_checks PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/tests/checks/output")
