@@ -57,7 +57,10 @@ const char *action_subject(struct arena *arena, const struct action *action)
 struct json *action_json(struct arena *arena, const struct action *action)
 {
     struct json *body = json_new_object(arena);
+    /* Only the browser can tell whether a field is for a password. Its own receipt has any other text. */
     bool secret = false;
+    LIST_EACH (tool, LIST("__telos_browser_fill", "__telos_browser_type", "__telos_browser_form"))
+        secret = secret || ends_with(action->tool, tool);
     LIST_EACH (path, action_paths(arena, action).items)
         secret = secret || (action->kind != ACTION_READ && is_secret_path(path));
     json_set_cstr(body, "schema", "telos.action/v1");

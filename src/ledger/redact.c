@@ -288,12 +288,51 @@ static struct str flag_value(struct str text, size_t start, size_t end)
     return (struct str){ 0 };
 }
 
+static size_t after_argument(struct str text, size_t at)
+{
+    bool quoted = false;
+    struct str value = value_at(text, at, &quoted);
+    return span(text, (size_t)(value.ptr - text.ptr) + value.len + quoted, is_blank);
+}
+
+/* Only the browser can tell whether a field is for a password. Its own receipt has any other text. */
+static struct str browser_entry(struct str text, size_t at)
+{
+    bool quoted = false, has_target = str_starts(str_from(text, at), STR(" browser fill "));
+    if (!has_target && !str_starts(str_from(text, at), STR(" browser type ")) &&
+        !str_starts(str_from(text, at), STR(" browser form ")))
+        return (struct str){ 0 };
+    at += strlen(" browser fill ");
+    /* Flags that come first take a value each, and that of --text or --fields is the entry. */
+    for (;; at = after_argument(text, at)) {
+        struct str rest = str_from(text, at);
+        if (str_starts(rest, STR("--text")) || str_starts(rest, STR("--fields")))
+            return value_at(text, span_until(text, at, "= ") + 1, &quoted);
+        if (str_starts(rest, STR("--"))) {
+            has_target = has_target && !str_starts(rest, STR("--target"));
+            at = span_until(text, at, "= ") + 1;
+        } else if (has_target) {
+            has_target = false;
+        } else {
+            return value_at(text, at, &quoted);
+        }
+    }
+}
+
+/* A form's fields are JSON, which would pass for a placeholder. */
+static struct str inside_braces(struct str value)
+{
+    return str_skip(&value, STR("{")) ? str_slice(value, 0, value.len - 1) : value;
+}
+
 static struct str value_at_word(struct str text, size_t start, size_t end)
 {
     struct str word = str_slice(text, start, end), rest = str_from(text, start), found = { 0 };
     bool quoted = false;
     if (*word.ptr == '-')
         found = flag_value(text, start, end);
+    else if (str_eq(word, STR("native-control")))
+        found = inside_braces(browser_entry(text, end));
     else if (word.len >= 19 || char_at(text, end) == '.' || (word.len > 4 && word.ptr[4] == '-'))
         found = issued_token(rest);
     if (!found.len && word.len >= 5 && is_secret_name(word))
@@ -377,6 +416,13 @@ static bool follows_flag_for_secret(struct arena *arena, const struct json *word
     return false;
 }
 
+static bool is_browser_entry(const struct json *words, size_t index)
+{
+    return index > 3 && equal(json_cstr(json_at(words, 1)), "native-control") &&
+           equal(json_cstr(json_at(words, 2)), "browser") && json_cstr(json_at(words, 3)) &&
+           among(json_cstr(json_at(words, 3)), "fill type form");
+}
+
 static bool names_secret(struct arena *arena, const struct json *container, size_t index)
 {
     return container->type == JSON_ARRAY ? follows_flag_for_secret(arena, container, index)
@@ -409,7 +455,7 @@ struct json *redact_json(struct arena *arena, const struct json *value)
     }
     for (size_t i = 0; i < json_count(value); i++) {
         struct json_member member = value->items[i];
-        bool named = can_be_secret(member) && names_secret(arena, value, i);
+        bool named = (can_be_secret(member) && names_secret(arena, value, i)) || is_browser_entry(value, i);
         struct json_member clean = { redact_key(arena, member.key, i),
                                      named ? json_new_cstr(arena, REDACTED)
                                            : redact_json(arena, member.value) };
