@@ -91,15 +91,14 @@ def own_memory_mb(name: str, bench: Bench) -> float:
     return total_kib * 1024 / 1e6
 
 
-def grant(env: Mapping[str, str], origin: str) -> None:
-    words = f"grant issue --tier T3 --verbs browser.* --origins {origin} --max-actions 10000 --unattended"
-    owner = pexpect.spawn(str(TELOS), words.split(), env=env, cwd=env["HOME"])
+def grant(env: Mapping[str, str]) -> None:
+    owner = pexpect.spawn(str(TELOS), ["grant", "loopback"], env=env, cwd=env["HOME"])
     while (asked := owner.expect(["passphrase: ", r"\[Y/n\] ", pexpect.EOF])) != 2:
         owner.sendline(["a passphrase for the benchmark", "y"][asked])
 
 
 @contextmanager
-def start_servers(bench: Bench, origin: str, chromium: str) -> Iterator[dict[str, Server]]:
+def start_servers(bench: Bench, chromium: str) -> Iterator[dict[str, Server]]:
     playwright = npm_rival("@playwright/mcp", "0.0.88") / "playwright-mcp"
     machine = "arm64" if platform.machine() == "aarch64" else "x64"
     native = npm_rival("agent-browser", "0.41.2").parent / f"agent-browser/bin/agent-browser-linux-{machine}"
@@ -135,7 +134,7 @@ def start_servers(bench: Bench, origin: str, chromium: str) -> Iterator[dict[str
             (bench.folder / name).mkdir()
             env = {**bench.env, **settings, "HOME": str(bench.folder / name)}
             if name == "Telos":
-                grant(env, origin)
+                grant(env)
             process = subprocess.Popen(
                 argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=bench.project, env=env
             )
@@ -185,7 +184,7 @@ def main(large: Path, rounds: int) -> None:
         site = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=str(bench.project)))
         threading.Thread(target=site.serve_forever, daemon=True).start()
         origin = f"http://127.0.0.1:{site.server_port}"
-        with start_servers(bench, origin, chromium) as servers:
+        with start_servers(bench, chromium) as servers:
             rows = [
                 row
                 for page in ("small", "large")

@@ -24,15 +24,20 @@ void permit_set(struct permit *permit, enum status status, const char *reason, s
     permit->reason = reason;
 }
 
-static bool refuse_ungranted(struct permit *permit, const char *reason, const char *what, struct place place,
+const char *permit_grant_line(const struct permit *permit, struct place place)
+{
+    struct arena *arena = permit->call->arena;
+    if (starts_with(permit->verb, "browser."))
+        return browser_grant_line(arena, permit->tier,
+                                  permit->attached || equal(permit->verb, "browser.attach"), place.name);
+    return grant_line(arena, permit->verb, permit->tier, place);
+}
+
+bool permit_refuse_ungranted(struct permit *permit, const char *reason, const char *what, struct place place,
                              struct err *err)
 {
-    const char *hint =
-        place.kind == PLACE_ORIGIN && !equal(permit->verb, "browser.eval")
-            ? "\nTo test their own app they may use --tier T3 --verbs 'browser.*' --unattended."
-            : "";
-    return permit_refuse(permit, reason, err, "no live grant allows %s. The owner can run:\n  %s%s", what,
-                         grant_line(permit->call->arena, permit->verb, permit->tier, place), hint);
+    return permit_refuse(permit, reason, err, "no live grant allows %s. The owner can run:\n  %s", what,
+                         permit_grant_line(permit, place));
 }
 
 bool permit_begin(struct call *call, const char *verb, struct place likely, struct permit *permit,
@@ -51,7 +56,7 @@ bool permit_begin(struct call *call, const char *verb, struct place likely, stru
     JSON_EACH (grant, live)
         if (grant_names(grant, verb) && scope_has_sense(grant, verb))
             json_push(permit->grants, grant);
-    return permit->grants->count || refuse_ungranted(permit, "NO_GRANT", verb, likely, err);
+    return permit->grants->count || permit_refuse_ungranted(permit, "NO_GRANT", verb, likely, err);
 }
 
 static bool covers(const struct permit *permit, const struct json *grant, struct place place)
@@ -70,7 +75,9 @@ bool permit_reaches(const struct permit *permit, struct place place)
 
 static int preference(struct arena *arena, const struct json *grant)
 {
-    return grant_used_up(arena, grant) ? 0 : 1 + json_get_true(grant, "unattended");
+    return grant_used_up(arena, grant)
+               ? 0
+               : 1 + json_get_true(grant, "unattended") + json_get_true(grant, GRANT_OWN_APP);
 }
 
 bool permit_cover(struct permit *permit, struct place place, struct err *err)
@@ -82,8 +89,9 @@ bool permit_cover(struct permit *permit, struct place place, struct err *err)
         if (covers(permit, grant, place) &&
             (!permit->grant || preference(arena, grant) > preference(arena, permit->grant)))
             permit->grant = grant;
-    return permit->grant || refuse_ungranted(permit, "OUT_OF_SCOPE",
-                                             format(arena, "%s at %s", permit->verb, place.name), place, err);
+    return permit->grant ||
+           permit_refuse_ungranted(permit, "OUT_OF_SCOPE",
+                                   format(arena, "%s at %s", permit->verb, place.name), place, err);
 }
 
 static const char *subject_of(const struct permit *permit)
@@ -207,7 +215,7 @@ static bool record(struct permit *permit, enum status status, const char *reason
     json_set_cstr(body, "subject", subject_of(permit));
     /* What was refused may have been meant for a password field. */
     if (status == STATUS_APPROVED || (executed && permit->tier == TIER_OBSERVE))
-        json_set(body, "args", call->args);
+        json_set(body, "args", permit->recorded_args ? permit->recorded_args : call->args);
     struct receipt receipt = { .verb = permit->verb,
                                .reason = reason,
                                .tier = permit->tier,
@@ -227,7 +235,9 @@ static const char *action_digest(const struct permit *permit)
     struct json *action = json_new_object(permit->call->arena);
     json_set_cstr(action, "subject", subject_of(permit));
     json_set_cstr(action, "fingerprint", permit->fingerprint);
-    json_set(action, "args", permit->call->args);
+    /* A password could be guessed from its digest. An approval, though, is for the exact arguments. */
+    bool hides = permit->recorded_args && json_get_true(permit->grant, "unattended");
+    json_set(action, "args", hides ? permit->recorded_args : permit->call->args);
     json_set(action, "grant_id", json_get(permit->grant, "grant_id"));
     return sha256_json(permit->call->arena, action);
 }
@@ -249,7 +259,7 @@ bool permit_dispatch(struct permit *permit, struct err *err)
         return false;
     if (counts && !grant_spend(arena, permit->grant, permit->verb, err))
         return err->code == ERR_DENIED &&
-               refuse_ungranted(permit, "MAX_ACTIONS", "any more actions", permit->place, err);
+               permit_refuse_ungranted(permit, "MAX_ACTIONS", "any more actions", permit->place, err);
     if (acts && !record(permit, STATUS_APPROVED, "DISPATCH", NULL, err))
         return false;
     permit->dispatched = true;

@@ -26,8 +26,10 @@ struct permit {
     const struct json *grant; /* the one that covers the place */
     struct place place;
 
-    const char *target;      /* the element, in words, for the owner to read */
-    const char *fingerprint; /* whatever else must be unchanged when an approval is used */
+    const char *target;               /* the element, in words, for the owner to read */
+    const char *fingerprint;          /* whatever else must be unchanged when an approval is used */
+    const struct json *recorded_args; /* if set, the record has these in place of the call's */
+    bool attached;                    /* the browser is the user's own, which a grant must name */
     const char *focus_effect;
     const char *hold_id, *decision_seal; /* set beforehand for a step of an approved workflow */
 
@@ -43,6 +45,11 @@ MUST_USE bool permit_begin(struct call *call, const char *verb, struct place lik
 /* Whether permit_cover would pass. */
 bool permit_reaches(const struct permit *permit, struct place place);
 MUST_USE bool permit_cover(struct permit *permit, struct place place, struct err *err);
+/* Refuses, with the line that would grant `what`. Gives false. */
+MUST_USE bool permit_refuse_ungranted(struct permit *permit, const char *reason, const char *what,
+                                      struct place place, struct err *err);
+/* The `grant` line that would let this verb work at the place. */
+const char *permit_grant_line(const struct permit *permit, struct place place);
 /* Holds the action if its tier says so, counts it, and records that it is about to run. */
 MUST_USE bool permit_dispatch(struct permit *permit, struct err *err);
 /* Records the outcome and fills the call's result. Fails only if the ledger does. */

@@ -1,8 +1,36 @@
 #include "control/scope.h"
 
+#include <arpa/inet.h>
+
 #include "base/path.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "gate/owner/grants.h"
+
+#define LOOPBACK_NETWORK 127
+#define SUGGESTED_ACTIONS 20
+#define SUGGESTED_BROWSER_ACTIONS 200
+
+/* Chrome resolves localhost and the names under it by itself, always to loopback (RFC 6761, 6.3). */
+static bool is_loopback(const char *origin)
+{
+    struct str host = url_split(str_of(origin)).authority;
+    size_t port_at = str_after_last(host, ':');
+    int64_t port = 0;
+    if (port_at && str_to_int(str_from(host, port_at), &port))
+        host.len = port_at - 1;
+    if (str_eq(host, STR("localhost")) || str_ends(host, STR(".localhost")) || str_eq(host, STR("[::1]")))
+        return true;
+    char text[INET_ADDRSTRLEN + 1];
+    unsigned char address[sizeof(struct in_addr)];
+    snprintf(text, sizeof text, "%.*s", STR_ARG(host));
+    return inet_pton(AF_INET, text, address) == 1 && address[0] == LOOPBACK_NETWORK;
+}
+
+bool origin_is_within(const char *origin, const char *granted)
+{
+    return equal(granted, LOOPBACK_ORIGINS) ? is_loopback(origin) : equal(granted, origin);
+}
 
 static bool command_matches(const struct json *pattern, const char *const *argv)
 {
@@ -21,7 +49,7 @@ static bool entry_holds(const struct json *entry, struct place place)
 {
     switch (place.kind) {
     case PLACE_ORIGIN:
-        return equal(json_cstr(entry), place.name);
+        return origin_is_within(place.name, json_cstr(entry));
     case PLACE_WINDOW:
         return equal(json_get_cstr(entry, "title"), place.name) ||
                (json_get_str(entry, "title_contains").len &&
@@ -56,7 +84,7 @@ bool scope_has_sense(const struct json *grant, const char *verb)
         { "page_text", "browser.text browser.wait" },
         { "page_dom", "browser.snapshot" },
         { "page_screenshot", "browser.screenshot" },
-        { "page_state", "browser.evidence browser.console browser.network" },
+        { "page_state", "browser.evidence browser.console browser.network browser.request" },
         { "windows", "app.windows" },
         { "accessibility_tree", "app.tree app.value app.resolve" },
         { "directory_list", "device.ls" },
@@ -73,13 +101,26 @@ bool scope_has_sense(const struct json *grant, const char *verb)
     return !needed || !json_count(listed);
 }
 
+/* Before any page is open the origin is unknown, and the likeliest is the agent's own app. */
+const char *browser_grant_line(struct arena *arena, enum tier tier, bool attached, const char *origin)
+{
+    bool runs_script = tier > TIER_CONSEQUENTIAL;
+    if (!runs_script && !attached && (!origin || is_loopback(origin)))
+        return "telos grant loopback";
+    return format(arena, "telos grant issue --tier %s --verbs '%s%s%s' --origins %s --max-actions %d",
+                  tier_names[MAX(tier, TIER_CONSEQUENTIAL)], BROWSER_VERBS,
+                  runs_script ? ",browser.eval" : "", attached ? ",browser.attach" : "",
+                  shell_quote(arena, origin ? origin : LOOPBACK_ORIGINS), SUGGESTED_BROWSER_ACTIONS);
+}
+
 const char *grant_line(struct arena *arena, const char *verb, enum tier tier, struct place place)
 {
     static const struct {
         const char *flag, *blank;
     } scopes[] = {
-        [PLACE_ORIGIN] = { "--origins", "ORIGIN" }, [PLACE_WINDOW] = { "--windows", "TITLE" },
-        [PLACE_PATH] = { "--paths", "FOLDER" },     [PLACE_SANDBOX] = { "--sandbox", "FOLDER" },
+        [PLACE_WINDOW] = { "--windows", "TITLE" },
+        [PLACE_PATH] = { "--paths", "FOLDER" },
+        [PLACE_SANDBOX] = { "--sandbox", "FOLDER" },
         [PLACE_COMMAND] = { "--exec", "COMMAND" },
     };
     struct buf line = { arena };
@@ -88,7 +129,7 @@ const char *grant_line(struct arena *arena, const char *verb, enum tier tier, st
         buf_printf(&line, " %s %s", scopes[place.kind].flag,
                    shell_quote(arena, place.name ? place.name : scopes[place.kind].blank));
     if (tier >= TIER_CONSEQUENTIAL)
-        buf_puts(&line, " --max-actions 20");
+        buf_printf(&line, " --max-actions %d", SUGGESTED_ACTIONS);
     return buf_cstr(&line);
 }
 

@@ -10,8 +10,7 @@
     "seed ?phrase|(verification|security|authentication|authenticator|auth|sms|recovery|backup) ?code|"    \
     "(credit|debit) ?card|(card|cc) ?(number|num|no|exp|expiry|expiration))\\b|^(secret|token)$"
 
-#define SECRET_FIELD_REFUSAL \
-    "password, one-time-code and card fields are refused under any grant; ask the owner to fill it"
+#define SECRET_FIELD_REFUSAL "this is a password, one-time-code or card field; ask the owner to fill it"
 
 /* A window or page with this in its title is Telos's own, where holds are approved. */
 #define PROTECTED_TITLE "Telos dashboard"

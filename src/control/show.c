@@ -2,6 +2,13 @@
 
 #include "control/commands.h"
 
+static void show_lines(const struct json_member *member, struct screen *screen)
+{
+    screen_line(screen, STYLE_WARN, "%s", member->key.ptr);
+    JSON_EACH (item, member->value)
+        screen_block(screen, 2, json_str(item));
+}
+
 void control_show(const struct json *result, struct screen *screen)
 {
     const struct json *output = json_get(result, "result");
@@ -13,7 +20,11 @@ void control_show(const struct json *result, struct screen *screen)
         screen_block(screen, 0, json_get_str(result, "message"));
     JSON_EACH_MEMBER (member, output) {
         const char *text = json_cstr(member->value);
-        if (!among(member->key.ptr, "text next_offset total_bytes"))
+        if (among(member->key.ptr, "text next_offset total_bytes"))
+            continue;
+        if (json_is(member->value, JSON_ARRAY) && json_cstr(json_at(member->value, 0)))
+            show_lines(member, screen);
+        else
             screen_field(screen, member->key.ptr, "%s",
                          text ? text : json_dump(screen->text.arena, member->value, JSON_COMPACT).ptr);
     }

@@ -10,40 +10,11 @@ from contextlib import suppress
 import pytest
 
 from support.box import SANITIZED, Box
-from support.control import Site, chromes, eventually, grant
+from support.control import Driver, Site, chromes, eventually, grant
 from support.mcp import Mcp
 from support.workplace import as_owner
 
 release_only = pytest.mark.skipif(SANITIZED, reason="starts a browser of its own")
-
-
-class Driver:
-    def __init__(self, box, site):
-        self.box, self.site = box, site
-
-    def attempt(self, *words):
-        return self.box.json("native-control", "browser", *words, status=None)
-
-    def __call__(self, *words):
-        answer = self.attempt(*words)
-        assert answer["ok"], answer
-        return answer["result"]
-
-    def fails(self, reason, *words):
-        answer = self.attempt(*words)
-        assert (answer["ok"], answer.get("reason")) == (False, reason), answer
-        return answer
-
-    def open(self, path):
-        self.site.requests.clear()
-        return self("navigate", self.site.origin + path)
-
-    def refs(self, name):
-        return re.findall(rf'"{name}".* \[(e\d+)\]', self("snapshot", "--controls")["text"])
-
-    def approved(self, *words):
-        as_owner(self.box, "confirm", "approve", self.fails("AWAITING_HUMAN", *words)["hold_id"])
-        return self(*words)
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +48,7 @@ def test_a_form_from_start_to_evidence(browser):
     box, site = browser.box, browser.site
     assert browser.open("/form") == {"http_status": "200", "url": site.origin + "/form", "title": "Form"}
     assert "Made by script" in browser("text")["text"]
-    assert 'log ready {a: "1"}' in browser("console")["text"]
+    assert "log ready {a: 1}" in browser("console")["text"]
     browser("snapshot")
     browser("fill", "label=Name", "wrong")
     browser("fill", "label=Name", "")
@@ -225,8 +196,12 @@ def test_without_a_grant_nothing_starts_and_the_suggested_line_works(fresh):
     refusal = box.json("native-control", "browser", "navigate", url, status=1)
     assert (refusal["status"], refusal["reason"]) == ("REFUSED", "NO_GRANT")
     assert not (box.state / "browser").exists() and box.receipts("cli")[0]["executed"] is False
-    as_owner(box, *shlex.split(re.search("telos (grant issue.*)", refusal["message"])[1]))
-    fresh.fails("AWAITING_HUMAN", "navigate", url)
+    assert refusal["message"].endswith("The owner can run:\n  telos grant loopback")
+    remote = fresh.fails("NO_GRANT", "navigate", "https://shop.example.test/", "--dry-run")
+    as_owner(box, *shlex.split(remote["message"].splitlines()[-1])[1:])
+    assert (
+        fresh.attempt("navigate", "https://shop.example.test/", "--dry-run")["message"] == "it would be held"
+    )
     assert not chromes(box)
     words = ["--tier", "T4", "--verbs", "browser.eval", "--origins", fresh.site.origin, "--max-actions", 1]
     assert "needs --tier T3" in box.telos("grant", "issue", *words, "--unattended", status=2).stderr
@@ -311,7 +286,7 @@ def test_attaching_needs_a_grant_that_says_so(fresh):
 def test_the_tool_list_is_small(box):
     with Mcp(box, "--toolsets", "browser") as client:
         tools = [tool for name, tool in client.tools().items() if name.startswith("telos_browser_")]
-    assert len(tools) > 20 and len(json.dumps(tools, separators=(",", ":"))) < 8000
+    assert len(tools) > 20 and len(json.dumps(tools, separators=(",", ":"))) < 11000
 
 
 def test_fill_is_input_that_a_page_can_refuse_or_answer(browser):

@@ -77,7 +77,7 @@ def test_every_tool(repo, client, revision):
         if result["isError"]:
             assert name not in SAMPLES and "before it finished" not in text, (name, text)
             if structured["schema"] == "telos.control/v1":
-                assert structured["reason"] == "NO_GRANT" and "telos grant issue" in text
+                assert structured["reason"] == "NO_GRANT" and "\n  telos grant " in text
             else:
                 assert structured["error"] == text
         else:

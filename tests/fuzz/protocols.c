@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "base/lines.h"
 #include "control/browser/cdp.h"
+#include "control/browser/inspect/source_map.h"
+#include "control/browser/inspect/values.h"
 #include "front/mcp/connection.h"
 #include "front/mcp/offers.h"
 #include "front/mcp/tools.h"
@@ -156,5 +158,10 @@ void read_devtools(struct arena *arena, struct str text)
         while (!cdp.gone)
             cdp_receive(&cdp, arena, 1, 0);
         cdp_close(&cdp);
+    }
+    struct json *value = NULL;
+    if (json_parse(arena, text, &value, NULL)) {
+        source_map_apply(arena, value, &(struct source_place){ "a.js", 1, 9 });
+        logged_text(arena, value, NULL);
     }
 }

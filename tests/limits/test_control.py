@@ -103,13 +103,14 @@ def browser(box):
 
 
 def test_what_is_kept_of_a_page(browser):
-    for count in (500, 501):
+    for count in (2000, 2001):
         browser.open(f"<script>for (let n = 1; n <= {count}; n++) console.log(`<${{n}}>`)</script>")
-        lines = browser("console")["result"]["text"].splitlines()
-        assert (len(lines), lines[0]) == (500, f"log <{count - 499}>")
+        lines = browser("console", "--max-bytes", MIB)["result"]["text"].splitlines()
+        assert "last 2000" in lines[0] or count == 2000
+        assert lines[-2000].startswith(f"log <{count - 1999}> ") and len(lines) <= 2001
         browser.open(f"<script>for (let n = 1; n <= {count}; n++) fetch(`data:,${{n}}`)</script>")
         lines = browser("network", "--max-bytes", MIB)["result"]["text"].splitlines()
-        assert len(lines) == 500 and lines[0].endswith(f"data:,{count - 499}")
+        assert "last 2000" in lines[0] and len(lines) <= 2002 and f"data:,{count} " in str(lines)
     for height in (16_000, 16_001):
         browser.open(f"<!doctype html><body style='margin: 0; height: {height}px'>")
         assert Image.open(browser("screenshot", "--full-page")["result"]["path"]).height == 16_000

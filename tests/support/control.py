@@ -1,6 +1,7 @@
 """A web app on loopback, with a second origin and a third that is never granted."""
 
 import os
+import re
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -60,20 +61,66 @@ PAGES = {
 }
 
 
+class Driver:
+    def __init__(self, box, site):
+        self.box, self.site = box, site
+
+    def attempt(self, *words):
+        return self.box.json("native-control", "browser", *words, status=None)
+
+    def __call__(self, *words):
+        answer = self.attempt(*words)
+        assert answer["ok"], answer
+        return answer["result"]
+
+    def fails(self, reason, *words):
+        answer = self.attempt(*words)
+        assert (answer["ok"], answer.get("reason")) == (False, reason), answer
+        return answer
+
+    def open(self, path):
+        self.site.requests.clear()
+        return self("navigate", self.site.origin + path)
+
+    def refs(self, name):
+        return re.findall(rf'"{name}".* \[(e\d+)\]', self("snapshot", "--controls")["text"])
+
+    def approved(self, *words):
+        as_owner(self.box, "confirm", "approve", self.fails("AWAITING_HUMAN", *words)["hold_id"])
+        return self(*words)
+
+
 class Site:
-    def __init__(self):
+    """A page is its markup, or its status, headers and body."""
+
+    def __init__(self, pages=PAGES):
         site, self.requests = self, []
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 site.requests.append(self.path)
-                page = PAGES.get(self.path.split("?")[0], "")
+                page = pages.get(self.path.split("?")[0], "")
+                if callable(page):
+                    page = page(self)
+                if isinstance(page, tuple):
+                    return self.answer(*page)
                 page = page.replace("OTHER", site.other).replace("FORBIDDEN", site.forbidden)
                 self.send_response(302 if self.path == "/away" else 200)
                 self.send_header("Location", site.forbidden + "/redirected")
                 self.send_header("Content-Type", "text/html; charset=utf-8")
                 self.end_headers()
                 self.wfile.write((page if self.path == "/file" else "<!doctype html>" + SAY + page).encode())
+
+            def do_POST(self):
+                self.rfile.read(int(self.headers["Content-Length"]))
+                self.do_GET()
+
+            def answer(self, status, headers, body):
+                self.send_response(status)
+                for name, value in (headers | {"Content-Length": len(body.encode())}).items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body.encode())
 
             def log_message(self, *_):
                 pass

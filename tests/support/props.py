@@ -291,6 +291,10 @@ def focused_field(reader):
     browse(reader, "focus", "label=Email")
 
 
+def saved_login(reader):
+    browse(reader, "login", "save", "admin")
+
+
 def open_dialog(reader):
     browse(reader, "click", "label=Ask")
 

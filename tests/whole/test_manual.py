@@ -49,6 +49,7 @@ NEEDS = {
     r"telos team (push|audit|verify)": [props.enrolled],
     BROWSER: [props.browser],
     r"telos native-control browser back": [props.left_page],
+    r"telos native-control browser login load": [props.saved_login],
     r"telos native-control browser type": [props.focused_field],
     r"telos native-control browser dialog": [props.open_dialog],
     r"telos native-control browser runverify": [props.workflow_ledger],

@@ -5,19 +5,22 @@
 #include <sys/types.h>
 
 #include "base/call.h"
+#include "base/map.h"
+#include "base/regex.h"
 #include "control/browser/cdp.h"
+#include "control/browser/inspect/log.h"
 
 #define MAX_TABS 256
 #define MAX_REMOTE_FRAMES 256
 #define MAX_CONTEXTS 1024
-#define LOG_LINES 500
 
 typedef char chrome_id[72];
 typedef char origin_text[280];
 
 struct tab {
     chrome_id id, session; /* `id` is also its main frame's; empty in a free slot */
-    int64_t number;
+    int64_t number, load;  /* `load` counts the documents that it has shown */
+    origin_text origin;
     bool watched, loading, crashed, unused_popup;
     char dialog[512]; /* the open one's kind and message */
     origin_text dialog_origin;
@@ -34,16 +37,19 @@ struct script_context {
     origin_text origin;
 };
 
-struct log_line {
-    chrome_id tab, request;
-    origin_text origin;
-    char outcome[48], text[1024];
-    bool unprompted; /* it came while no action was under way */
+/* What every tab pretends to be. A width of 0 and a NULL leave that as it is. */
+struct emulation {
+    int width, height;
+    double pixel_ratio;
+    bool mobile;
+    const char *user_agent, *color_scheme; /* static */
 };
 
-struct log {
-    struct log_line lines[LOG_LINES]; /* a ring */
-    size_t count;
+/* The answer that a page's script gets in place of the server's. A status of 0 is a network failure. */
+struct mock {
+    const char *url, *method, *content_type, *body;
+    int status;
+    struct strings origins; /* of the grant that made it: only pages there get it */
 };
 
 /* What has happened since a call began. */
@@ -69,6 +75,16 @@ struct browser {
     size_t context_count;
     struct log console, network;
     struct happenings seen;
+    int64_t actions;         /* how many have begun */
+    struct map *source_maps; /* while set, it gets the address of each script's map */
+    struct emulation emulation;
+
+    struct arena mocks_memory, passwords_memory;
+    VEC(struct mock) mocks;
+    chrome_id mocked_early[32]; /* a ring of requests that were answered before their page announced them */
+    size_t mocked_early_count;
+    struct strings passwords;              /* those that were filled in, which no answer may show */
+    VEC(struct regex *) password_patterns; /* the same, in every escaped spelling */
 
     struct arena origins_memory, snapshot_memory[2];
     struct strings origins;      /* where a tab may go: those of the grants for the latest action */
@@ -87,4 +103,19 @@ void browser_on_event(void *context, const struct json *message);
 struct tab *tab_with_id(struct browser *browser, const char *id);
 /* Starts following a tab's events. */
 void tab_watch(struct browser *browser, struct tab *tab);
-void guard_navigation(struct browser *browser, const char *session);
+/* The origin of the document in a frame, or "null". */
+const char *frame_origin(const struct browser *browser, const char *frame_id);
+bool origins_hold(const struct strings *granted, const char *origin);
+
+/* mock.c. Has Chrome pause each navigation, to check it, and each request that a mock may answer. */
+int64_t intercept_requests(struct browser *browser, const char *session);
+/* False if no mock is for this paused request. */
+bool mock_answer(struct browser *browser, struct arena *arena, const struct json *paused);
+
+/* emulate.c. Returns the id of the last command. */
+int64_t emulation_apply(struct browser *browser, struct tab *tab);
+
+/* password.c. Text without the passwords that were filled in. */
+struct str without_passwords(const struct browser *browser, struct arena *arena, struct str text);
+/* The same, and without anything else that looks like a secret. */
+struct str without_secrets(const struct browser *browser, struct arena *arena, struct str text);

@@ -102,9 +102,11 @@ struct json *cdp_receive(struct cdp *cdp, struct arena *arena, int64_t id, int64
         if (!str_skip(&rest, STR("{\"id\":"))) {
             if (json_parse(&scratch, message, &event, NULL))
                 cdp->on_event(cdp->context, event);
-        } else if (str_next(&rest, ',', &number) && str_to_int(number, &replied) && replied == id &&
-                   !json_parse(arena, message, &reply, NULL)) {
-            reply = json_new_object(arena);
+        } else if (str_next(&rest, ',', &number) && str_to_int(number, &replied) && replied == id) {
+            if (!json_parse(arena, message, &reply, NULL))
+                reply = json_new_object(arena);
+        } else if (cdp->other_replies && json_parse(arena, message, &event, NULL)) {
+            json_push(cdp->other_replies, event);
         }
     }
     return reply;

@@ -14,6 +14,9 @@ struct cdp {
     struct buf received;
     size_t taken, scanned;
 
+    /* While set, it gets the reply to each command that is not awaited by its id. */
+    struct json *other_replies;
+
     void (*on_event)(void *context, const struct json *event);
     void *context;
 };

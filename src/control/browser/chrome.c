@@ -74,7 +74,7 @@ static bool follow_tabs(struct browser *browser, struct arena *arena, struct err
     browser->cdp.context = browser;
     browser->open = true;
     if (!browser->attached) {
-        guard_navigation(browser, NULL);
+        intercept_requests(browser, NULL);
         cdp_send(&browser->cdp, NULL, "Browser.setDownloadBehavior",
                  FIELDS(TEXT("behavior", "allowAndName"), FLAG("eventsEnabled", true),
                         TEXT("downloadPath", path_join(arena, browser->profile, "downloads"))));
@@ -177,6 +177,9 @@ void browser_stop(struct browser *browser)
     arena_release(&browser->memory);
     memset(browser->tabs, 0, sizeof browser->tabs);
     memset(browser->remote_frames, 0, sizeof browser->remote_frames);
+    arena_release(&browser->mocks_memory);
+    memset(&browser->mocks, 0, sizeof browser->mocks);
+    browser->emulation = (struct emulation){ 0 };
     browser->pid = 0;
     browser->profile = NULL;
     browser->current = NULL;

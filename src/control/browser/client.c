@@ -19,13 +19,13 @@
 #define MAX_REPLY_BYTES (256 * MIB)
 #define BACKLOG 64
 
-bool browser_permit_begin(struct call *call, const char *name, struct permit *permit, struct err *err)
+bool browser_permit_begin(struct call *call, const char *name, const char *page_origin, struct permit *permit,
+                          struct err *err)
 {
-    /* Steps that come without a file are those of autofill. */
-    const char *verb = equal(name, "run") && !arg_given(call, "file")
-                           ? "browser.fill"
-                           : format(call->arena, "browser.%s", name);
-    return permit_begin(call, verb, at_origin(url_origin(call->arena, arg_text(call, "url"))), permit, err);
+    const char *verb = strcmp(name, "form") == 0 ? "browser.fill" : format(call->arena, "browser.%s", name);
+    const char *origin =
+        equal(name, "navigate") ? url_origin(call->arena, arg_text(call, "url")) : page_origin;
+    return permit_begin(call, verb, at_origin(origin), permit, err);
 }
 
 /* A socket's path must be short, so it is named from within its folder. */
@@ -125,7 +125,7 @@ bool browser_request(struct call *call, const char *name, struct err *err)
                                   .dispatched = true };
         return permit_end(&permit, connection < 0 || exchange(call, name, connection, err), err);
     }
-    if (connection < 0 && !browser_permit_begin(call, name, &permit, err))
+    if (connection < 0 && !browser_permit_begin(call, name, NULL, &permit, err))
         return permit_end(&permit, false, err);
     return (connection >= 0 || start_keeper(call, socket_name, &connection, err)) &&
            exchange(call, name, connection, err);

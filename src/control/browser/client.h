@@ -8,8 +8,9 @@
 
 /* `name` is without "browser.". Fills the call's result. */
 MUST_USE bool browser_request(struct call *call, const char *name, struct err *err);
-MUST_USE bool browser_permit_begin(struct call *call, const char *name, struct permit *permit,
-                                   struct err *err);
+/* `page_origin` is that of the current tab, or NULL. */
+MUST_USE bool browser_permit_begin(struct call *call, const char *name, const char *page_origin,
+                                   struct permit *permit, struct err *err);
 
 bool browser_verb_run(struct call *call, struct err *err);
 bool browser_synonym_run(struct call *call, struct err *err);

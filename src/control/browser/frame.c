@@ -3,8 +3,6 @@
 #include "control/browser/task.h"
 #include "control/secret.h"
 
-#define HANDLES "telos"
-
 extern const struct embedded_file page_scripts[];
 
 static void add_frames(struct task *task, const char *session, const struct json *tree)
@@ -51,13 +49,13 @@ struct frame *frame_with_id(struct task *task, const char *id)
 }
 
 static struct json *call_function(struct task *task, const struct frame *frame, const char *function,
-                                  const struct field *argument, bool by_value, struct err *err)
+                                  const struct json *arguments, bool by_value, struct err *err)
 {
     const struct json *reply = task_command(
         task, frame->session, "Runtime.callFunctionOn",
         FIELDS(TEXT("functionDeclaration", function), NUMBER("executionContextId", frame->context),
-               VALUE("arguments", array_of(task->arena, argument)), FLAG("returnByValue", by_value),
-               FLAG("awaitPromise", true), TEXT("objectGroup", HANDLES)),
+               VALUE("arguments", arguments), FLAG("returnByValue", by_value), FLAG("awaitPromise", true),
+               TEXT("objectGroup", HANDLES)),
         err);
     if (!json_get(reply, "exceptionDetails"))
         return json_get(reply, "result");
@@ -70,10 +68,24 @@ static const char *installer(struct arena *arena)
 {
     struct buf script = { arena };
     buf_puts(&script, "function (secretPattern) { 'use strict';\n");
-    LIST_EACH (name, LIST("elements.js", "reading.js", "acting.js", "verbs.js"))
+    LIST_EACH (name, LIST("elements.js", "targets.js", "clickable.js", "reading.js", "acting.js", "fields.js",
+                          "verbs.js"))
         buf_add(&script, embedded_find(page_scripts, name)->content);
     buf_puts(&script, "}");
     return buf_cstr(&script);
+}
+
+static void note_glance(struct task *task, struct frame *frame, const struct json *answer)
+{
+    struct glance *glance = &task->glance;
+    if (json_get_true(answer, "submitted") && task->permit->dispatched)
+        glance->submitted = frame;
+    if (frame->parent_id || !json_get(answer, "blank"))
+        return;
+    glance->command_id = task->browser->cdp.last_id;
+    glance->blank = json_get_true(answer, "blank");
+    if (!task->permit->dispatched)
+        glance->blank_at_first = glance->blank;
 }
 
 bool frame_enter(struct task *task, struct frame *frame, struct err *err)
@@ -91,8 +103,9 @@ bool frame_enter(struct task *task, struct frame *frame, struct err *err)
         call_function(task, frame, "() => globalThis[Symbol.for('telos')]?.hello()", NULL, true, err);
     if (reply && !json_get(reply, "value"))
         reply = call_function(task, frame, installer(task->arena),
-                              FIELDS(TEXT("value", SECRET_FIELD_PATTERN)), true, err);
+                              array_of(task->arena, FIELDS(TEXT("value", SECRET_FIELD_PATTERN))), true, err);
     const struct json *hello = json_get(reply, "value");
+    note_glance(task, frame, hello);
     frame->origin = json_get_cstr(hello, "origin");
     frame->title = json_get_or(hello, "title", "");
     frame->is_protected = strstr(frame->title, PROTECTED_TITLE);
@@ -118,13 +131,14 @@ bool frame_cover(struct task *task, struct frame *frame, struct err *err)
 }
 
 static struct json *run(struct task *task, struct frame *frame, const char *name,
-                        const struct field *argument, struct err *err)
+                        const struct json *arguments, struct err *err)
 {
     const char *function =
-        format(task->arena, "given => globalThis[Symbol.for('telos')].run('%s', given, %s, %lld)", name,
+        format(task->arena, "given => globalThis[Symbol.for('telos')].run('%s', given, %s, %lld, %d)", name,
                json_dump(task->arena, json_new_cstr(task->arena, frame->origin), JSON_COMPACT).ptr,
-               (long long)task->browser->next_ref);
-    const struct json *answer = json_get(call_function(task, frame, function, argument, true, err), "value");
+               (long long)task->browser->next_ref, task->opens_password);
+    const struct json *answer = json_get(call_function(task, frame, function, arguments, true, err), "value");
+    note_glance(task, frame, answer);
     task->browser->next_ref = MAX(task->browser->next_ref, json_get_int(answer, "nextRef", 0));
     const char *reason = json_get_cstr(answer, "reason");
     if (reason && err)
@@ -137,7 +151,8 @@ struct json *frame_run(struct task *task, struct frame *frame, const char *name,
                        struct err *err)
 {
     return frame_enter(task, frame, err)
-               ? run(task, frame, name, FIELDS(VALUE("value", object_of(task->arena, fields))), err)
+               ? run(task, frame, name,
+                     array_of(task->arena, FIELDS(VALUE("value", object_of(task->arena, fields)))), err)
                : NULL;
 }
 
@@ -149,17 +164,44 @@ static struct json *run_on_node(struct task *task, struct frame *frame, const ch
                      FIELDS(VALUE("backendNodeId", json_get(node, "backendNodeId")),
                             NUMBER("executionContextId", frame->context), TEXT("objectGroup", HANDLES)),
                      err);
-    return resolved ? run(task, frame, name,
-                          FIELDS(VALUE("objectId", json_path(resolved, "object.objectId"))), err)
-                    : NULL;
+    return resolved
+               ? run(task, frame, name,
+                     array_of(task->arena, FIELDS(VALUE("objectId", json_path(resolved, "object.objectId")))),
+                     err)
+               : NULL;
 }
 
 const char *element_handle(struct task *task, struct element element, struct err *err)
 {
-    const struct json *handle = call_function(
-        task, element.frame, "ref => ref ? globalThis[Symbol.for('telos')].element(ref) : document",
-        FIELDS(TEXT("value", element.ref)), false, err);
+    const struct json *handle =
+        call_function(task, element.frame, "ref => globalThis[Symbol.for('telos')].element(ref)",
+                      array_of(task->arena, FIELDS(TEXT("value", element.ref))), false, err);
     return json_get_cstr(handle, "objectId");
+}
+
+int64_t main_context(const struct browser *browser, const struct frame *frame)
+{
+    for (size_t age = 1; age <= MIN(browser->context_count, MAX_CONTEXTS); age++) {
+        const struct script_context *context =
+            &browser->contexts[(browser->context_count - age) % MAX_CONTEXTS];
+        if (equal(context->main_world_of, frame->id) && equal(context->session, frame->session))
+            return equal(context->origin, frame->origin) ? context->id : 0;
+    }
+    return 0;
+}
+
+/* The handle is in no group, since Chrome would then send the source of every listener with the list. */
+const char *frame_document(struct task *task, struct frame *frame)
+{
+    if (!frame->document) {
+        int64_t world = main_context(task->browser, frame);
+        const struct json *reply = task_command(
+            task, frame->session, "Runtime.evaluate",
+            FIELDS(TEXT("expression", "document"), NUMBER("contextId", world ? world : frame->context)),
+            NULL);
+        frame->document = json_cstr(json_path(reply, "result.objectId"));
+    }
+    return frame->document;
 }
 
 static void adopt_roots(struct task *task, struct frame *frame, const struct json *node)
@@ -173,21 +215,20 @@ static void adopt_roots(struct task *task, struct frame *frame, const struct jso
 
 void element_open_roots(struct task *task, struct element element, int depth)
 {
-    const struct json *reply = task_command(task, element.frame->session, "DOM.describeNode",
-                                            FIELDS(TEXT("objectId", element_handle(task, element, NULL)),
-                                                   NUMBER("depth", depth), FLAG("pierce", true)),
-                                            NULL);
+    const char *handle =
+        element.ref ? element_handle(task, element, NULL) : frame_document(task, element.frame);
+    const struct json *reply =
+        task_command(task, element.frame->session, "DOM.describeNode",
+                     FIELDS(TEXT("objectId", handle), NUMBER("depth", depth), FLAG("pierce", true)), NULL);
     adopt_roots(task, element.frame, json_get(reply, "node"));
 }
 
 /* The markup is far cheaper than the tree of nodes, and most pages have no closed root. */
 void frame_open_roots(struct task *task, struct frame *frame)
 {
-    const struct json *markup =
-        task_command(task, frame->session, "DOM.getOuterHTML",
-                     FIELDS(TEXT("objectId", element_handle(task, (struct element){ frame }, NULL)),
-                            FLAG("includeShadowDOM", true)),
-                     NULL);
+    const struct json *markup = task_command(
+        task, frame->session, "DOM.getOuterHTML",
+        FIELDS(TEXT("objectId", frame_document(task, frame)), FLAG("includeShadowDOM", true)), NULL);
     if (str_contains(json_get_str(markup, "outerHTML"), STR("shadowrootmode=\"closed\"")))
         element_open_roots(task, (struct element){ frame }, -1);
 }

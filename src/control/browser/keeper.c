@@ -11,7 +11,7 @@
 #include "base/lines.h"
 #include "base/os/os.h"
 #include "control/browser/client.h"
-#include "control/browser/task.h"
+#include "control/browser/inspect/aftermath.h"
 #include "control/commands.h"
 #include "gate/owner/grants.h"
 
@@ -19,24 +19,54 @@
 #define GRANT_CHECK_MS 2000
 #define MAX_REQUEST_BYTES (64 * MIB)
 
-static const struct {
+/* What a verb's answer tells besides its own result. */
+enum sequel { TELLS_NO_MORE, TELLS_ERRORS, TELLS_AFTERMATH };
+
+static const struct verb {
     const char *name;
     browser_verb *run;
+    enum sequel sequel;
 } verbs[] = {
-    { "tabs", verb_tabs },         { "navigate", verb_navigate },
-    { "back", verb_back },         { "dialog", verb_dialog },
-    { "attach", verb_attach },     { "eval", verb_eval },
-    { "apifetch", verb_apifetch }, { "snapshot", verb_snapshot },
-    { "text", verb_text },         { "screenshot", verb_screenshot },
-    { "wait", verb_wait },         { "console", verb_console },
-    { "network", verb_network },   { "evidence", verb_evidence },
-    { "click", verb_click },       { "hover", verb_hover },
-    { "drag", verb_drag },         { "scroll", verb_scroll },
-    { "download", verb_download }, { "fill", verb_fill },
-    { "focus", verb_focus },       { "type", verb_type },
-    { "press", verb_press },       { "select", verb_select },
-    { "upload", verb_upload },     { "run", verb_run },
+    { "tabs", verb_tabs },
+    { "closetab", verb_closetab },
+    { "attach", verb_attach },
+    { "console", verb_console },
+    { "network", verb_network },
+    { "request", verb_request },
+    { "evidence", verb_evidence },
+    { "apifetch", verb_apifetch },
+    { "mock", verb_mock },
+    { "run", verb_run },
+    { "form", verb_form },
+    { "snapshot", verb_snapshot, TELLS_ERRORS },
+    { "text", verb_text, TELLS_ERRORS },
+    { "screenshot", verb_screenshot, TELLS_ERRORS },
+    { "wait", verb_wait, TELLS_ERRORS },
+    { "navigate", verb_navigate, TELLS_AFTERMATH },
+    { "back", verb_back, TELLS_AFTERMATH },
+    { "reload", verb_reload, TELLS_AFTERMATH },
+    { "dialog", verb_dialog, TELLS_AFTERMATH },
+    { "eval", verb_eval, TELLS_AFTERMATH },
+    { "click", verb_click, TELLS_AFTERMATH },
+    { "hover", verb_hover, TELLS_AFTERMATH },
+    { "drag", verb_drag, TELLS_AFTERMATH },
+    { "scroll", verb_scroll, TELLS_AFTERMATH },
+    { "download", verb_download, TELLS_AFTERMATH },
+    { "fill", verb_fill, TELLS_AFTERMATH },
+    { "focus", verb_focus, TELLS_AFTERMATH },
+    { "type", verb_type, TELLS_AFTERMATH },
+    { "press", verb_press, TELLS_AFTERMATH },
+    { "select", verb_select, TELLS_AFTERMATH },
+    { "upload", verb_upload, TELLS_AFTERMATH },
+    { "emulate", verb_emulate, TELLS_AFTERMATH },
+    { "login", verb_login, TELLS_AFTERMATH },
 };
+
+static const char *current_origin(const struct browser *browser)
+{
+    return browser->current && starts_with(browser->current->origin, "http") ? browser->current->origin
+                                                                             : NULL;
+}
 
 static void allow_origins(struct browser *browser, const struct json *grants)
 {
@@ -49,15 +79,14 @@ static void allow_origins(struct browser *browser, const struct json *grants)
 }
 
 /* In the user's own browser, only a grant that names browser.attach counts. */
-static bool keep_attach_grants(struct permit *permit, struct err *err)
+static bool keep_attach_grants(struct permit *permit, const char *origin, struct err *err)
 {
     for (size_t i = permit->grants->count; i-- > 0;)
         if (!grant_names(json_at(permit->grants, i), "browser.attach"))
             json_remove_at(permit->grants, i);
+    permit->attached = true;
     return permit->grants->count ||
-           permit_refuse(permit, "NO_GRANT", err,
-                         "in an attached browser, one grant must name both browser.attach and %s",
-                         permit->verb);
+           permit_refuse_ungranted(permit, "NO_GRANT", "this in an attached browser", at_origin(origin), err);
 }
 
 /* A crash between calls is told once, unless the call starts afresh in any case. */
@@ -75,6 +104,22 @@ static bool check_crash(struct browser *browser, struct permit *permit, struct e
                        "the browser crashed or was closed, with its tabs; navigate starts a new one");
 }
 
+static bool run_task(struct task *task, const struct verb *verb, struct err *err)
+{
+    struct browser *browser = task->browser;
+    browser->acting = task->permit->tier > TIER_OBSERVE;
+    browser->actions += browser->acting;
+    bool done = verb->run(task, err);
+    bool has_page = task->permit->dispatched && task->tab && *task->tab->id && !browser->cdp.gone;
+    if (has_page && verb->sequel == TELLS_AFTERMATH)
+        aftermath_report_page(task);
+    if (has_page && verb->sequel != TELLS_NO_MORE)
+        aftermath_report_errors(task);
+    browser->acting = false;
+    passwords_hide(task, done ? NULL : err);
+    return done;
+}
+
 static bool run_verb(struct browser *browser, struct permit *permit, const char *name, struct err *err)
 {
     struct task task = { .browser = browser,
@@ -82,18 +127,15 @@ static bool run_verb(struct browser *browser, struct permit *permit, const char 
                          .call = permit->call,
                          .arena = permit->call->arena,
                          .output = permit->output };
-    if (!check_crash(browser, permit, err) || (browser->attached && !keep_attach_grants(permit, err)))
+    if (!check_crash(browser, permit, err) ||
+        (browser->attached && !keep_attach_grants(permit, current_origin(browser), err)))
         return false;
     if (permit->tier > TIER_OBSERVE)
         allow_origins(browser, permit->grants);
     browser->seen = (struct happenings){ 0 };
     for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
-        if (equal(verbs[i].name, name)) {
-            browser->acting = permit->tier > TIER_OBSERVE;
-            bool done = verbs[i].run(&task, err);
-            browser->acting = false;
-            return done;
-        }
+        if (equal(verbs[i].name, name))
+            return run_task(&task, &verbs[i], err);
     return permit_refuse(permit, "UNKNOWN_VERB", err, "there is no verb %s", name);
 }
 
@@ -101,7 +143,7 @@ bool keeper_perform(struct browser *browser, struct call *call, const char *name
                     const struct permit *approval, struct err *err)
 {
     struct permit permit;
-    bool done = browser_permit_begin(call, name, &permit, err);
+    bool done = browser_permit_begin(call, name, current_origin(browser), &permit, err);
     if (approval) {
         permit.hold_id = approval->hold_id;
         permit.decision_seal = approval->decision_seal;

@@ -152,6 +152,17 @@ static bool confirm_value(struct task *task, const struct json *held, struct err
     return false;
 }
 
+/* A page hears of a box's state through the click, so that is how it is set. */
+static bool toggle(struct task *task, struct element element, const struct field *fields, struct err *err)
+{
+    if (!element_click(task, element, err))
+        return false;
+    if (!json_get_true(frame_run(task, element.frame, "toggled", fields, NULL), "lost"))
+        return true;
+    permit_set(task->permit, STATUS_DRIFT, "NO_EFFECT", err, "it got the click, but did not change");
+    return false;
+}
+
 bool verb_fill(struct task *task, struct err *err)
 {
     const char *text = arg_text(task->call, "text");
@@ -161,6 +172,9 @@ bool verb_fill(struct task *task, struct err *err)
     const struct field *fields = FIELDS(TEXT("ref", element.ref), TEXT("text", text));
     const struct happenings *seen = &task->browser->seen;
     const struct json *held = target_when_ready(task, element, "beginFill", fields, err);
+    if (json_get(held, "needsClick"))
+        return toggle(task, element, fields, err);
+    json_set_optional(task->output, "selected", json_get_cstr(held, "selected"));
     /* The page may answer the text with a dialog, or by leaving. */
     if (!held && (task->permit->reason || !(seen->dialog || seen->navigated)))
         return false;

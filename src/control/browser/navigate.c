@@ -1,10 +1,8 @@
-/* Verbs of whole tabs, and those that run script. */
+/* Verbs of whole tabs. */
 #include "base/clock.h"
-#include "base/url.h"
-#include "control/browser/task.h"
+#include "control/browser/inspect/network.h"
 #include "control/scope.h"
 #include "control/secret.h"
-#include "control/window.h"
 #include "ledger/redact.h"
 
 bool verb_tabs(struct task *task, struct err *err)
@@ -33,9 +31,49 @@ bool verb_tabs(struct task *task, struct err *err)
     return tabs;
 }
 
-static bool open_tab(struct task *task, struct err *err)
+static struct tab *newest_tab(struct browser *browser)
+{
+    struct tab *newest = NULL;
+    for (struct tab *tab = browser->tabs; tab < browser->tabs + MAX_TABS; tab++)
+        if (*tab->id && (!newest || tab->number > newest->number))
+            newest = tab;
+    return newest;
+}
+
+bool verb_closetab(struct task *task, struct err *err)
 {
     struct browser *browser = task->browser;
+    if (!task_pick_tab(task, err))
+        return false;
+    /* A tab of ours that shows no page is in nobody's scope. Its page is not asked, as it may hang. */
+    struct tab *tab = task->tab;
+    const char *origin = NULL;
+    task->tab = NULL;
+    JSON_EACH (listed, task_tabs(task, NULL))
+        if (equal(json_get_cstr(listed, "targetId"), tab->id))
+            origin = url_origin(task->arena, json_get_cstr(listed, "url"));
+    struct place place = origin || browser->attached ? at_origin(origin) : (struct place){ PLACE_ANY };
+    task->permit->target = format(task->arena, "tab:%d", (int)tab->number);
+    if (!permit_cover(task->permit, place, err) || !permit_dispatch(task->permit, err) ||
+        !task_command(task, NULL, "Target.closeTarget", FIELDS(TEXT("targetId", tab->id)), err))
+        return false;
+    int64_t deadline_ms = clock_steady_ms() + ACTION_TIMEOUT_MS;
+    while (*tab->id && task_pause(task, deadline_ms))
+        continue;
+    if (*tab->id)
+        return fail(err, ERR_TIMEOUT, "the tab did not close");
+    if (!browser->current && !browser->attached)
+        browser->current = newest_tab(browser);
+    if (browser->current)
+        json_set_cstr(task->output, "current", format(task->arena, "tab:%d", (int)browser->current->number));
+    return true;
+}
+
+bool tab_ensure(struct task *task, struct err *err)
+{
+    struct browser *browser = task->browser;
+    if (task->tab)
+        return true;
     if (!browser->open && !browser_launch(browser, task->call, err))
         return false;
     const struct json *reply =
@@ -48,6 +86,7 @@ static bool open_tab(struct task *task, struct err *err)
     if (!task->tab)
         return reply && fail(err, ERR_TOO_LARGE, "no more than %d tabs can be open", MAX_TABS);
     tab_watch(browser, task->tab);
+    browser->current = task->tab;
     return task_command(task, task->tab->session, "Page.getFrameTree", NULL, err);
 }
 
@@ -57,7 +96,25 @@ static bool finish_loading(struct task *task, struct err *err)
     while (task->tab->loading && task_pause(task, deadline_ms))
         continue;
     task->browser->seen.navigated = true;
-    return task_settle(task, err);
+    json_set_optional(task->output, "http_status", network_page_status(task));
+    if (!task_settle(task, err))
+        return false;
+    report_layout(task);
+    return true;
+}
+
+bool tab_load(struct task *task, const char *url, struct err *err)
+{
+    const struct happenings *seen = &task->browser->seen;
+    task->browser->current = task->tab;
+    const struct json *reply =
+        task_command(task, task->tab->session, "Page.navigate", FIELDS(TEXT("url", url)), err);
+    if (!reply && !seen->dialog)
+        return false;
+    if (json_get_cstr(reply, "errorText") && !*seen->blocked && !json_get_true(reply, "isDownload"))
+        return permit_fail(task->permit, "NAVIGATION_FAILED", err, "the page did not load: %s",
+                           json_get_cstr(reply, "errorText"));
+    return finish_loading(task, err);
 }
 
 bool verb_navigate(struct task *task, struct err *err)
@@ -69,48 +126,62 @@ bool verb_navigate(struct task *task, struct err *err)
                              "a grant covers only addresses that begin with http:// or https://");
     bool reuses = !arg_flag(task->call, "new_tab") &&
                   (arg_given(task->call, "match") || (browser->current && !browser->current->crashed));
-    if (!permit_cover(task->permit, at_origin(origin), err) || (reuses && !task_pick_tab(task, err)) ||
-        !permit_dispatch(task->permit, err) || (!reuses && !open_tab(task, err)))
-        return false;
-    browser->current = task->tab;
-    const struct json *reply =
-        task_command(task, task->tab->session, "Page.navigate", FIELDS(TEXT("url", url)), err);
-    if (!reply && !browser->seen.dialog)
-        return false;
-    if (json_get_cstr(reply, "errorText") && !*browser->seen.blocked && !json_get_true(reply, "isDownload"))
-        return permit_fail(task->permit, "NAVIGATION_FAILED", err, "the page did not load: %s",
-                           json_get_cstr(reply, "errorText"));
-    for (size_t age = 1; age <= MIN(browser->network.count, LOG_LINES); age++) {
-        const struct log_line *line = &browser->network.lines[(browser->network.count - age) % LOG_LINES];
-        if (equal(line->request, json_get_cstr(reply, "loaderId")) && is_digit(*line->outcome) &&
-            !json_get(task->output, "http_status"))
-            json_set_cstr(task->output, "http_status", line->outcome);
-    }
-    return finish_loading(task, err);
+    return permit_cover(task->permit, at_origin(origin), err) && (!reuses || task_pick_tab(task, err)) &&
+           permit_dispatch(task->permit, err) && tab_ensure(task, err) && tab_load(task, url, err);
 }
 
-bool verb_back(struct task *task, struct err *err)
+/* Admits a load of the history's entry that lies `steps_back` before the current one. */
+static const struct json *admit_entry(struct task *task, size_t steps_back, struct err *err)
 {
     const struct json *history =
         task_pick_tab(task, err)
             ? task_command(task, task->tab->session, "Page.getNavigationHistory", NULL, err)
             : NULL;
     if (!history)
-        return false;
+        return NULL;
     const struct json *entry =
-        json_at(json_get(history, "entries"), (size_t)json_get_int(history, "currentIndex", 0) - 1);
+        json_at(json_get(history, "entries"), (size_t)json_get_int(history, "currentIndex", 0) - steps_back);
     const char *origin = url_origin(task->arena, json_get_cstr(entry, "url"));
-    if (!origin)
-        return permit_refuse(task->permit, "TARGET_NOT_FOUND", err, "there is no earlier page");
+    if (!origin) {
+        permit_set(task->permit, STATUS_REFUSED, "TARGET_NOT_FOUND", err, "there is no %s",
+                   steps_back ? "earlier page" : "page; navigate first");
+        return NULL;
+    }
     task->permit->fingerprint = json_get_cstr(entry, "url");
-    if (!permit_cover(task->permit, at_origin(origin), err) || !permit_dispatch(task->permit, err) ||
-        !task_command(task, task->tab->session, "Page.navigateToHistoryEntry",
-                      FIELDS(VALUE("entryId", json_get(entry, "id"))), err))
-        return false;
+    return permit_cover(task->permit, at_origin(origin), err) && permit_dispatch(task->permit, err) ? entry
+                                                                                                    : NULL;
+}
+
+static bool await_loading(struct task *task, struct err *err)
+{
     int64_t deadline_ms = clock_steady_ms() + ACTION_TIMEOUT_MS;
     while (!task->browser->seen.navigated && task_pause(task, deadline_ms))
         continue;
     return finish_loading(task, err);
+}
+
+bool verb_back(struct task *task, struct err *err)
+{
+    const struct json *entry = admit_entry(task, 1, err);
+    return entry &&
+           task_command(task, task->tab->session, "Page.navigateToHistoryEntry",
+                        FIELDS(VALUE("entryId", json_get(entry, "id"))), err) &&
+           await_loading(task, err);
+}
+
+bool verb_reload(struct task *task, struct err *err)
+{
+    if (!admit_entry(task, 0, err))
+        return false;
+    /* A server that dates its files by the second would call a fresh edit unchanged. */
+    if (!task_command(task, task->tab->session, "Page.reload", FIELDS(FLAG("ignoreCache", true)), err) &&
+        !task->browser->seen.dialog)
+        return false;
+    if (!await_loading(task, err))
+        return false;
+    const char *status = json_get_cstr(task->output, "http_status");
+    return !status || is_digit(*status) ||
+           permit_fail(task->permit, "NAVIGATION_FAILED", err, "the page did not load: %s", status);
 }
 
 bool verb_dialog(struct task *task, struct err *err)
@@ -139,96 +210,4 @@ bool verb_attach(struct task *task, struct err *err)
     return permit_cover(task->permit, (struct place){ PLACE_ANY }, err) &&
            permit_dispatch(task->permit, err) &&
            browser_attach(task->browser, task->arena, (int)arg_int(task->call, "port"), err);
-}
-
-static bool pick_frame(struct task *task, struct frame **picked, struct err *err)
-{
-    const char *part = arg_text(task->call, "frame");
-    size_t count = 0;
-    *picked = task->frames.items;
-    VEC_EACH (frame, &task->frames)
-        if (part && strstr(frame->url, part)) {
-            *picked = frame;
-            count++;
-        }
-    if (part && count != 1)
-        return permit_refuse(task->permit, count ? "AMBIGUOUS_TARGET" : "TARGET_NOT_FOUND", err,
-                             "%zu frames have '%s' in their address", count, part);
-    return frame_cover(task, *picked, err);
-}
-
-/* Script reaches every frame of its own origin, and could read or fill a secret field in any. */
-static bool check_no_secrets(struct task *task, const struct frame *target, struct err *err)
-{
-    VEC_EACH (frame, &task->frames) {
-        if (!frame_enter(task, frame, NULL) || !equal(frame->origin, target->origin))
-            continue;
-        frame_open_roots(task, frame);
-        if (frame->is_protected || !json_true(frame_run(task, frame, "isHarmless", NULL, NULL)))
-            return permit_refuse(
-                task->permit, "SECRET_FIELD", err,
-                "no script runs on a page with a password, one-time-code or card field, or a terminal");
-    }
-    return true;
-}
-
-/* The page's own world, in which its variables are. */
-static int64_t main_context(const struct browser *browser, const struct frame *frame)
-{
-    for (size_t age = 1; age <= MIN(browser->context_count, MAX_CONTEXTS); age++) {
-        const struct script_context *context =
-            &browser->contexts[(browser->context_count - age) % MAX_CONTEXTS];
-        if (equal(context->main_world_of, frame->id) && equal(context->session, frame->session))
-            return equal(context->origin, frame->origin) ? context->id : 0;
-    }
-    return 0;
-}
-
-bool verb_eval(struct task *task, struct err *err)
-{
-    struct frame *frame = NULL;
-    if (!task_open_page(task, err) || !pick_frame(task, &frame, err) || !check_no_secrets(task, frame, err))
-        return false;
-    task->permit->fingerprint = frame->url;
-    if (!permit_dispatch(task->permit, err))
-        return false;
-    const struct json *reply = task_command(task, frame->session, "Runtime.evaluate",
-                                            FIELDS(TEXT("expression", arg_text(task->call, "script")),
-                                                   NUMBER("contextId", main_context(task->browser, frame)),
-                                                   FLAG("returnByValue", true), FLAG("awaitPromise", true),
-                                                   NUMBER("timeout", LOAD_TIMEOUT_MS)),
-                                            err);
-    if (!reply)
-        return task->browser->seen.dialog && task_settle(task, err);
-    if (json_get(reply, "exceptionDetails"))
-        return permit_fail(
-            task->permit, "SCRIPT_ERROR", err, "%s",
-            json_get_or(json_path(reply, "exceptionDetails.exception"), "description", "the script threw"));
-    add_text_window(
-        task->call,
-        json_dump(task->arena, redact_json(task->arena, json_path(reply, "result.value")), JSON_COMPACT),
-        task->output);
-    json_remove(task->output, "next_offset");
-    return task_settle(task, err);
-}
-
-bool verb_apifetch(struct task *task, struct err *err)
-{
-    if (!task_open_page(task, err))
-        return false;
-    struct frame *frame = task->frames.items;
-    const char *url = url_resolve(task->arena, frame->url, str_of(arg_text(task->call, "url")));
-    if (!equal(url_origin(task->arena, url), frame->origin))
-        return permit_refuse(task->permit, "OUT_OF_SCOPE", err, "apifetch keeps to the page's own origin, %s",
-                             frame->origin);
-    const struct json *response =
-        permit_dispatch(task->permit, err)
-            ? frame_run(task, frame, "fetch",
-                        FIELDS(TEXT("url", url), TEXT("method", arg_text(task->call, "method")),
-                               TEXT("body", arg_text(task->call, "body"))),
-                        err)
-            : NULL;
-    json_set(task->output, "http_status", json_get(response, "status"));
-    add_text_window(task->call, redact(task->arena, json_get_str(response, "text")), task->output);
-    return response;
 }

@@ -26,11 +26,10 @@ static struct point point_of(const char *session, const struct json *answer)
 static bool aim(struct task *task, struct element element, bool needs_enabled, struct point *point,
                 struct err *err)
 {
-    const struct json *answer =
-        target_when_ready(task, element, "aim",
-                          FIELDS(TEXT("ref", element.ref), FLAG("needsEnabled", needs_enabled),
-                                 TEXT("target", arg_text(task->call, "target"))),
-                          err);
+    const struct json *answer = target_when_ready(
+        task, element, "aim",
+        FIELDS(TEXT("ref", element.ref), FLAG("needsEnabled", needs_enabled), VALUE("point", element.point)),
+        err);
     *point = point_of(element.frame->session, answer);
     for (struct element owner = element; answer && owner.frame->parent_id;) {
         struct point inner = point_of(NULL, answer);
@@ -47,10 +46,12 @@ static bool aim(struct task *task, struct element element, bool needs_enabled, s
 
 static int64_t send_mouse(struct task *task, struct point point, const char *type, bool held, int clicks)
 {
+    bool right = arg_flag(task->call, "right");
+    const char *button = right ? "right" : "left";
     return cdp_send(&task->browser->cdp, point.session, "Input.dispatchMouseEvent",
                     FIELDS(TEXT("type", type), NUMBER("x", point.x), NUMBER("y", point.y),
-                           NUMBER("buttons", held), TEXT("button", held || clicks ? "left" : "none"),
-                           NUMBER("clickCount", clicks)));
+                           NUMBER("buttons", held ? 1 + right : 0),
+                           TEXT("button", held || clicks ? button : "none"), NUMBER("clickCount", clicks)));
 }
 
 static bool browser_saw_effect(const struct task *task)
@@ -84,7 +85,7 @@ static bool confirm_effect(struct task *task, struct element element, struct err
     return false;
 }
 
-static bool click(struct task *task, struct element element, struct err *err)
+bool element_click(struct task *task, struct element element, struct err *err)
 {
     struct point point;
     if (!aim(task, element, true, &point, err) ||
@@ -102,7 +103,7 @@ static bool click(struct task *task, struct element element, struct err *err)
 bool verb_click(struct task *task, struct err *err)
 {
     struct element element;
-    return target_admit(task, &element, err) && click(task, element, err);
+    return target_admit(task, &element, err) && element_click(task, element, err);
 }
 
 bool verb_hover(struct task *task, struct err *err)
@@ -197,7 +198,7 @@ bool verb_download(struct task *task, struct err *err)
     if (path && file_exists(path))
         return fail(err, ERR_USAGE, "%s exists; name a new file", path);
     if (!target_admit(task, &element, err) ||
-        (!click(task, element, err) && !equal(task->permit->reason, "NO_EFFECT")))
+        (!element_click(task, element, err) && !equal(task->permit->reason, "NO_EFFECT")))
         return false;
     int64_t now_ms = clock_steady_ms();
     while (!among(seen->download_state, "completed canceled") && !*seen->blocked &&

@@ -1,7 +1,6 @@
 /* The tree of roles and names, across frames, and the views of it. */
 #include "base/map.h"
 #include "control/browser/task.h"
-#include "control/window.h"
 
 /* The ref of a line such as `iframe "Map" [e7]`, or NULL. Text is quoted, so a page cannot forge one. */
 static const char *iframe_ref(struct arena *arena, struct str line)
@@ -15,9 +14,12 @@ static const char *iframe_ref(struct arena *arena, struct str line)
 static bool render(struct task *task, struct element root, size_t indent, struct buf *out, struct err *err)
 {
     frame_open_roots(task, root.frame);
+    frame_find_listeners(task, root.frame);
     const struct json *tree =
         frame_run(task, root.frame, "snapshot",
-                  FIELDS(TEXT("ref", root.ref), FLAG("controls", arg_flag(task->call, "controls"))), err);
+                  FIELDS(TEXT("ref", root.ref), FLAG("controls", arg_flag(task->call, "controls")),
+                         FLAG("boxes", arg_flag(task->call, "boxes") && !root.frame->parent_id)),
+                  err);
     for (struct str rest = json_str(tree), line; str_next(&rest, '\n', &line);) {
         buf_repeat(out, ' ', indent);
         buf_add(out, line);
@@ -37,7 +39,7 @@ bool snapshot_render(struct task *task, struct element root, struct str *text, s
 {
     struct buf out = { task->arena };
     bool rendered = render(task, root, 0, &out, err);
-    *text = buf_str(&out);
+    *text = without_passwords(task->browser, task->arena, buf_str(&out));
     return rendered;
 }
 
@@ -67,7 +69,8 @@ static struct str changes(struct arena *arena, struct str before, struct str aft
     return out.len ? buf_str(&out) : STR("(no changes)\n");
 }
 
-struct str lines_with(struct arena *arena, struct str text, const char *wanted)
+/* In any letter case. NULL keeps every line. */
+static struct str lines_with(struct arena *arena, struct str text, const char *wanted)
 {
     if (!wanted)
         return text;
@@ -101,7 +104,7 @@ bool verb_snapshot(struct task *task, struct err *err)
     struct str view =
         wants_changes ? changes(task->arena, task->browser->last_snapshot[controls], tree) : tree;
     json_set_cstr(task->output, "title", task->frames.items->title);
-    add_text_window(task->call, lines_with(task->arena, view, arg_text(task->call, "find")), task->output);
+    task_answer(task, lines_with(task->arena, view, arg_text(task->call, "find")));
     /* Changes that were cut stay changes until they have been read to the end. */
     if (!target && !(wants_changes && json_get(task->output, "next_offset")))
         remember(task->browser, controls, tree);

@@ -26,8 +26,8 @@ static const struct synonym {
     { "evalfile", "eval", "script_file" },
     { "evalframe", "eval", "frame script_file" },
     { "apifetch", "apifetch", "url body?" },
-    { "autofill spatialfill", "run", "fields" },
-    { "autofillframe spatialfillframe", "run", "frame fields" },
+    { "autofill spatialfill", "form", "fields" },
+    { "autofillframe spatialfillframe", "form", "frame fields" },
     { "input:click behave:click", "click", "#x #y" },
     { "input:type behave:type", "type", "text" },
     { "input:keys behave:keys", "type", "text" },
@@ -50,22 +50,12 @@ static bool take_words(struct json *args, const struct synonym *synonym, const c
     return !*words || fail(err, ERR_USAGE, "unexpected argument '%s'", *words);
 }
 
-static bool fields_to_steps(struct call *call, struct err *err)
+static bool parse_fields(struct call *call, struct err *err)
 {
-    struct json *fields = NULL, *steps = json_set_array(call->args, "steps");
-    if (!json_parse(call->arena, str_of(arg_text(call, "fields")), &fields, NULL) ||
-        !json_member_at(fields, 0))
+    struct json *fields = NULL;
+    if (!json_parse(call->arena, str_of(arg_text(call, "fields")), &fields, NULL))
         return fail(err, ERR_USAGE, "give the fields as JSON, such as {\"Email\": \"ada@example.test\"}");
-    JSON_EACH_MEMBER (field, fields) {
-        struct json *step = json_push_object(steps);
-        json_set_cstr(step, "action", "fill");
-        json_set_cstr(step, "target", format(call->arena, "label=%s", field->key.ptr));
-        json_set_str(step, "text",
-                     json_cstr(field->value) ? field->value->text
-                                             : json_dump(call->arena, field->value, JSON_COMPACT));
-        json_set_optional(step, "frame", json_get_cstr(call->args, "frame"));
-    }
-    json_remove(call->args, "fields");
+    json_set(call->args, "fields", fields);
     return true;
 }
 
@@ -86,7 +76,7 @@ static bool complete(struct call *call, const struct synonym *synonym, struct er
     if (equal(synonym->verb, "network") && !json_get(args, "listen_ms"))
         json_set_int(args, "listen_ms", USUAL_LISTEN_MS);
     if (!file)
-        return !json_get(args, "fields") || fields_to_steps(call, err);
+        return !json_get(args, "fields") || parse_fields(call, err);
     if (!gate_confine(call, path_normal(call->arena, NULL, file), false, &file, err) ||
         !file_read(call->arena, file, MAX_SCRIPT_BYTES, &script, err))
         return false;

@@ -21,11 +21,14 @@ static bool search_frames(struct task *task, const char *target, bool thorough, 
             continue;
         if (thorough)
             frame_open_roots(task, frame);
-        const struct json *refs = frame_run(task, frame, "locate", FIELDS(TEXT("target", target)), err);
+        if (thorough && starts_with(target, "label="))
+            frame_find_listeners(task, frame);
+        const struct json *found = frame_run(task, frame, "locate", FIELDS(TEXT("target", target)), err);
+        const struct json *refs = json_get(found, "refs");
         if (!refs)
             return false;
         if (json_count(refs))
-            *element = (struct element){ frame, json_cstr(json_at(refs, 0)) };
+            *element = (struct element){ frame, json_cstr(json_at(refs, 0)), json_get(found, "point") };
         *count += json_count(refs);
     }
     return true;
@@ -37,7 +40,9 @@ static bool name_in_permit(struct task *task, struct element element, struct err
         frame_cover(task, element.frame, err)
             ? frame_run(task, element.frame, "describe", FIELDS(TEXT("ref", element.ref)), err)
             : NULL;
-    task->permit->target = json_get_cstr(about, "label");
+    const char *label = json_get_cstr(about, "label");
+    task->permit->target = label ? without_passwords(task->browser, task->arena, str_of(label)).ptr : NULL;
+    task->at_password = json_get_true(about, "isPassword");
     task->permit->fingerprint =
         format(task->arena, "%s %s %s", element.frame->url, element.ref, json_get_or(about, "href", ""));
     return about;
@@ -91,7 +96,8 @@ bool target_admit(struct task *task, struct element *element, struct err *err)
     const char *target = arg_text(task->call, "target");
     return task_open_page(task, err) &&
            (target ? target_find(task, target, element, err) : target_focused(task, element, err)) &&
-           target_check(task, *element, err) && permit_dispatch(task->permit, err);
+           password_open(task, *element, err) && target_check(task, *element, err) &&
+           permit_dispatch(task->permit, err);
 }
 
 struct json *target_when_ready(struct task *task, struct element element, const char *name,

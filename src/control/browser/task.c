@@ -1,7 +1,9 @@
 #include "control/browser/task.h"
 
 #include "base/clock.h"
+#include "control/browser/inspect/aftermath.h"
 #include "control/scope.h"
+#include "control/window.h"
 #include "ledger/redact.h"
 
 #define REPLY_TIMEOUT_MS 40000
@@ -59,6 +61,7 @@ bool task_pause(struct task *task, int64_t deadline_ms)
     if (clock_steady_ms() >= deadline_ms || !check_alive(task, NULL) || !check_no_dialog(task, NULL))
         return false;
     cdp_receive(&task->browser->cdp, task->arena, 0, PAUSE_MS);
+    task->glance.command_id = 0;
     return true;
 }
 
@@ -117,6 +120,24 @@ bool task_open_page(struct task *task, struct err *err)
     return frames_list(task, err) && frame_cover(task, task->frames.items, err);
 }
 
+bool task_admit_setting(struct task *task, struct err *err)
+{
+    struct tab *current = task->browser->current;
+    if (task->browser->attached)
+        return fail(err, ERR_USAGE, "this works only in Telos's own browser; close lets go of yours");
+    task->tab = current && !current->crashed ? current : NULL;
+    bool has_page = task->tab && starts_with(task->tab->origin, "http");
+    struct place place =
+        has_page ? at_origin(str_dup(task->arena, str_of(task->tab->origin))) : (struct place){ PLACE_ANY };
+    return permit_cover(task->permit, place, err) && permit_dispatch(task->permit, err) &&
+           tab_ensure(task, err);
+}
+
+void task_answer(struct task *task, struct str text)
+{
+    add_text_window(task->call, without_passwords(task->browser, task->arena, text), task->output);
+}
+
 static void report_place(struct task *task)
 {
     struct frame *top = frames_list(task, NULL) ? task->frames.items : NULL;
@@ -138,15 +159,17 @@ bool task_settle(struct task *task, struct err *err)
 {
     const struct happenings *seen = &task->browser->seen;
     int64_t now_ms = clock_steady_ms();
-    while (task->tab->loading && !*seen->blocked && task_pause(task, now_ms + SETTLE_TIMEOUT_MS))
-        continue;
+    do {
+        while (task->tab->loading && !*seen->blocked && task_pause(task, now_ms + SETTLE_TIMEOUT_MS))
+            continue;
+    } while (aftermath_await_requests(task));
     while (popup_is_starting(task->browser) && !*seen->blocked && task_pause(task, now_ms + 2 * SECOND_MS))
         continue;
     if (*seen->blocked)
         return permit_fail(
             task->permit, "OUT_OF_SCOPE", err,
             "the page tried to go to %s, which was stopped. The owner can run:\n  %s", seen->blocked,
-            grant_line(task->arena, "browser.navigate", TIER_CONSEQUENTIAL, at_origin(seen->blocked)));
+            browser_grant_line(task->arena, TIER_CONSEQUENTIAL, task->browser->attached, seen->blocked));
     if (!*task->tab->id) {
         json_set_bool(task->output, "tab_closed", true);
         return true;

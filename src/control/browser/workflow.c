@@ -5,7 +5,6 @@
 #include "control/browser/task.h"
 #include "control/commands.h"
 #include "control/scope.h"
-#include "control/window.h"
 #include "gate/confine.h"
 #include "ledger/redact.h"
 #include "proof/lanes/lanes.h"
@@ -15,7 +14,7 @@
 static const struct command *step_command(struct arena *arena, const char *action)
 {
     const char *name = format(arena, "native-control browser %s", action);
-    return among(action, "run runverify attach close")
+    return among(action, "run form runverify attach close")
                ? NULL
                : command_find((const struct command *const[]){ browser_commands, NULL }, name);
 }
@@ -84,15 +83,35 @@ static bool read_workflow(struct call *call, struct err *err)
     return true;
 }
 
+/* Where the steps begin, if they open a page before they use one. */
+static const char *first_origin(struct arena *arena, const struct json *steps)
+{
+    JSON_EACH (step, steps)
+        if (!among(json_get_or(step, "action", ""), "emulate mock login"))
+            return url_origin(arena, json_get_cstr(step, "url"));
+    return NULL;
+}
+
+/* Any text may prove to be a password. The receipt of its own step has each that is not. */
+static struct json *without_entered_text(struct arena *arena, const struct json *args)
+{
+    struct json *recorded = json_copy(arena, args);
+    JSON_EACH (step, json_get(recorded, "steps"))
+        if (among(json_get_or(step, "action", ""), "fill type"))
+            json_set_cstr(step, "text", REDACTED);
+    return recorded;
+}
+
 static bool admit(struct task *task, struct err *err)
 {
     const struct json *steps = arg_json(task->call, "steps");
-    const char *origin = url_origin(task->arena, json_get_cstr(json_at(steps, 0), "url"));
+    const char *origin = first_origin(task->arena, steps);
     JSON_EACH (step, steps)
         if (equal(json_get_cstr(step, "action"), "eval"))
             task->permit->tier = TIER_EXECUTE;
     if (origin ? !permit_cover(task->permit, at_origin(origin), err) : !task_open_page(task, err))
         return false;
+    task->permit->recorded_args = without_entered_text(task->arena, task->call->args);
     task->permit->fingerprint = origin ? NULL : task->frames.items->url;
     return permit_dispatch(task->permit, err);
 }
@@ -146,7 +165,7 @@ bool verb_run(struct task *task, struct err *err)
         if (!json_get_true(last, "ok"))
             break;
     }
-    add_text_window(task->call, buf_str(&report.text), task->output);
+    task_answer(task, buf_str(&report.text));
     json_remove(task->output, "next_offset");
     if (out && !file_save(task->arena, out, json_dump(task->arena, ledger, JSON_PRETTY), err))
         return false;
@@ -154,4 +173,38 @@ bool verb_run(struct task *task, struct err *err)
            permit_fail(task->permit, "STEP_FAILED", err, "step %d ended with %s: %s",
                        (int)json_get_int(ledger, "count", 0), json_get_or(last, "reason", ""),
                        json_get_or(last, "message", ""));
+}
+
+static const char *field_target(struct arena *arena, const char *key)
+{
+    bool is_target = regex_find(regex_literal(arena, "^(?:e\\d+$|label=|text=|[#.][\\w-]|[a-z]*\\[.*\\]$)"),
+                                str_of(key), 0);
+    return is_target ? key : format(arena, "label=%s", key);
+}
+
+bool verb_form(struct task *task, struct err *err)
+{
+    struct call *call = task->call;
+    const struct json *fields = arg_json(call, "fields");
+    if (!json_member_at(fields, 0) || fields->count > MAX_STEPS)
+        return fail(err, ERR_USAGE, "give 1 to %d fields, such as {\"Email\": \"ada@example.test\"}",
+                    MAX_STEPS);
+    struct json *steps = json_set_array(call->args, "steps");
+    JSON_EACH_MEMBER (field, fields) {
+        if (field->value->type >= JSON_ARRAY || !json_present(field->value))
+            return fail(err, ERR_USAGE, "'%s' needs text, a number, true or false", field->key.ptr);
+        struct str text =
+            json_cstr(field->value) ? field->value->text : json_dump(task->arena, field->value, JSON_COMPACT);
+        json_push(steps, object_of(task->arena,
+                                   FIELDS(TEXT("action", "fill"),
+                                          TEXT("target", field_target(task->arena, field->key.ptr)),
+                                          TEXT("text", text.ptr), TEXT("frame", arg_text(call, "frame")))));
+    }
+    if (arg_given(call, "submit"))
+        json_push(steps,
+                  object_of(task->arena,
+                            FIELDS(TEXT("action", "click"),
+                                   TEXT("target", field_target(task->arena, arg_text(call, "submit"))))));
+    json_remove(call->args, "fields");
+    return verb_run(task, err);
 }

@@ -195,7 +195,8 @@ const struct command owner_commands[] = {
               .choices = LIST("T1", "T2", "T3", "T4", "T5") },
             { "verbs", "Verbs, with commas between; '*' at T1, or 'browser.*'.", PARAM_STRING,
               .required = true },
-            { "origins", "Web origins, with commas between.", PARAM_STRING },
+            { "origins", "Web origins, with commas between; 'loopback' is this machine, on any port.",
+              PARAM_STRING },
             { "windows", "Window titles, with commas between; ~TEXT is any title with TEXT.", PARAM_STRING },
             { "paths", "Folders to read, with commas between.", PARAM_STRING },
             { "sandbox", "Folders to write, with commas between.", PARAM_STRING },
@@ -213,6 +214,20 @@ const struct command owner_commands[] = {
         .effect = EFFECT_WRITES,
         .owner_only = true,
         .run = grant_issue_run,
+    },
+    {
+        .name = "grant loopback",
+        .summary = "Let agents drive Telos's browser on this machine's own ports, for a working day.",
+        .details =
+            "Nothing is held, and password fields there can be filled. It does not allow eval or attach.",
+        .example = "telos grant loopback",
+        .schema = "telos.grant-issued/v1",
+        .params =
+            PARAMS({ "ttl", "How long it lasts; by default 10 hours, which is the most.", PARAM_STRING }),
+        .job = JOB_GATE,
+        .effect = EFFECT_WRITES,
+        .owner_only = true,
+        .run = grant_loopback_run,
     },
     {
         .name = "grant status",

@@ -1,4 +1,4 @@
-/* `telos grant issue`, `status` and `revoke`. */
+/* `telos grant issue`, `loopback`, `status` and `revoke`. */
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -42,6 +42,8 @@ static bool check_verbs(const struct strings *verbs, enum tier tier, struct err 
 static const char *origin_of(struct arena *arena, const char *given)
 {
     struct str origin = str_of(str_lower(arena, str_of(given)));
+    if (equal(origin.ptr, LOOPBACK_ORIGINS))
+        return origin.ptr;
     origin.len -= str_ends(origin, STR("/"));
     struct str host = origin, port = str_starts(origin, STR("https")) ? STR(":443") : STR(":80");
     if ((!str_skip(&host, STR("https://")) && !str_skip(&host, STR("http://"))) || !host.len ||
@@ -91,19 +93,20 @@ static bool check_unattended(const struct json *grant, struct err *err)
     return true;
 }
 
-static bool build_grant(struct call *call, struct json *grant, struct err *err)
+static bool build_grant(struct call *call, bool own_app, struct json *grant, struct err *err)
 {
     struct arena *arena = call->arena;
     enum tier tier = (enum tier)list_index(tier_names, arg_text(call, "tier"));
     struct strings verbs = items_of(call, "verbs", ',');
-    int64_t longest_ms = tier_limits[tier].longest_ms, ttl_ms = longest_ms, now_ms = clock_now_ms();
+    int64_t longest_ms = own_app ? WORKING_DAY_MS : tier_limits[tier].longest_ms;
+    int64_t ttl_ms = longest_ms, now_ms = clock_now_ms();
     if (!check_verbs(&verbs, tier, err))
         return false;
     if (arg_given(call, "ttl") &&
         (!duration_from_text(str_of(arg_text(call, "ttl")), &ttl_ms) || !ttl_ms || ttl_ms > longest_ms))
         return fail(err, ERR_USAGE, "--ttl must be a time such as 600 or 10m, and at most %s at %s",
-                    duration_to_text(arena, longest_ms), tier_names[tier]);
-    if (tier >= TIER_CONSEQUENTIAL && !arg_given(call, "max_actions"))
+                    duration_to_text(arena, longest_ms), own_app ? LOOPBACK_ORIGINS : tier_names[tier]);
+    if (tier >= TIER_CONSEQUENTIAL && !own_app && !arg_given(call, "max_actions"))
         return fail(err, ERR_USAGE, "from T3 on, a grant needs --max-actions");
     if (tier != TIER_CONSEQUENTIAL && arg_int(call, "batch") != 1)
         return fail(err, ERR_USAGE, "--batch is for T3 only");
@@ -120,6 +123,8 @@ static bool build_grant(struct call *call, struct json *grant, struct err *err)
     json_set_cstr(grant, "expires_at", time_to_iso(arena, now_ms + ttl_ms));
     json_set_cstr(grant, "owner_ref", "owner_local");
     json_set_cstr(grant, "scope_sha256", sha256_json(arena, json_get(grant, "scope")));
+    if (own_app)
+        json_set_bool(grant, GRANT_OWN_APP, true);
     if (!arg_flag(call, "unattended"))
         return true;
     json_set_bool(grant, "unattended", true);
@@ -138,6 +143,8 @@ static void show_grant(const struct json *grant, struct screen *screen)
                    json_get_int(grant, "max_actions", 0));
     if (json_get_true(grant, "unattended"))
         screen_add(screen, STYLE_WARN, ", unattended");
+    if (json_get_true(grant, GRANT_OWN_APP))
+        screen_add(screen, STYLE_WARN, ", with password fields");
     screen_line(screen, STYLE_BOLD, "  %s",
                 list_join(arena, json_to_strings(arena, json_get(grant, "verbs")).items, ", "));
     JSON_EACH_MEMBER (part, json_get(grant, "scope"))
@@ -146,13 +153,13 @@ static void show_grant(const struct json *grant, struct screen *screen)
                         json_dump(arena, part->value, JSON_COMPACT).ptr);
 }
 
-bool grant_issue_run(struct call *call, struct err *err)
+static bool issue(struct call *call, bool own_app, struct err *err)
 {
     struct arena *arena = call->arena;
     struct json *grant = json_new_object(arena), *fields = json_new_object(arena);
     struct screen screen = screen_for(arena, STDERR_FILENO);
     AUTO(keypair_wipe) struct keypair owner = { 0 };
-    if (!build_grant(call, grant, err))
+    if (!build_grant(call, own_app, grant, err))
         return false;
     show_grant(grant, &screen);
     if (terminal_present())
@@ -170,6 +177,21 @@ bool grant_issue_run(struct call *call, struct err *err)
                         err) &&
            state_write(arena, format(arena, "grants/%s.json", id), json_line(arena, grant), WRITE_DURABLE,
                        err);
+}
+
+bool grant_issue_run(struct call *call, struct err *err)
+{
+    return issue(call, false, err);
+}
+
+bool grant_loopback_run(struct call *call, struct err *err)
+{
+    json_set_cstr(call->args, "tier", tier_names[TIER_CONSEQUENTIAL]);
+    json_set_cstr(call->args, "verbs", BROWSER_VERBS);
+    json_set_cstr(call->args, "origins", LOOPBACK_ORIGINS);
+    json_set_int(call->args, "batch", 1);
+    json_set_bool(call->args, "unattended", true);
+    return issue(call, true, err);
 }
 
 bool grant_status_run(struct call *call, struct err *err)

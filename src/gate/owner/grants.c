@@ -22,13 +22,13 @@ static const struct {
     enum tier floor;
 } floors[] = {
     { "browser.", "runverify", TIER_CATALOG },
-    { "browser.", "tabs snapshot text wait screenshot console network evidence", TIER_OBSERVE },
+    { "browser.", "tabs snapshot text wait screenshot console network request evidence", TIER_OBSERVE },
     { "app.", "windows tree value resolve", TIER_OBSERVE },
     { "device.", "ls read", TIER_OBSERVE },
     { "device.", "write", TIER_REVERSIBLE },
     { "browser.",
-      "navigate back click fill focus type press select hover drag scroll upload download dialog input "
-      "apifetch run attach",
+      "navigate back reload closetab click fill focus type press select hover drag scroll upload download "
+      "dialog input apifetch emulate mock login run attach",
       TIER_CONSEQUENTIAL },
     { "app.", "invoke setvalue select focus restore", TIER_CONSEQUENTIAL },
     { "browser.", "eval", TIER_EXECUTE },
@@ -104,7 +104,8 @@ static const char *why_rejected(struct arena *arena, const struct json *grant, c
         return "MALFORMED";
     if (!owner_signed(arena, grant))
         return "BAD_SIGNATURE";
-    if (now_ms >= expires_ms || expires_ms - issued_ms > tier_limits[tier].longest_ms)
+    int64_t longest_ms = json_get_true(grant, GRANT_OWN_APP) ? WORKING_DAY_MS : tier_limits[tier].longest_ms;
+    if (now_ms >= expires_ms || expires_ms - issued_ms > longest_ms)
         return "EXPIRED";
     if (now_ms + CLOCK_SKEW_MS < issued_ms)
         return "NOT_YET_VALID";

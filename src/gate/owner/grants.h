@@ -12,6 +12,11 @@ extern const struct tier_limits tier_limits[];
 
 /* In a grant: every browser verb of its tier, but for attach and eval. */
 #define BROWSER_VERBS "browser.*"
+/* Among a grant's origins: this machine, on any port. */
+#define LOOPBACK_ORIGINS "loopback"
+/* Set in the grant of `telos grant loopback`, which lasts a working day and opens password fields. */
+#define GRANT_OWN_APP "own_app"
+#define WORKING_DAY_MS (10 * HOUR_MS)
 
 /* "browser.text" for "browser.gettext", and so on. A grant that names one names the other. */
 const char *verb_main_name(const char *verb);
@@ -32,6 +37,7 @@ bool grant_used_up(struct arena *arena, const struct json *grant);
 MUST_USE bool grant_spend(struct arena *arena, const struct json *grant, const char *verb, struct err *err);
 
 bool grant_issue_run(struct call *call, struct err *err);
+bool grant_loopback_run(struct call *call, struct err *err);
 bool grant_status_run(struct call *call, struct err *err);
 void grant_status_show(const struct json *result, struct screen *screen);
 bool grant_revoke_run(struct call *call, struct err *err);

@@ -41,10 +41,16 @@ function checked(point) {
   return point;
 }
 
-async function aim({ ref, needsEnabled, target }) {
+function aimAtPoint({ x, y }) {
+  const inView = x >= scrollX && x < scrollX + innerWidth && y >= scrollY && y < scrollY + innerHeight;
+  if (!inView) scrollTo({ left: x - innerWidth / 2, top: y - innerHeight / 2, behavior: "instant" });
+  return checked({ x: x - scrollX, y: y - scrollY });
+}
+
+async function aim({ ref, needsEnabled, point: given }) {
+  if (needsEnabled && isDisabled(elementOf(ref))) return { wait: "disabled" };
+  if (given) return aimAtPoint(given);
   const element = elementOf(ref);
-  if (needsEnabled && isDisabled(element)) return { wait: "disabled" };
-  if (pointIn(target)) return checked({ x: pointIn(target)[0], y: pointIn(target)[1] });
   const face = [element, ...(element.labels ?? [])].find((one) => isVisible(one) && one.getBoundingClientRect().width > 1);
   if (!face) return { wait: "hidden" };
   if (window !== top || !openPoint(face)) {
@@ -61,14 +67,25 @@ async function aim({ ref, needsEnabled, target }) {
   return point ? checked(point) : covered(first && hitAt(face, first));
 }
 
-function throughFrame({ ref, x, y }) {
-  const frame = elementOf(ref);
+function outOfFrame(frame, x, y) {
   const [box, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
   const scale = box.width / frame.offsetWidth;
-  const point = {
+  return {
     x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft) + x) * scale,
     y: box.top + (frame.clientTop + parseFloat(style.paddingTop) + y) * scale,
   };
+}
+
+function showBox({ ref }) {
+  const element = elementOf(ref);
+  element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return isVisible(element) && width >= 1 && height >= 1 ? { x, y, width, height } : { wait: "hidden" };
+}
+
+function throughFrame({ ref, x, y }) {
+  const frame = elementOf(ref);
+  const point = outOfFrame(frame, x, y);
   return hitAt(frame, point) === frame ? point : covered(hitAt(frame, point));
 }
 
@@ -111,6 +128,7 @@ function disarm() {
 // Until `disarm`: cancels a press on anything but the element, and text for a secret field, and notes changes.
 function arm({ ref }) {
   disarm();
+  attempt = null;
   const element = ref && elementOf(ref);
   const state = { element, listeners: new AbortController() };
   const noteChange = () => (state.changed ||= state.reached);
@@ -132,14 +150,15 @@ function arm({ ref }) {
     else state.reached = true;
   });
   listen(window, "beforeinput", (event) => {
-    if (!isSecret(deepFocus())) return;
+    if (!isBarred(deepFocus())) return;
     state.withheld = true;
     cancel(event);
   });
-  for (const field of document.querySelectorAll("input[type=password]")) knownSecrets.add(field);
+  for (const field of document.querySelectorAll("input[type=password]")) isSecret(field);
   for (const root of new Set([document, element ? element.getRootNode() : document])) {
     state.observer.observe(root, EVERY_CHANGE);
     listen(root, "input change submit reset invalid beforetoggle scroll play pause copy drop", noteChange);
+    watchSubmits(root, listen);
   }
   const isField = element && roleOf(element) !== "button" && element.matches(`${FIELDS}, label`);
   listen(window, "click", () => isField && noteChange());
@@ -167,73 +186,6 @@ function focus({ ref }) {
   checkTarget(deepFocus());
   if (!isWithin(deepFocus(), element)) throw new Refusal("NOT_ACTIONABLE", `the focus is on ${labelOf(deepFocus())} instead`);
   return {};
-}
-
-function announce(element) {
-  for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-}
-
-const SET_NOT_TYPED = words("date time datetime-local month week color range");
-const fieldOf = (ref) => (elementOf(ref) instanceof HTMLLabelElement && elementOf(ref).control) || elementOf(ref);
-
-// Input from the browser waits for the page to paint. The editing command does not, but sends no `beforeinput`.
-function insertAtOnce(field, text) {
-  const details = { inputType: "insertText", data: text, bubbles: true, cancelable: true, composed: true };
-  if (!field.dispatchEvent(new InputEvent("beforeinput", details))) return true;
-  checkTarget(deepFocus());
-  return deepFocus() === field && document.execCommand(text ? "insertText" : "delete", false, text);
-}
-
-// Answers as `filled` does, unless the browser must type the text first.
-async function beginFill({ ref, text }) {
-  const field = fieldOf(ref);
-  const takesText = field.matches("input, textarea") && !["button", "checkbox", "radio", "file"].includes(roleOf(field));
-  if (!takesText && !field.isContentEditable) throw new Refusal("NOT_ACTIONABLE", "it takes no text; use click, select or upload");
-  const ready = field.readOnly ? { wait: "read-only" } : focus({ ref: refOf(field) });
-  if (ready.wait) return ready;
-  if (SET_NOT_TYPED.has(field.type)) {
-    field.value = text;
-    announce(field);
-    return filled({ ref, text });
-  }
-  if (takesText) field.select();
-  else getSelection().selectAllChildren(field);
-  arm({});
-  if (!takesText || !insertAtOnce(field, text)) return { needsTyping: true };
-  await new Promise((resolve) => setTimeout(resolve)); // after what the page's handlers put off
-  return filled({ ref, text });
-}
-
-// A page may respell a value, as phone numbers are, so only letters and digits must be kept.
-function filled({ ref, text }) {
-  if (disarm().withheld) return { withheld: true };
-  if (!entries.get(ref).element.deref()?.isConnected) return {}; // the page answered by replacing it
-  const field = fieldOf(ref);
-  const value = heldText(field);
-  if (value === text || isSecret(field)) return {};
-  const core = (spelling) => spelling.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  return { instead: clip(value, MAX_VALUE), lost: core(text) ? !core(value).includes(core(text)) : value.trim() !== text.trim() };
-}
-
-function select({ ref, option }) {
-  const list = fieldOf(ref);
-  if (!(list instanceof HTMLSelectElement)) throw new Refusal("NOT_ACTIONABLE", "it is no select element; click it, then its option");
-  if (isDisabled(list)) return { wait: "disabled" };
-  const options = [...list.options];
-  const chosen = options.find((one) => one.label === option) ?? options.find((one) => one.value === option);
-  if (!chosen || isDisabled(chosen))
-    throw new Refusal("TARGET_NOT_FOUND", `it has no enabled option ${quote(option)}: ${statesOf(list).join(" ")}`);
-  chosen.selected = true;
-  announce(list);
-  if (!chosen.selected && chosen.isConnected) throw new Refusal("NO_EFFECT", "the page undid the choice");
-  return { selected: chosen.label };
-}
-
-function fileField({ ref, count }) {
-  const field = fieldOf(ref);
-  if (field.type !== "file" || isDisabled(field)) throw new Refusal("NOT_ACTIONABLE", "it is no enabled file field; try the selector input[type=file]");
-  if (count > 1 && !field.multiple) throw new Refusal("NOT_ACTIONABLE", "it takes one file");
-  return refOf(field);
 }
 
 function scroll({ ref, dx, dy }) {

@@ -50,7 +50,7 @@ const CONTROL_ROLES = words(
     "menuitem menuitemcheckbox menuitemradio treeitem file iframe clickable",
 );
 const NAMED_BY_CONTENT = words(
-  "button link heading checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio clickable",
+  "button link heading checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem clickable",
 );
 const TAG_ROLES = new Map(
   Object.entries({
@@ -76,25 +76,29 @@ function roleOf(element) {
   return TAG_ROLES.get(element.localName) ?? "";
 }
 
+// An open menu is no part of the name of what opened it.
+const SUBMENUS = "ul, ol, [role=menu], [role=listbox]";
+
 // Without what fields hold, so that no name gives away a secret.
-function textOf(node) {
+function textOf(node, leftOut) {
   if (node instanceof Text) return node.data;
   if (!(node instanceof Element) || UNRENDERED.has(node.localName) || node.matches(FIELDS)) return "";
   const { display } = getComputedStyle(node);
   if (display === "none" || node.ariaHidden === "true") return "";
-  const text = node.getAttribute("aria-label") ?? node.getAttribute("alt") ?? [...childrenOf(node)].map(textOf).join("");
+  const inner = (child) => (leftOut && child.matches?.(leftOut) ? "" : textOf(child, leftOut));
+  const text = node.getAttribute("aria-label") ?? node.getAttribute("alt") ?? [...childrenOf(node)].map(inner).join("");
   return display.startsWith("inline") ? text : ` ${text} `;
 }
 
 function nameOf(element, role = roleOf(element)) {
   const attribute = (name) => element.getAttribute(name);
   const sources = [
-    () => attribute("aria-labelledby") && (element.ariaLabelledByElements ?? []).map(textOf).join(" "),
+    () => attribute("aria-labelledby") && (element.ariaLabelledByElements ?? []).map((label) => textOf(label)).join(" "),
     () => attribute("aria-label"),
-    () => element.labels && [...element.labels].map(textOf).join(" "),
+    () => element.labels && [...element.labels].map((label) => textOf(label)).join(" "),
     () => role === "button" && element.localName === "input" && (element.value || attribute("alt") || element.type),
     () => attribute("alt"),
-    () => NAMED_BY_CONTENT.has(role) && textOf(element),
+    () => NAMED_BY_CONTENT.has(role) && (textOf(element, SUBMENUS).trim() || textOf(element)),
     () => attribute("title") ?? attribute("placeholder"),
   ];
   for (const source of sources) {
@@ -107,31 +111,49 @@ function nameOf(element, role = roleOf(element)) {
 const SECRET_NAME = new RegExp(secretPattern);
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc|exp)/i;
 const knownSecrets = new WeakSet(); // a "show password" button changes the type, but not what it is
+const knownPasswords = new WeakSet();
+
+const spaced = (text) => squeeze(text.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[^a-z0-9]/g, " "));
+const hintsOf = (field) => [nameOf(field), field.id, field.getAttribute("name"), field.getAttribute("placeholder")];
 
 function looksSecret(element) {
-  if (element.type === "password" || SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete"))) return true;
+  // Lists with a search field say "new-password" only to keep the browser's own suggestions away.
+  const autocomplete = element.role === "combobox" ? "" : element.getAttribute("autocomplete");
+  if (element.type === "password" || SECRET_AUTOCOMPLETE.test(autocomplete)) return true;
   if (["button", "checkbox", "radio", "file", "slider"].includes(roleOf(element))) return false;
   if ((getComputedStyle(element).webkitTextSecurity ?? "none") !== "none") return true;
-  const spaced = (text) => squeeze(text.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[^a-z0-9]/g, " "));
-  const hints = [nameOf(element), element.id, element.getAttribute("name"), element.getAttribute("placeholder")];
-  return hints.some((hint) => hint && SECRET_NAME.test(spaced(hint)));
+  return hintsOf(element).some((hint) => hint && SECRET_NAME.test(spaced(hint)));
 }
 
 function isSecret(element) {
+  if (element.type === "password") knownPasswords.add(element);
   if (element.matches(FIELDS) && looksSecret(element)) knownSecrets.add(element);
   return knownSecrets.has(element);
 }
 
+// Codes and cards may be real even in an app under test, so only a password can be opened.
+function isPassword(element) {
+  if (!element || !isSecret(element) || /one-time-code|cc-/i.test(element.getAttribute("autocomplete"))) return false;
+  const names = hintsOf(element).flatMap((hint) => SECRET_NAME.exec(spaced(hint ?? ""))?.[0] ?? []);
+  if (names.length) return names.some((name) => /^(pass|pwd)/.test(name));
+  return knownPasswords.has(element) || /password/i.test(element.getAttribute("autocomplete"));
+}
+
+let passwordsOpen = false;
+const isBarred = (element) => isSecret(element) && !(passwordsOpen && isPassword(element));
+const fieldAround = (element) => (element instanceof HTMLLabelElement ? element.control : element.closest(FIELDS));
+
 const TERMINALS = ".xterm, x-screen";
 
 function checkTarget(element) {
-  const field = element instanceof HTMLLabelElement ? element.control : element.closest(FIELDS);
-  if (field && isSecret(field)) throw new Refusal("SECRET_FIELD");
+  const field = fieldAround(element);
+  if (field && isBarred(field)) throw new Refusal("SECRET_FIELD");
   if (element.closest(TERMINALS)) throw new Refusal("PROTECTED_TARGET", "terminals are never targets");
 }
 
 function labelOf(element) {
-  const name = nameOf(element) || (element.matches(`${FIELDS}, body`) ? "" : clip(squeeze(textOf(element)), 60));
+  const content = () => (element.matches(FIELDS) ? "" : clip(squeeze(textOf(element)), 60));
+  const name = element.matches("html, body") ? "" : nameOf(element) || content() || guessedName(element);
   const kind = roleOf(element) || element.localName + (element.id ? `#${clip(element.id, 40)}` : "");
   return name ? `${kind} ${quote(name)}` : kind;
 }
@@ -151,45 +173,4 @@ function elementOf(ref) {
   const element = entries.get(ref)?.element.deref();
   if (!element?.isConnected) throw new Refusal("STALE_REF", `${ref} was removed or replaced; take a new snapshot`);
   return element;
-}
-
-const pointIn = (target) => /^(\d+),(\d+)$/.exec(target)?.slice(1).map(Number);
-
-function topmostAt(x, y, element = document.elementFromPoint(x, y)) {
-  const inner = element && shadowOf(element)?.elementFromPoint(x, y);
-  return inner && inner !== element ? topmostAt(x, y, inner) : element;
-}
-
-function withLabel(label) {
-  const wanted = squeeze(label).toLowerCase();
-  const hasIt = (text) => text?.toLowerCase().replace(/\s*[:*]+$/, "") === wanted;
-  const controls = queryAll(`${FIELDS}, button, a[href], summary, [role]`);
-  const named = controls.filter((element) => hasIt(nameOf(element)));
-  const before = (element) => squeeze(textOf(element.previousElementSibling ?? element.previousSibling));
-  const hinted = (element) => element.matches(FIELDS) && [element.name, element.id, before(element)].some(hasIt);
-  return named.length ? named : controls.filter(hinted);
-}
-
-function matching(target) {
-  if (/^e\d+$/.test(target)) return entries.has(target) ? [elementOf(target)] : [];
-  if (target.startsWith("label=")) return withLabel(target.slice("label=".length));
-  if (pointIn(target)) return window === top ? [topmostAt(...pointIn(target))].filter(Boolean) : [];
-  // A selector such as [value^=a] would read a secret a letter at a time.
-  const probes = (element) => /\[\s*value|\\/i.test(target) && isSecret(element);
-  try {
-    // Finding the shadow roots takes a look at every element.
-    const own = [...document.querySelectorAll(target)];
-    return (own.some(isVisible) ? own : queryAll(target)).filter((element) => !probes(element));
-  } catch {
-    throw new Refusal("BAD_REF", `${quote(target)} is not a ref, a CSS selector or label=NAME`);
-  }
-}
-
-function locate({ target }) {
-  const all = matching(target);
-  const known = entries.get(target);
-  if (known && known.name !== nameOf(all[0]))
-    throw new Refusal("STALE_REF", `${target} was ${quote(known.name)} and is now ${labelOf(all[0])}; take a new snapshot`);
-  const visible = all.filter(isVisible);
-  return (visible.length ? visible : all).map((element) => refOf(element));
 }

@@ -2,11 +2,23 @@
 
 const verbs = {
   locate, snapshot, markup, isPresent, mask, unmask, aim, throughFrame, arm, disarm, outcome,
-  focus, beginFill, filled, select, fileField, scroll, refOf,
+  focus, beginFill, filled, select, toggled, fileField, scroll, refOf, showBox, layout, blockingFields, unknownNodes,
 
   adopt: (root) => Boolean(closedRoots.set(root.host, root)),
-  describe: ({ ref }) => ({ label: labelOf(elementOf(ref)), href: elementOf(ref).getAttribute("href") }),
+  frameCorner: ({ ref }) => outOfFrame(elementOf(ref), 0, 0),
+  storage: () => ({ origin, localStorage: Object.entries(localStorage), sessionStorage: Object.entries(sessionStorage) }),
   isHarmless: () => !queryAll(FIELDS).some(isSecret) && !queryAll(TERMINALS).length,
+
+  describe({ ref }) {
+    const element = elementOf(ref);
+    return { label: labelOf(element), href: element.getAttribute("href"), isPassword: isPassword(fieldAround(element)) };
+  },
+
+  // Lets the page do what it has put off. React, for one, draws in a task after the one that set the state.
+  async breathe() {
+    for (let turn = 0; turn < 2; turn++) await scheduler.postTask(() => {}, { priority: "user-visible" });
+    return true;
+  },
 
   check({ ref }) {
     checkTarget(elementOf(ref));
@@ -27,14 +39,16 @@ const verbs = {
 };
 
 const telos = {
-  hello: () => ({ origin: self.origin, title: clip(document.title, 300).toWellFormed() }),
+  hello: () => ({ origin: self.origin, title: clip(document.title, 300).toWellFormed(), blank: isBlank() }),
   element: elementOf,
+  setListeners,
 
-  async run(name, given, origin, firstRef) {
+  async run(name, given, origin, firstRef, opensPasswords) {
+    passwordsOpen = Boolean(opensPasswords);
     nextRef = Math.max(nextRef, firstRef);
     try {
       if (origin !== self.origin) throw new Refusal("OUT_OF_SCOPE", "the frame went to another origin meanwhile");
-      return { value: await verbs[name](given), nextRef };
+      return { value: await verbs[name](given), nextRef, blank: isBlank(), submitted: Boolean(attempt) };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return { reason: error.reason, message: error.message, nextRef };

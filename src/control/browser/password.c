@@ -1,0 +1,110 @@
+/* Password fields of the agent's own app: who may fill one, and keeping what it got out of every answer. */
+#include "base/utf8.h"
+#include "control/browser/task.h"
+#include "control/scope.h"
+#include "gate/owner/grants.h"
+#include "ledger/redact.h"
+
+#define SHORTEST_HIDDEN 4      /* a shorter one is in too much other text to be told from it */
+#define SHORTEST_INSIDE_WORD 8 /* a shorter one is hidden only where it stands alone */
+#define MAX_PATTERN_BYTES 200  /* of a longer one, the start is hidden, with whatever follows it */
+
+/* The page may repeat it in an address, in JSON or in markup, each with escapes of its own. */
+static const char *any_spelling(struct arena *arena, struct str password)
+{
+    struct buf pattern = { arena };
+    bool alone = password.len < SHORTEST_INSIDE_WORD;
+    buf_puts(&pattern, alone ? "(?:(?<![A-Za-z0-9])|(?<=%..|\\\\[nrt]))" : "");
+    for (size_t i = 0; i < MIN(password.len, MAX_PATTERN_BYTES); i++) {
+        unsigned byte = (unsigned char)password.ptr[i];
+        if (is_alnum(password.ptr[i]))
+            buf_putc(&pattern, password.ptr[i]);
+        else
+            buf_printf(&pattern, "(?:\\\\{0,3}\\x%02x|(?i:%%%02x)|&#?\\w{2,6};%s)", byte, byte,
+                       byte == ' ' ? "|\\+" : "");
+    }
+    buf_puts(&pattern, alone ? "(?![A-Za-z0-9])" : password.len > MAX_PATTERN_BYTES ? "[^\\s\"&]*" : "");
+    return buf_cstr(&pattern);
+}
+
+static void remember(struct browser *browser, const char *text)
+{
+    struct arena *memory = &browser->passwords_memory;
+    /* What is typed ends at the Tab or Enter that leaves the field. */
+    struct str password = { text, strcspn(text, "\t\r\n") };
+    LIST_EACH (known, browser->passwords.items)
+        if (str_eq(str_of(known), password))
+            return;
+    if (password.len < SHORTEST_HIDDEN)
+        return;
+    strings_add(memory, &browser->passwords, str_dup(memory, password));
+    VEC_PUSH(memory, &browser->password_patterns, regex_literal(memory, any_spelling(memory, password)));
+}
+
+bool password_open(struct task *task, struct element element, struct err *err)
+{
+    struct call *call = task->call;
+    if (!task->at_password || task->browser->attached ||
+        !origin_is_within(element.frame->origin, LOOPBACK_ORIGINS))
+        return true;
+    if (!json_get_true(task->permit->grant, GRANT_OWN_APP))
+        return permit_refuse_ungranted(task->permit, "SECRET_FIELD", "a password field", task->permit->place,
+                                       err);
+    struct json *recorded = json_copy(task->arena, call->args);
+    if (arg_given(call, "text")) {
+        remember(task->browser, arg_text(call, "text"));
+        json_set_cstr(recorded, "text", REDACTED);
+    }
+    if (arg_given(call, "key") && utf8_length(str_of(arg_text(call, "key"))) == 1)
+        json_set_cstr(recorded, "key", REDACTED);
+    task->permit->recorded_args = recorded;
+    task->opens_password = true;
+    return true;
+}
+
+struct str without_passwords(const struct browser *browser, struct arena *arena, struct str text)
+{
+    VEC_EACH (pattern, &browser->password_patterns) {
+        struct buf out = { arena };
+        size_t done = 0;
+        while (regex_find(*pattern, text, done)) {
+            struct str found = regex_group(*pattern, 0);
+            size_t start = (size_t)(found.ptr - text.ptr);
+            buf_add(&out, str_slice(text, done, start));
+            buf_puts(&out, REDACTED);
+            done = start + found.len;
+        }
+        buf_add(&out, str_from(text, done));
+        text = buf_str(&out);
+    }
+    return text;
+}
+
+struct str without_secrets(const struct browser *browser, struct arena *arena, struct str text)
+{
+    return redact(arena, without_passwords(browser, arena, text));
+}
+
+static void hide_in(struct task *task, struct json *value)
+{
+    JSON_EACH (item, value)
+        hide_in(task, item);
+    if (json_cstr(value))
+        value->text = without_passwords(task->browser, task->arena, value->text);
+}
+
+void passwords_hide(struct task *task, struct err *err)
+{
+    if (!task->browser->passwords.count)
+        return;
+    JSON_EACH_MEMBER (member, task->output)
+        if (!among(member->key.ptr, "text path sha256 screenshot_png"))
+            hide_in(task, member->value);
+    if (err)
+        KEEP(err->message, without_passwords(task->browser, task->arena, str_of(err->message)).ptr);
+    /* A later call may name it too, as when it waits for the page to repeat it. */
+    struct json *recorded =
+        json_copy(task->arena, task->permit->recorded_args ? task->permit->recorded_args : task->call->args);
+    hide_in(task, recorded);
+    task->permit->recorded_args = recorded;
+}
