@@ -52,6 +52,7 @@ SETTINGS = {
 @dataclass
 class Page:
     path: Path
+    url: str
     host: str
     kind: str
     wanted: list[str]
@@ -140,6 +141,7 @@ def load(data: Path, folder: Path) -> list[Page]:
         pages.append(
             Page(
                 path,
+                truth["url"] or "",
                 ".".join((urlsplit(truth["url"] or "").hostname or name).removesuffix(".uk").split(".")[-2:]),
                 truth["page_type"],
                 words_of(reference),
@@ -199,15 +201,22 @@ def train(pages: list[Page]) -> tuple[Array, Any]:
     return fit_words(pages), lightgbm.train(SETTINGS, table, TREES)
 
 
-def score(page: Page, weights: Array, forest: Any) -> float:
-    """The word F1 of the text that Telos would print with this model."""
+def extracted(page: Page, weights: Array, forest: Any) -> list[str]:
+    """The words that Telos would print with this model."""
     chances = forest.predict(rows_of(page, weights), num_threads=1) if page.blocks else np.zeros(0)
     text = subprocess.check_output(
-        [program("blocks"), page.path, "", "-"], input=chances.astype("<f4").tobytes()
+        [program("blocks"), page.path, page.url, "-"], input=chances.astype("<f4").tobytes()
     )
-    found = Counter(words_of(text.decode(errors="replace")))
-    total = found.total() + len(page.wanted)
-    return 2 * (found & Counter(page.wanted)).total() / total if total else 1.0
+    return words_of(text.decode(errors="replace"))
+
+
+def f1(found: list[str], wanted: list[str], size: int) -> float:
+    """Of the runs of `size` words."""
+    a, b = (
+        Counter(tuple(words[at : at + size]) for at in range(len(words) - size + 1))
+        for words in (found, wanted)
+    )
+    return 2 * (a & b).total() / (a.total() + b.total()) if a or b else 1.0
 
 
 def evaluate(pages: list[Page]) -> None:
@@ -215,8 +224,13 @@ def evaluate(pages: list[Page]) -> None:
     for fold in range(TEST_FOLDS):
         model = train([page for page in pages if page.fold(TEST_FOLDS) != fold])
         for page in (page for page in pages if page.fold(TEST_FOLDS) == fold):
-            scores[page.kind].append(score(page, *model))
+            found = extracted(page, *model)
+            scores[page.kind].append(f1(found, page.wanted, 1))
             scores["all"].append(scores[page.kind][-1])
+            if page.kind == "article" and page.wanted:
+                scores["article shingles"].append(f1(found, page.wanted, 4))
+                if b"NewsArticle" in page.path.read_bytes():
+                    scores["news shingles"].append(scores["article shingles"][-1])
     print(json.dumps({name: round(mean(values), 3) for name, values in scores.items()}))
 
 

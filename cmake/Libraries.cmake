@@ -33,5 +33,13 @@ endif()
 set(TELOS_LIBRARIES ${yyjson} ${SODIUM_ARCHIVE} ${NETTLE_ARCHIVE} ${YAML_ARCHIVE} ${PCRE2_ARCHIVE})
 list(APPEND TELOS_LIBRARIES ${GUMBO_ARCHIVE} ${EXPAT_ARCHIVE} ${PNG_ARCHIVE} ${DEFLATE_ARCHIVE} ${ZLIB_ARCHIVE})
 
+# uchardet is C++, but needs only the language's own support, and not a library that each start would have to load.
+telos_find_archive(UCHARDET_ARCHIVE uchardet libuchardet-dev)
+if(APPLE)
+  list(APPEND TELOS_LIBRARIES ${UCHARDET_ARCHIVE} c++)
+else()
+  list(APPEND TELOS_LIBRARIES ${UCHARDET_ARCHIVE} supc++ -static-libgcc)
+endif()
+
 # Only workers link this one, and always the system's shared copy.
 find_package(CURL 7.80 REQUIRED)

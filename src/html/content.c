@@ -2,6 +2,7 @@
 
 #include "html/content/select.h"
 #include "html/markdown.h"
+#include "html/target.h"
 
 #define FEW_WORDS 60      /* a page with fewer may be an obstacle instead of content */
 #define NOTICE_BYTES 1200 /* and so may one with no more text than this, if it says so */
@@ -73,6 +74,23 @@ static void prefer_data(struct arena *arena, const struct content_options *optio
         return;
     content->text = text;
     content->mode = "data";
+    content->start = NULL;
+    content->words_left_out -= MIN(content->words_left_out, count_words(text) - words);
+}
+
+/* Whether any of the target's text is kept; or, where it has none, the text that follows it. */
+static bool keeps_target(const struct layout *layout, const struct selection *selection,
+                         const struct node *target)
+{
+    VEC_EACH (block, &layout->blocks) {
+        if (block->end_node <= target->index)
+            continue;
+        if (!selection->kept || selection->kept[block->owner->index])
+            return true;
+        if (block->end_node >= target->end)
+            return false;
+    }
+    return true;
 }
 
 bool html_content(struct arena *arena, struct str html, const struct content_options *options,
@@ -86,9 +104,20 @@ bool html_content(struct arena *arena, struct str html, const struct content_opt
     AUTO(arena_release) struct arena scratch = { 0 };
     struct layout layout = layout_of(&scratch, &content->document, &content->metadata);
     struct selection selection = options->whole ? (struct selection){ 0 } : select_content(&layout);
-    struct rendering rendering = { content->metadata.base, options->plain, selection.kept };
+    const struct node *target =
+        options->fragment.len ? html_target(&scratch, &content->document, options->fragment) : NULL;
+    if (target && !keeps_target(&layout, &selection, target)) {
+        selection = (struct selection){ 0 };
+        content->mode = "whole";
+    }
+    struct place_in_text place = { target };
+    struct rendering rendering = { content->metadata.base, options->plain, selection.kept,
+                                   options->url ? options->url : content->metadata.base, &place };
     content->text = html_render(arena, content->document.body, &rendering);
-    if (!options->whole)
+    content->start = target ? content->text.ptr + place.offset : NULL;
+    content->words = layout.words;
+    content->words_left_out = selection.kept ? layout.words - selection.words : 0;
+    if (equal(content->mode, "main"))
         prefer_data(arena, options, selection.words, content);
     find_obstacle(arena, &layout, content);
     return true;

@@ -6,16 +6,19 @@
 #define BOT_CHECK_ADVICE "The site asks for proof of a person, and Telos does not go round that."
 
 struct content_options {
-    const char *url; /* where the page came from; may be NULL */
-    bool plain;      /* text instead of Markdown */
-    bool whole;      /* all of the page's text, menus and footers too */
+    const char *url;     /* where the page came from; may be NULL */
+    bool plain;          /* text instead of Markdown */
+    bool whole;          /* all of the page's text, menus and footers too */
+    struct str fragment; /* of the address, without its "#" */
 };
 
 struct content {
     struct document document;
     struct metadata metadata;
-    struct str text;  /* NUL-terminated */
-    const char *mode; /* "main", "whole", or "data" where the text came from the page's JSON-LD */
+    struct str text;              /* NUL-terminated */
+    const char *start;            /* in `text`: the line that the fragment names; or NULL */
+    size_t words, words_left_out; /* of the whole page */
+    const char *mode;             /* "main", "whole", or "data" where the text came from the page's JSON-LD */
     /* NULL, or why there is little or no text: "bot_check", "login", "script", "redirect" or "blank". */
     const char *obstacle;
     const char *advice; /* a sentence about the obstacle */

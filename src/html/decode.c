@@ -1,91 +1,146 @@
+/* The one user of iconv and uchardet. */
 #include "html/decode.h"
 
 #include <errno.h>
 #include <iconv.h>
+#include <uchardet/uchardet.h>
 
+#include "base/utf16.h"
 #include "base/utf8.h"
+#include "html/labels.h"
 #include "html/scan.h"
 
-/* Labels that the WHATWG Encoding Standard gives another meaning than iconv does. */
-static const char *const web_labels[][2] = {
-    { "UTF-8", "utf-8 utf8 unicode-1-1-utf-8 utf-7" },
-    { "WINDOWS-1252", "iso-8859-1 iso8859-1 iso_8859-1 latin1 l1 ascii us-ascii x-user-defined" },
-    { "WINDOWS-1254", "iso-8859-9 latin5" },
-    { "CP874", "tis-620 iso-8859-11 windows-874" },
-    { "ISO-8859-8", "iso-8859-8-i" },
-    { "CP932", "shift_jis shift-jis sjis x-sjis ms_kanji windows-31j" },
-    { "GB18030", "gb2312 gbk x-gbk chinese" },
-    { "CP949", "euc-kr ks_c_5601-1987 korean windows-949" },
-    { "BIG5-HKSCS", "big5 x-x-big5" },
-    { "UTF-16LE", "utf-16 unicode" },
-};
+#define PRESCAN_BYTES 1024 /* a <meta> counts this far, even in the body */
+#define GUESS_BYTES (64 * KIB)
+#define FLUSH_BYTES 16
 
-struct str charset_of(struct str content_type)
+/* HTML's "algorithm for extracting a character encoding from a meta element", which also suits a header. */
+const char *encoding_of_content_type(struct str content_type)
 {
-    while (content_type.len && !str_starts_nocase(content_type, STR("charset")))
-        content_type = str_from(content_type, 1);
-    struct str rest = str_from(content_type, strlen("charset"));
-    while (rest.len && is_one_of(*rest.ptr, " =\"'"))
-        rest = str_from(rest, 1);
-    size_t len = 0;
-    while (len < rest.len && !is_one_of(rest.ptr[len], " ;,\"'"))
-        len++;
-    return str_slice(rest, 0, len);
+    for (struct str rest = content_type; rest.len; rest = str_from(rest, 1)) {
+        if (!str_starts_nocase(rest, STR("charset")))
+            continue;
+        struct str value = str_trim(str_from(rest, strlen("charset")));
+        if (!str_skip(&value, STR("=")))
+            continue;
+        value = str_trim(value);
+        if (!str_skip(&value, STR("\"")))
+            str_skip(&value, STR("'"));
+        size_t len = 0;
+        while (len < value.len && !is_space(value.ptr[len]) && !is_one_of(value.ptr[len], ";,\"'"))
+            len++;
+        return encoding_of_label(str_slice(value, 0, len));
+    }
+    return NULL;
 }
 
-static const char *iconv_name(struct arena *arena, struct str label)
+/* A declaration that could be read as ASCII is not in UTF-16, whatever it says. */
+static const char *as_declared_within(const char *encoding)
 {
-    const char *name = str_lower(arena, str_trim(label));
-    for (size_t i = 0; i < ARRAY_SIZE(web_labels); i++)
-        if (among(name, web_labels[i][1]))
-            return web_labels[i][0];
-    return *name && !strchr(name, '/') ? name : "UTF-8";
+    return starts_with(encoding, "UTF-16") ? "UTF-8" : encoding;
 }
 
-struct str text_decode(struct arena *arena, struct str bytes, struct str label)
+const char *encoding_of_xml_declaration(struct str bytes)
 {
-    const char *name = str_skip(&bytes, STR("\xef\xbb\xbf")) ? "UTF-8"
-                       : str_skip(&bytes, STR("\xff\xfe"))   ? "UTF-16LE"
-                       : str_skip(&bytes, STR("\xfe\xff"))   ? "UTF-16BE"
-                                                             : iconv_name(arena, label);
-    if (equal(name, "UTF-8"))
-        return bytes;
-    iconv_t converter = iconv_open("UTF-8", name);
+    struct str declaration = str_trim(bytes);
+    if (!str_skip(&declaration, STR("<?xml")))
+        return NULL;
+    return as_declared_within(
+        encoding_of_label(scanned_value(&(struct scanned){ .attributes = declaration }, "encoding")));
+}
+
+static const char *encoding_of_meta(struct str html)
+{
+    struct str rest = html;
+    bool in_body = false;
+    for (struct scanned scanned; scan_tag(&rest, &scanned);) {
+        in_body = in_body || scanned.tag == TAG_BODY;
+        if (in_body && scanned.whole.ptr - html.ptr > PRESCAN_BYTES)
+            break;
+        if (scanned.tag != TAG_META)
+            continue;
+        const char *encoding = encoding_of_label(scanned_value(&scanned, "charset"));
+        if (!encoding && str_eq_nocase(scanned_value(&scanned, "http-equiv"), STR("content-type")))
+            encoding = encoding_of_content_type(scanned_value(&scanned, "content"));
+        if (encoding)
+            return as_declared_within(encoding);
+    }
+    return NULL;
+}
+
+/* The guess is made from the first line that is not plain ASCII, which may follow a long script. */
+static const char *guess_encoding(struct arena *arena, struct str bytes)
+{
+    size_t plain = 0;
+    while (plain < bytes.len && (unsigned char)bytes.ptr[plain] < 0x80 && bytes.ptr[plain] != '\033')
+        plain++;
+    while (plain && is_alpha(bytes.ptr[plain - 1]))
+        plain--;
+    struct str sample = str_slice(bytes, plain, plain + GUESS_BYTES);
+    uchardet_t detector = uchardet_new();
+    uchardet_handle_data(detector, sample.ptr, sample.len);
+    uchardet_data_end(detector);
+    struct str name = str_of(str_dup(arena, str_of(uchardet_get_charset(detector))));
+    uchardet_delete(detector);
+    if (encoding_of_label(name))
+        return encoding_of_label(name);
+    return name.len ? name.ptr : "WINDOWS-1252";
+}
+
+/* A converter holds a letter back until it knows that no accent follows. */
+static void flush(iconv_t converter, struct buf *out)
+{
+    size_t room = FLUSH_BYTES;
+    char *to = buf_reserve(out, room);
+    iconv(converter, NULL, NULL, &to, &room);
+    out->len = (size_t)(to - out->ptr);
+}
+
+static struct str convert(struct arena *arena, struct str bytes, const char *encoding)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return bytes;
     struct buf out = { arena };
     for (char *in = (char *)bytes.ptr; bytes.len;) {
-        size_t room = bytes.len * 2 + 16;
+        size_t room = bytes.len * 2 + FLUSH_BYTES;
         char *to = buf_reserve(&out, room);
         bool bad = iconv(converter, &in, &bytes.len, &to, &room) == (size_t)-1 && errno != E2BIG;
         out.len = (size_t)(to - out.ptr);
         if (bad && bytes.len) {
+            flush(converter, &out);
             utf8_add(&out, UTF8_REPLACEMENT);
             in++;
             bytes.len--;
         }
     }
+    flush(converter, &out);
     iconv_close(converter);
     return buf_str(&out);
 }
 
-static struct str declared_in_page(struct str html)
+struct str text_decode(struct arena *arena, struct str bytes, const char *encoding)
 {
-    for (struct scanned scanned; scan_tag(&html, &scanned) && scanned.tag != TAG_BODY;) {
-        if (scanned.tag != TAG_META)
-            continue;
-        struct str label = scanned_value(&scanned, "charset");
-        if (str_eq_nocase(scanned_value(&scanned, "http-equiv"), STR("content-type")))
-            label = charset_of(scanned.attributes);
-        /* What could be read as ASCII this far is not UTF-16. */
-        if (label.len)
-            return str_starts_nocase(label, STR("utf-16")) ? STR("utf-8") : label;
+    if (str_skip(&bytes, STR("\xef\xbb\xbf")))
+        return bytes;
+    enum utf16_order order = utf16_skip_mark(&bytes);
+    if (!order && starts_with(encoding, "UTF-16"))
+        order = equal(encoding, "UTF-16BE") ? UTF16_BIG : UTF16_LITTLE;
+    if (order) {
+        struct buf out = { arena };
+        if (utf16_convert(&out, bytes, order).len)
+            utf8_add(&out, UTF8_REPLACEMENT);
+        return buf_str(&out);
     }
-    return STR("");
+    /* ISO-2022-JP is all ASCII, and shows itself by its escapes. */
+    if (!encoding && (!utf8_valid(bytes) || str_contains(bytes, STR("\033$"))))
+        encoding = guess_encoding(arena, bytes);
+    return !encoding || equal(encoding, "UTF-8") ? bytes : convert(arena, bytes, encoding);
 }
 
 struct str html_decode(struct arena *arena, struct str bytes, const char *content_type)
 {
-    struct str label = charset_of(str_of(content_type));
-    return text_decode(arena, bytes, label.len ? label : declared_in_page(bytes));
+    const char *encoding = encoding_of_content_type(str_of(content_type));
+    encoding = encoding ? encoding : encoding_of_meta(bytes);
+    return text_decode(arena, bytes, encoding ? encoding : encoding_of_xml_declaration(bytes));
 }

@@ -1,16 +1,17 @@
-/* From bytes to UTF-8, by the encoding that they declare. This uses iconv, so it belongs in a worker. */
+/* From bytes to UTF-8, as the HTML and Encoding standards say. This uses iconv, so it belongs in a worker. */
 #pragma once
 
 #include "base/str.h"
 
-/* The charset parameter of a Content-Type, or an empty slice. */
-struct str charset_of(struct str content_type);
+/* Each gives the encoding that is named there, or NULL if there is none that browsers know. */
+const char *encoding_of_content_type(struct str content_type);
+const char *encoding_of_xml_declaration(struct str bytes);
 
 /*
- * A byte-order mark decides, then `label`, read as browsers read it. Without either, or with an unknown
- * label, the bytes are taken as UTF-8. A sequence that the encoding lacks becomes U+FFFD.
+ * A byte-order mark decides, then `encoding`. Without either, what is not UTF-8 is left to uchardet's guess.
+ * A sequence that a legacy encoding lacks becomes U+FFFD.
  */
-struct str text_decode(struct arena *arena, struct str bytes, struct str label);
+struct str text_decode(struct arena *arena, struct str bytes, const char *encoding);
 
-/* The same for a page: `content_type`, which may be NULL, decides before a <meta> element does. */
+/* The same for a page: `content_type`, which may be NULL, decides, then a <meta>, then an XML declaration. */
 struct str html_decode(struct arena *arena, struct str bytes, const char *content_type);

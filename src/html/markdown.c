@@ -67,13 +67,45 @@ static void render_marked(struct renderer *renderer, const struct node *node, co
     writer_close(&renderer->writer, opened, mark);
 }
 
+/* Notes where the text is about to go on, if that is the place sought or holds it. */
+static bool note_place(const struct renderer *renderer, const struct node *node)
+{
+    struct place_in_text *place = renderer->rendering->place;
+    if (!place || !place->node || renderer->writer.in_cell || place->node->index < node->index ||
+        place->node->index >= node->end)
+        return false;
+    place->offset = renderer->writer.out.len;
+    return true;
+}
+
+/* A break is written only when text follows it, so an offset may lie just before one. */
+static size_t start_of_line(struct str text, size_t offset)
+{
+    size_t next = offset;
+    while (next < text.len && is_one_of(text.ptr[next], " \n"))
+        next++;
+    return str_after_last(str_slice(text, 0, next), '\n');
+}
+
+static const char *shortest_link(const struct renderer *renderer, const char *reference)
+{
+    const struct rendering *rendering = renderer->rendering;
+    const char *url = link_resolve(renderer->arena, rendering->base, str_of(reference), renderer->base_bytes);
+    const char *fragment = strchr(url, '#');
+    if (!fragment || !fragment[1] || !rendering->page)
+        return url;
+    size_t len = (size_t)(fragment - url);
+    bool same_page =
+        !strncmp(url, rendering->page, len) && (!rendering->page[len] || rendering->page[len] == '#');
+    return same_page ? fragment : url;
+}
+
 /* "](URL)", or NULL for a target that is not a place to read or write to. */
 static const char *link_ending(const struct renderer *renderer, const char *reference)
 {
     if (!reference || renderer->rendering->plain || equal(reference, "#"))
         return NULL;
-    const char *url =
-        link_resolve(renderer->arena, renderer->rendering->base, str_of(reference), renderer->base_bytes);
+    const char *url = shortest_link(renderer, reference);
     struct str scheme = url_split(str_of(url)).scheme;
     if (!*url || (scheme.len && !among(str_lower(renderer->arena, scheme), "http https mailto tel ftp")))
         return NULL;
@@ -194,6 +226,21 @@ static const char *code_language(struct arena *arena, const struct node *pre)
     return "";
 }
 
+/* The line of the code, from 1, on which the place sought lies; or 0. */
+static size_t line_of_place(const struct renderer *renderer, const struct node *pre)
+{
+    if (!note_place(renderer, pre) || renderer->rendering->place->node == pre)
+        return 0;
+    size_t line = 1;
+    for (const struct node *node = pre; node != renderer->rendering->place->node;
+         node = node_following(node, pre)) {
+        line += node->tag == TAG_BR;
+        for (size_t i = 0; i < node->text.len; i++)
+            line += node->text.ptr[i] == '\n';
+    }
+    return line;
+}
+
 static void render_code_block(struct renderer *renderer, const struct node *node)
 {
     struct writer *writer = &renderer->writer;
@@ -205,11 +252,14 @@ static void render_code_block(struct renderer *renderer, const struct node *node
     if (!rest.len)
         return;
     const char *fence = fence_for(renderer->arena, rest, 3);
+    size_t sought = line_of_place(renderer, node), number = 0;
     writer_break(writer, 2);
     if (!writer->plain)
         writer_raw(writer,
                    str_of(format(renderer->arena, "%s%s", fence, code_language(renderer->arena, node))));
     for (struct str line; str_next_line(&rest, &line);) {
+        if (++number == sought)
+            note_place(renderer, node);
         writer_break(writer, 1);
         writer_raw(writer, line);
     }
@@ -259,6 +309,7 @@ static void render_list(struct renderer *renderer, const struct node *node)
         const char *marker =
             node->tag == TAG_OL ? format(renderer->arena, "%lld. ", (long long)number++) : "- ";
         writer_break(&renderer->writer, 1);
+        note_place(renderer, child);
         if (!renderer->rendering->kept || renderer->rendering->kept[child->index])
             render_indented(renderer, child, marker, format(renderer->arena, "%*s", (int)strlen(marker), ""));
     }
@@ -315,7 +366,11 @@ static void write_row(struct renderer *renderer, const struct strings *cells, si
 
 static void render_table(struct renderer *renderer, const struct node *table)
 {
-    VEC(struct strings) rows = { 0 };
+    struct row {
+        const struct node *node;
+        struct strings cells;
+    };
+    VEC(struct row) rows = { 0 };
     size_t covered[MAX_COLUMNS] = { 0 }, columns = 0;
     NODE_EACH (node, table) {
         if (node->tag == TAG_CAPTION)
@@ -324,12 +379,13 @@ static void render_table(struct renderer *renderer, const struct node *table)
             node->tag == TAG_TR ? row_cells(renderer, node, covered) : (struct strings){ 0 };
         columns = MAX(columns, cells.count);
         if (cells.count)
-            VEC_PUSH(renderer->arena, &rows, cells);
+            VEC_PUSH(renderer->arena, &rows, (struct row){ node, cells });
     }
     writer_break(&renderer->writer, 2);
-    VEC_EACH (cells, &rows) {
-        bool first = cells == rows.items;
-        write_row(renderer, cells, first || columns <= MAX_COLUMNS ? columns : cells->count, "");
+    VEC_EACH (row, &rows) {
+        bool first = row == rows.items;
+        note_place(renderer, row->node);
+        write_row(renderer, &row->cells, first || columns <= MAX_COLUMNS ? columns : row->cells.count, "");
         if (first && !renderer->rendering->plain)
             write_row(renderer, &(struct strings){ 0 }, columns, "---");
     }
@@ -360,6 +416,7 @@ static void render(struct renderer *renderer, const struct node *node)
     struct writer *writer = &renderer->writer;
     enum tag tag = node->tag;
     bool flat = writer->one_line || writer->in_cell;
+    note_place(renderer, node);
     if (!node_is_read(node))
         return;
     if (renderer->rendering->kept && !renderer->rendering->kept[node->index]) {
@@ -411,5 +468,7 @@ struct str html_render(struct arena *arena, const struct node *top, const struct
                                  .writer = writer_new(arena, rendering->plain),
                                  .base_bytes = &base_bytes };
     render(&renderer, top);
+    if (rendering->place && rendering->place->node)
+        rendering->place->offset = start_of_line(buf_str(&renderer.writer.out), rendering->place->offset);
     return buf_str(&renderer.writer.out);
 }

@@ -3,10 +3,18 @@
 
 #include "html/dom.h"
 
+/* Rendering fills in the offset of the line on which the node starts. */
+struct place_in_text {
+    const struct node *node; /* may be NULL */
+    size_t offset;
+};
+
 struct rendering {
-    const char *base; /* makes links absolute; may be NULL */
-    bool plain;       /* text without marks or link targets */
-    const bool *kept; /* by a node's index; NULL keeps all */
+    const char *base;            /* makes links absolute; may be NULL */
+    bool plain;                  /* text without marks or link targets */
+    const bool *kept;            /* by a node's index; NULL keeps all */
+    const char *page;            /* its own address: links within it stay "#name"; may be NULL */
+    struct place_in_text *place; /* may be NULL */
 };
 
 /* NUL-terminated. The page's own text never becomes markup, and has no control characters. */

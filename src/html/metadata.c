@@ -160,6 +160,7 @@ struct metadata html_metadata(struct arena *arena, const struct document *docume
     set_from_meta(&reader, &found->published,
                   LIST("article:published_time", "datepublished", "date", "dc.date"));
     set_from_meta(&reader, &found->site, LIST("og:site_name", "application-name"));
+    set_from_meta(&reader, &found->generator, LIST("generator"));
     set_once(&reader, &found->language, str_of(node_attribute(document->root, "lang")));
     buf_puts(&reader.types, str_lower(arena, str_of(map_get(&reader.meta, STR("og:type")))));
     found->type = cleaned(arena, buf_str(&reader.types));

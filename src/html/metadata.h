@@ -7,7 +7,7 @@
 /* Any text may be NULL. */
 struct metadata {
     const char *base; /* of its links: <base>, else the page's address, else the one that it claims */
-    const char *title, *description, *author, *published, *site, *language, *canonical;
+    const char *title, *description, *author, *published, *site, *language, *canonical, *generator;
     const char *type;      /* Open Graph's and JSON-LD's, in lower case, with spaces between */
     const char *data_text; /* the longest text of an article or product in its JSON-LD; may hold HTML */
     const char *refresh;   /* where a <meta> sends the reader */

@@ -172,6 +172,8 @@ static bool reader_needs(const struct scanned *scanned, const struct scanned_att
     };
     if (scanned->tag == TAG_META || scanned->tag == TAG_LINK)
         return true;
+    if (scanned->tag == TAG_A && str_eq_nocase(attribute->name, STR("name")))
+        return true;
     if (scanned->tag == TAG_INPUT)
         return str_eq_nocase(attribute->name, STR("type"));
     for (size_t i = 0; i < ARRAY_SIZE(needed); i++)

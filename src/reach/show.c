@@ -30,6 +30,16 @@ void reach_page_show(const struct json *result, struct screen *screen)
     show_untrusted(screen, buf_str(&text));
     if (json_get(result, "advice"))
         screen_line(screen, STYLE_WARN, "%s", json_get_or(result, "advice", ""));
+    if (json_get(result, "note"))
+        screen_line(screen, STYLE_WARN, "%s", json_get_or(result, "note", ""));
+    if (json_get(result, "left_out_percent"))
+        screen_line(screen, STYLE_WARN,
+                    "Left out as not the main content: %" PRId64
+                    "%% of the page's words. `whole` keeps them.",
+                    json_get_int(result, "left_out_percent", 0));
+    if (json_get_int(result, "offset", 0))
+        screen_line(screen, STYLE_DIM, "This starts at the #fragment, which is offset %" PRId64 ".",
+                    json_get_int(result, "offset", 0));
     if (json_get(result, "next_offset"))
         screen_line(screen, STYLE_WARN,
                     "Cut: it has %" PRId64 " characters. Read on with offset %" PRId64 ".",

@@ -256,3 +256,27 @@ def test_doctor_and_menu(box):
     assert box.json("reach", "doctor", env=KEYS)["summary"]["ready"] == 11
     verbs = {verb["verb"]: verb for verb in box.json("reach", "menu")["verbs"]}
     assert verbs["api brave web <words>"]["why"] == "needs BRAVE_SEARCH_API_KEY"
+
+
+@pytest.mark.parametrize(
+    ("query", "sent"),
+    [
+        ("wal", "wal%20is%3Aissue"),
+        ("this:pr", "this%3Apr%20is%3Aissue"),
+        ("is:pr wal", "is%3Apr%20wal"),
+        ("a Type:Issue", "a%20Type%3AIssue"),
+    ],
+)
+def test_an_issue_search_says_which_kind_it_wants(ask, web, query, sent):
+    web.routes["/search/issues"] = reply({"items": []})
+    ask("api", "github", "search_issues", query)
+    assert web.paths[-1].startswith(f"/search/issues?q={sent}&")
+
+
+def test_a_long_post_on_x_is_whole(ask, web):
+    web.routes["/tweets/1"] = reply(
+        {"data": {"id": "1", "text": "Long…", "note_tweet": {"text": "Long " * 2000}}}
+    )
+    assert (
+        ask("x", "--id", 1)["data"] == [{"id": "1", "text": "Long " * 2000}] and "note_tweet" in web.paths[-1]
+    )

@@ -5,23 +5,7 @@ import random
 import pytest
 
 from support.box import SANITIZED
-
-SENTENCES = [
-    "The ferry leaves the harbour at dawn, and the crossing takes about three hours in calm weather.",
-    "In winter it is wise to book a cabin, because the open deck is closed when the wind rises.",
-    "Bicycles travel for free, but you have to carry them down the ramp yourself at the far end.",
-    "Most visitors stay for two nights, which is enough to walk around the island at an easy pace.",
-]
-# Enough for the model to be asked.
-SENTENCES += [f"On route {n} it is the same: {SENTENCES[n % 4].lower()}" for n in range(6)]
-PROSE = "".join(f"<p>{sentence}</p>" for sentence in SENTENCES)
-
-
-def page(main, head=""):
-    menu = "".join(f'<li><a href="/{word}">{word}</a></li>' for word in ("Home", "Pricing", "Careers"))
-    return f"""<!doctype html><html lang="en"><head><title>Island ferry | Harbour News</title>{head}</head><body>
-        <header><nav><ul>{menu}</ul></nav></header><div class="cookie-banner">We use cookies. Accept all.</div>
-        <main>{main}</main><footer><p>Copyright Harbour News. <a href="/p">Privacy</a></p></footer></body></html>"""
+from support.pages import PROSE, SENTENCES, page
 
 
 def test_an_article_loses_its_menus_and_keeps_its_metadata(extract):
@@ -278,3 +262,11 @@ def test_a_character_reference_cannot_multiply_text(extract):
 def test_a_tag_that_the_parser_ignores_joins_no_words(extract):
     html = "<body><b>one</b> </div><b>two</b><td> <b>three</b> </li> </p>four"
     assert extract(html, "--format", "text")["text"] == "one two three\n\nfour"
+
+
+def test_a_feed_with_undeclared_prefixes(extract):
+    feed = """<rss xmlns:d="http://purl.org/dc/elements/1.1/"><channel><item><itunes:title>No</itunes:title>
+        <title x:y="1">Yes</title><dc:date>2004-01-01T10:00:00Z</dc:date><d:creator>Desk</d:creator></item></channel></rss>"""
+    (item,) = extract(feed)["items"]
+    assert (item["title"], item["date"], item["author"]) == ("Yes", "2004-01-01T10:00:00Z", "Desk")
+    assert "broken at line 2" in extract(feed.replace("</item>", ""), status=2)

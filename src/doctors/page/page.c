@@ -101,7 +101,7 @@ static void link_style(void *context, const struct css_link *link)
     if (!unread) {
         const char *name = page->http ? asset->address : report_path(page->report, asset->address);
         map_entry(&page->sheet_bases, str_of(name))->value = format(page->arena, "%s", asset->address);
-        css_parse(&page->sheet, text_decode(page->arena, asset->bytes, STR("")), name, 1, link->applies);
+        css_parse(&page->sheet, text_decode(page->arena, asset->bytes, "UTF-8"), name, 1, link->applies);
     } else if (link->applies && !str_contains(link->url, STR("//fonts."))) {
         page->sheet.incomplete = true;
         report_add(page->report, &unread_style, (struct place){ link->file, link->line },

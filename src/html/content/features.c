@@ -41,11 +41,6 @@ static double blocks_of(struct region region)
     return region.end - region.first;
 }
 
-static bool holds(struct region region, size_t index)
-{
-    return index >= region.first && index < region.end;
-}
-
 static void add_own(struct row *row, const struct block *block, const struct block_facts *facts)
 {
     enum tag tag = block->container->tag;
@@ -92,13 +87,13 @@ static void add_ancestor(struct row *row, const struct survey *survey, const str
                        survey->prose_words.before[layout->blocks.count]));
     row_add(row, ratio(totals_over(&survey->prices, region), blocks_of(region)));
     row_add(row, survey->like_siblings[node->index]);
-    row_add(row, holds(region, survey->title_block));
+    row_add(row, region_holds(region, survey->title_block));
 }
 
 /* The smallest element around both the block and the title. */
 static struct region shared_with_title(const struct survey *survey, const struct node *node)
 {
-    while (node->parent && !holds(survey->layout->regions[node->index], survey->title_block))
+    while (node->parent && !region_holds(survey->layout->regions[node->index], survey->title_block))
         node = node->parent;
     return survey->layout->regions[node->index];
 }
@@ -116,8 +111,9 @@ static void add_place(struct row *row, const struct survey *survey, size_t index
     row_add(row, place - (double)survey->title_block);
     row_add(row, prose[index] - prose[survey->title_block]);
     row_add(row, totals_over(&survey->words, shared_with_title(survey, container)) / words);
-    row_add(row,
-            holds(densest, index) ? 0 : place - (index < densest.first ? densest.first : densest.end - 1));
+    row_add(row, region_holds(densest, index)
+                     ? 0
+                     : place - (index < densest.first ? densest.first : densest.end - 1));
     row_add(row, (double)survey->marks[container->index].depth - survey->marks[survey->densest->index].depth);
     row_add(row, survey->like_siblings[container->index]);
     row_add(row, place - survey->facts[index].section.first);

@@ -18,6 +18,11 @@ struct region {
     uint32_t first, end;
 };
 
+static inline bool region_holds(struct region region, size_t index)
+{
+    return index >= region.first && index < region.end;
+}
+
 struct layout {
     struct arena *arena;
     const struct document *document;

@@ -6,8 +6,25 @@
 #define MARK_COUNT 44
 #define NAME_WORDS 6 /* kept of each element */
 
-/* The marks up to MARK_LAST_FURNITURE are of what surrounds content. The model alone knows the others. */
-enum mark { MARK_HIDDEN = 0, MARK_LAST_FURNITURE = 8 };
+/* The marks up to MARK_LAST_FURNITURE are of what surrounds content. The model alone knows those that have no
+ * name here. */
+enum mark {
+    MARK_HIDDEN = 0,
+    MARK_ASIDE = 3,
+    MARK_LAST_FURNITURE = 8,
+    MARK_POST = 12,
+    MARK_COMMENT = 13,
+    MARK_FORM = 17,
+    MARK_BUTTON = 18,
+    MARK_FIGURE = 21,
+    MARK_QUOTATION = 22,
+    MARK_SIDEBAR = 27,
+    MARK_RELATED = 28,
+    MARK_SHARING = 29,
+    MARK_SIGN_UP = 30,
+    MARK_ADVERT = 31,
+    MARK_AUTHOR = 32,
+};
 
 /* How much of the page the nearest element with a mark holds. A class on a wrapper of it all says little. */
 enum mark_reach { REACH_NONE, REACH_PART, REACH_MOST };

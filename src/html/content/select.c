@@ -1,12 +1,10 @@
 #include "html/content/select.h"
 
+#include "html/content/choice.h"
 #include "html/content/model.h"
 
 #define ROUNDS 8
 #define SMALL_PAGE_WORDS 150
-#define MANUAL_WORDS 1000
-#define MANUAL_SAMPLES 3
-#define MANUAL_KEPT_SHARE 0.6
 #define COPY_WORDS 30 /* a run of blocks this long that came before is a copy, as for another screen size */
 
 /*
@@ -35,21 +33,6 @@ static void keep_nodes(bool *kept, uint32_t first, uint32_t end)
         kept[i] = true;
 }
 
-static bool is_furniture(const struct survey *survey, const struct block *block)
-{
-    return memchr(survey->marks[block->owner->index].reach, REACH_PART, MARK_LAST_FURNITURE + 1);
-}
-
-static bool is_code_or_table(const struct block *block)
-{
-    return block->container->tag == TAG_PRE || block->container->tag == TAG_TABLE;
-}
-
-static bool is_mostly_links(const struct block *block)
-{
-    return 2 * block->link_words >= block->words;
-}
-
 /* Word counts hardly see a lost heading, line or piece of code, but a reader does. */
 static void mend_gaps(const struct survey *survey, float *chances)
 {
@@ -57,70 +40,63 @@ static void mend_gaps(const struct survey *survey, float *chances)
     for (size_t i = layout->blocks.count; i-- > 0;) {
         const struct block *block = &layout->blocks.items[i];
         float before = i ? chances[i - 1] : 0, after = i + 1 < layout->blocks.count ? chances[i + 1] : 0;
-        if (is_furniture(survey, block))
+        if (block_is_furniture(survey, block))
             continue;
         if (layout->words < SMALL_PAGE_WORDS)
             chances[i] = 1;
         else if (tag_heading_level(block->container->tag))
             chances[i] = MAX(chances[i], after);
-        else if (!is_mostly_links(block))
-            chances[i] = MAX(chances[i], is_code_or_table(block) ? MAX(before, after) : MIN(before, after));
+        else if (!block_is_mostly_links(block))
+            chances[i] =
+                MAX(chances[i], block_is_code_or_table(block) ? MAX(before, after) : MIN(before, after));
     }
 }
 
-static bool is_plain_text(const struct survey *survey, const struct block *block)
+static void drop_copies(struct choice *choice)
 {
-    return !is_furniture(survey, block) && (!is_mostly_links(block) || is_code_or_table(block));
+    const struct survey *survey = choice->survey;
+    for (size_t i = 0; i < survey->layout->blocks.count; i++) {
+        const struct block_facts *facts = &survey->facts[i];
+        if (facts->same_text->kept && facts->repeated_words >= COPY_WORDS &&
+            !block_is_code_or_table(&survey->layout->blocks.items[i]))
+            choice->chosen[i] = false;
+        facts->same_text->kept = facts->same_text->kept || choice->chosen[i];
+    }
 }
 
-/* A long text with code, of which most is kept, is a manual. Its terse passages matter too. */
-static void fill_manual(const struct survey *survey, float *chances, double threshold)
+static struct selection selection_of(const struct choice *choice)
 {
-    const struct layout *layout = survey->layout;
-    size_t first = 0, end = layout->blocks.count, words = 0, kept = 0, code = 0;
-    while (first < end && chances[first] <= threshold)
-        first++;
-    while (end > first && chances[end - 1] <= threshold)
-        end--;
-    for (size_t i = first; i < end; i++) {
+    const struct layout *layout = choice->survey->layout;
+    const struct document *document = layout->document;
+    bool *kept = ARENA_ARRAY(layout->arena, bool, document->nodes.count);
+    struct selection selection = { kept };
+    for (size_t i = 0; i < layout->blocks.count; i++) {
         const struct block *block = &layout->blocks.items[i];
-        size_t plain_words = is_plain_text(survey, block) ? block->words : 0;
-        words += plain_words;
-        kept += chances[i] > threshold ? plain_words : 0;
-        code += block->container->tag == TAG_PRE;
+        if (!choice->chosen[i])
+            continue;
+        /* Pictures between two kept blocks stay too. */
+        keep_nodes(kept, i && choice->chosen[i - 1] ? block[-1].end_node : block->first_node,
+                   block->end_node);
+        selection.words += block->words;
     }
-    if (kept < MANUAL_WORDS || code < MANUAL_SAMPLES || (double)kept < MANUAL_KEPT_SHARE * (double)words)
-        return;
-    for (size_t i = first; i < end; i++)
-        if (is_plain_text(survey, &layout->blocks.items[i]))
-            chances[i] = 1;
+    for (size_t i = document->nodes.count - 1; i > 0; i--)
+        kept[document->nodes.items[i]->parent->index] |= kept[i];
+    return selection;
 }
 
 struct selection select_by_chances(const struct survey *survey, float *chances)
 {
     const struct layout *layout = survey->layout;
-    const struct document *document = layout->document;
     mend_gaps(survey, chances);
     double threshold = threshold_of(layout, chances);
-    fill_manual(survey, chances, threshold);
-    bool *kept = ARENA_ARRAY(layout->arena, bool, document->nodes.count), follows_kept = false;
-    struct selection selection = { kept };
-    for (size_t i = 0; i < layout->blocks.count; i++) {
-        const struct block *block = &layout->blocks.items[i];
-        const struct block_facts *facts = &survey->facts[i];
-        bool copy = facts->same_text->kept && facts->repeated_words >= COPY_WORDS && !is_code_or_table(block);
-        bool keep = chances[i] > threshold && !copy;
-        if (keep) {
-            /* Pictures between two kept blocks stay too. */
-            keep_nodes(kept, follows_kept ? block[-1].end_node : block->first_node, block->end_node);
-            selection.words += block->words;
-            facts->same_text->kept = true;
-        }
-        follows_kept = keep;
+    struct choice choice = { survey, chances, ARENA_ARRAY(layout->arena, bool, layout->blocks.count) };
+    for (size_t i = 0; i < layout->blocks.count; i++)
+        choice.chosen[i] = chances[i] > threshold;
+    if (!choose_manual(&choice)) {
+        drop_copies(&choice);
+        choose_article(&choice);
     }
-    for (size_t i = document->nodes.count - 1; i > 0; i--)
-        kept[document->nodes.items[i]->parent->index] |= kept[i];
-    return selection;
+    return selection_of(&choice);
 }
 
 struct selection select_content(const struct layout *layout)

@@ -11,6 +11,7 @@
 #define MAX_TEXT_BYTES 4000
 #define MIN_TEXT_BYTES 500
 #define ALL_TEXT_BYTES 40000 /* what the texts of a list share, unless that leaves each too little */
+#define X_MAX_POST_BYTES 100000
 #define X_USD_PER_READ 0.005
 
 static struct json *pick(struct arena *arena, const struct json *item, const char *fields, size_t text_bytes)
@@ -82,6 +83,19 @@ static void unpack_embed(const struct exchange *exchange)
     str_next(&path, '/', &user);
     json_set_str(reply, "username", user);
     json_set_str(reply, "id", str_from(path, strlen("status/")));
+}
+
+/* The `text` of a post of more than 280 characters is cut. */
+static void take_whole_posts(const struct json *posts, size_t text_bytes)
+{
+    JSON_EACH (post, posts) {
+        if (json_cstr(json_path(post, "note_tweet.text"))) {
+            json_set_cstr(
+                post, "text",
+                text_shorten(post->arena, json_str(json_path(post, "note_tweet.text")), text_bytes));
+            json_remove(post, "note_tweet");
+        }
+    }
 }
 
 static void add_cost(struct json *result, size_t reads)
@@ -183,6 +197,8 @@ static void answer_list(const struct exchange *exchange)
         end = MIN(first + (size_t)exchange->limit, count);
     }
     size_t text_bytes = MIN(MAX(ALL_TEXT_BYTES / MAX(end - first, 1), MIN_TEXT_BYTES), MAX_TEXT_BYTES);
+    if (operation->shape == SHAPE_X_POSTS)
+        take_whole_posts(list, count > 1 ? text_bytes : X_MAX_POST_BYTES);
     for (size_t i = first; i < end; i++)
         json_push(data, pick(result->arena, json_at(list, i), operation->fields, text_bytes));
     json_set_optional(result, "next_page", next_page(exchange, end - first, count));

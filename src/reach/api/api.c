@@ -84,6 +84,12 @@ static const char *value_of(const struct exchange *exchange, const char *name)
         return format(arena, "%" PRId64, exchange->limit);
     if (equal(name, "path"))
         return exchange->query;
+    /* GitHub refuses a search that does not choose between issues and pull requests. */
+    if (equal(name, "issue_query")) {
+        bool chooses = regex_find(
+            regex_literal(arena, "(?i)(?:^|[\\s(])(?:is|type):(?:issue|pr|pull-request)\\b"), query, 0);
+        return percent_encode(arena, chooses ? query : str_of(format(arena, "%s is:issue", exchange->query)));
+    }
     if (equal(name, "title"))
         return percent_encode(arena, str_of(str_replace(arena, query, STR(" "), STR("_"))));
     return percent_encode(arena, equal(name, "query") ? query : json_get_str(exchange->call->args, name));

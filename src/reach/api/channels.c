@@ -57,7 +57,7 @@ static const char *const bases[][2] = {
     "body labels"
 #define TOPIC_FIELDS "id title url author=member.username node=node.name replies created content"
 #define PAPER_FIELDS "id title link author published updated summary"
-#define X_FIELDS "tweet.fields=created_at,author_id,public_metrics,lang,conversation_id"
+#define X_FIELDS "tweet.fields=created_at,author_id,public_metrics,lang,conversation_id,note_tweet"
 #define X_POSTS .shape = SHAPE_X_POSTS, .items = "data"
 #define X_LISTING X_POSTS, .limit = 10, .max_limit = 100, .paging = PAGING_CURSOR, .more = "meta.next_token"
 #define REDDIT_LISTING                                                                                       \
@@ -99,8 +99,8 @@ const struct operation operations[] = {
     { "github", "search_repos", "Search repositories.", "words",
       .path = "/search/repositories?q={query}&per_page={limit}", .items = "items", .fields = REPO_FIELDS,
       .limit = 10, .max_limit = 100, .paging = PAGING_LINK },
-    { "github", "search_issues", "Search issues and pull requests.", "words",
-      .path = "/search/issues?q={query}&per_page={limit}", .items = "items", .fields = ISSUE_FIELDS,
+    { "github", "search_issues", "Search issues, or with is:pr pull requests.", "words",
+      .path = "/search/issues?q={issue_query}&per_page={limit}", .items = "items", .fields = ISSUE_FIELDS,
       .limit = 10, .max_limit = 100, .paging = PAGING_LINK },
 
     { "v2ex", "hot", "Today's hot topics.", .path = "/topics/hot.json", .items = "", .fields = TOPIC_FIELDS,

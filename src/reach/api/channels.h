@@ -34,7 +34,8 @@ struct operation {
     const char *input;   /* what the query is, or NULL if it takes none */
     const char *pattern; /* that the query must match; its first group, if any, is used */
     const char *base;    /* the name of its base address, if that is not the channel's */
-    /* {query} is escaped, {path} keeps its slashes, {title} has _ for a space; others are arguments. */
+    /* {query} is escaped, {path} keeps its slashes, {title} has _ for a space, {issue_query} says whether it
+     * asks for issues; others are arguments. */
     const char *path;
     enum shape shape;
     const char *items; /* the path of the list, or "" if the reply is one; NULL for a single thing */

@@ -9,7 +9,7 @@ bool reach_extract_run(struct call *call, struct err *err)
     const char *file = arg_text(call, "file"), *url = arg_text(call, "url");
     if (url && !url_split(str_of(url)).scheme.len)
         return fail(err, ERR_USAGE, "--url takes a whole address, such as https://example.com/page");
-    struct content_options options = page_options(call, url);
+    struct content_options options = page_options(call, url, url);
     struct str bytes;
     struct page page;
     if (!input_read(call->arena, file, PAGE_MAX_UNPACKED_BYTES, &bytes, err))

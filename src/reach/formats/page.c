@@ -1,16 +1,19 @@
 #include "reach/formats/page.h"
 
-#include "base/path.h"
-#include "base/process.h"
+#include "base/encoding.h"
+#include "base/unicode.h"
 #include "html/decode.h"
 #include "html/link.h"
 #include "html/scan.h"
 #include "html/writer.h"
 #include "reach/formats/feed.h"
 #include "reach/formats/gzip.h"
+#include "reach/formats/pdf.h"
 #include "reach/formats/xml.h"
 
 #define SNIFF_BYTES (4 * KIB)
+#define NOTABLE_PERCENT 20 /* of a page's words: where more are left out, the result says so */
+#define NOTABLE_WORDS 50
 
 static bool read_html(struct arena *arena, struct str text, const struct content_options *options,
                       struct page *page, struct err *err)
@@ -21,7 +24,11 @@ static bool read_html(struct arena *arena, struct str text, const struct content
     page->kind = "html";
     page->title = metadata->title;
     page->text = page->content.text;
+    page->start = page->content.start;
     json_set_cstr(page->details, "mode", page->content.mode);
+    size_t left_out = page->content.words_left_out, percent = 100 * left_out / MAX(page->content.words, 1);
+    if (left_out >= NOTABLE_WORDS && percent >= NOTABLE_PERCENT)
+        json_set_size(page->details, "left_out_percent", percent);
     json_set_optional(page->details, "obstacle", page->content.obstacle);
     json_set_optional(page->details, "advice", page->content.advice);
     json_set_optional(page->details, "description", metadata->description);
@@ -118,27 +125,20 @@ static void read_json(struct arena *arena, const struct content_options *options
     }
 }
 
-static bool read_pdf(struct arena *arena, struct str bytes, struct page *page, struct err *err)
+/* "L12", as forges write it, or the slug of a Markdown heading. */
+static void start_in_text(struct arena *arena, struct str fragment, struct page *page)
 {
-    if (!path_find_program(arena, "pdftotext"))
-        return fail(err, ERR_UNAVAILABLE, "it is a PDF, which needs pdftotext: install poppler-utils");
-    struct process process = { LIST("pdftotext", "-enc", "UTF-8", "-nopgbrk", "-", "-"), .input = bytes,
-                               .timeout_ms = PDF_TIMEOUT_MS, .max_output_bytes = PAGE_MAX_UNPACKED_BYTES };
-    struct process_result result;
-    if (!process_run(arena, &process, &result, err))
-        return false;
-    if (result.timed_out || result.cut)
-        return fail(err, ERR_TOO_LARGE, "the PDF takes too long to read, or has too much text");
-    if (result.exit_code)
-        return fail(err, ERR_INPUT, "pdftotext cannot read it: %.*s",
-                    STR_ARG(str_trim(str_slice(result.err, 0, 300))));
-    page->kind = "pdf";
-    page->text = str_trim(result.out);
-    if (!page->text.len) {
-        json_set_cstr(page->details, "obstacle", "blank");
-        json_set_cstr(page->details, "advice", "The PDF has no text; it may be a scan.");
+    struct str number = str_slice(fragment, 1, str_find(fragment, STR("-")));
+    int64_t wanted = 0, at = 0;
+    bool by_line = str_starts(fragment, STR("L")) && str_to_int(number, &wanted);
+    struct str words = unicode_words(arena, percent_decode(arena, fragment));
+    for (struct str rest = page->text, line; str_next_line(&rest, &line);) {
+        if (by_line ? ++at == wanted
+                    : str_starts(line, STR("#")) && str_eq(unicode_words(arena, line), words)) {
+            page->start = line.ptr;
+            return;
+        }
     }
-    return true;
 }
 
 /* The name of the first element, without its prefix, if the text starts with markup. */
@@ -168,28 +168,38 @@ static bool is_html(const char *type, const char *root, struct str start)
 bool page_read(struct arena *arena, struct str bytes, const char *content_type,
                const struct content_options *options, struct page *page, struct err *err)
 {
-    *page = (struct page){ "text", .details = json_new_object(arena) };
+    *page = (struct page){ "text", .has_fragment = options->fragment.len, .details = json_new_object(arena) };
     if (is_gzip(bytes)) {
         content_type = NULL;
         if (!gunzip(arena, bytes, PAGE_MAX_UNPACKED_BYTES, &bytes, err))
             return false;
     }
     if (str_starts(bytes, STR("%PDF-")))
-        return read_pdf(arena, bytes, page, err);
-    struct str stated = str_of(content_type), label = charset_of(stated);
+        return pdf_read(arena, bytes, options->fragment, page, err);
+    struct str stated = str_of(content_type);
     const char *type = str_lower(arena, str_trim(str_slice(stated, 0, str_find(stated, STR(";")))));
-    label = label.len ? label : xml_declared_encoding(bytes);
-    struct str text = page->text = text_decode(arena, bytes, label), start = str_slice(text, 0, SNIFF_BYTES);
+    const char *encoding = encoding_of_content_type(stated);
+    encoding = encoding ? encoding : encoding_of_xml_declaration(bytes);
+    /* The kind shows in ASCII, so it can be told before a page's <meta> or a guess has its say. */
+    struct str text = text_decode(arena, bytes, encoding ? encoding : "UTF-8"),
+               start = str_slice(text, 0, SNIFF_BYTES);
     const char *root = root_name(arena, text);
+    bool is_listing = among(root, "rss rdf feed entry urlset sitemapindex");
+    bool may_be_json = str_trim(start).len && is_one_of(*str_trim(start).ptr, "[{");
 
-    if (among(root, "rss rdf feed entry urlset sitemapindex"))
-        return read_listing(arena, text, options, page, err);
-    if (str_trim(start).len && is_one_of(*str_trim(start).ptr, "[{") &&
-        json_parse(arena, text, &page->data, NULL))
+    if (may_be_json && json_parse(arena, text, &page->data, NULL)) {
+        page->text = text;
         read_json(arena, options, page);
-    else if (is_html(type, root, start) || !bytes.len)
-        return read_html(arena, label.len ? text : html_decode(arena, bytes, NULL), options, page, err);
-    else if (memchr(start.ptr, 0, start.len) || (starts_with(type, "image/") && !root))
+        return true;
+    }
+    if (!is_listing && (is_html(type, root, start) || !bytes.len))
+        return read_html(arena, html_decode(arena, bytes, content_type), options, page, err);
+    if (!is_listing && (memchr(start.ptr, 0, start.len) || (starts_with(type, "image/") && !root)))
         return fail(err, ERR_INPUT, "it is not text but %s", *type ? type : "binary data");
+    page->text = encoding ? text : text_decode(arena, bytes, NULL);
+    if (is_listing)
+        return read_listing(arena, page->text, options, page, err);
+    if (options->fragment.len)
+        start_in_text(arena, options->fragment, page);
     return true;
 }

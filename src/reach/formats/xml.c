@@ -4,10 +4,10 @@
 
 #include "base/buf.h"
 #include "base/map.h"
-#include "html/scan.h"
 
 #define SEPARATOR '\n'
 #define MAX_ENTITY_BYTES 32
+#define UNDECLARED "undeclared/" /* and the prefix, as the address of a namespace that the file lacks */
 
 /* By the start of the namespace's address, after its scheme. */
 static const char *const prefixes[][2] = {
@@ -44,8 +44,10 @@ struct builder {
 static const char *prefix_of(struct str space)
 {
     space = str_from(space, str_contains(space, STR("//")) ? str_find(space, STR("//")) + 2 : 0);
+    bool undeclared = str_skip(&space, STR(UNDECLARED));
     for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-        if (str_starts_nocase(space, str_of(prefixes[i][0])))
+        if (undeclared ? *prefixes[i][1] && str_starts(space, str_of(prefixes[i][1]))
+                       : str_starts_nocase(space, str_of(prefixes[i][0])))
             return prefixes[i][1];
     return "other:";
 }
@@ -165,7 +167,58 @@ static void parser_release(XML_Parser *parser)
     XML_ParserFree(*parser);
 }
 
-bool xml_parse(struct arena *arena, struct str text, const struct node **root, struct err *err)
+/* The prefixes that a file uses, found without regard to namespaces. */
+struct census {
+    XML_Parser parser;
+    struct map prefixes; /* to non-NULL where the root declares it */
+    size_t root_name_end;
+};
+
+static void count_prefix(struct census *census, const char *name, bool at_root)
+{
+    struct str local = str_of(name), prefix;
+    if (!strchr(name, ':') || !str_next(&local, ':', &prefix) || str_eq(prefix, STR("xml")))
+        return;
+    bool declares = str_eq(prefix, STR("xmlns"));
+    struct str key = declares ? local : prefix;
+    if (!map_find(&census->prefixes, key))
+        map_add(&census->prefixes, str_of(str_dup(census->prefixes.arena, key)));
+    if (declares && at_root)
+        map_find(&census->prefixes, key)->value = census;
+}
+
+static void count_prefixes(void *context, const char *name, const char **pairs)
+{
+    struct census *census = context;
+    bool at_root = !census->root_name_end;
+    if (at_root)
+        census->root_name_end = (size_t)XML_GetCurrentByteIndex(census->parser) + strlen("<") + strlen(name);
+    count_prefix(census, name, at_root);
+    for (; *pairs; pairs += 2)
+        count_prefix(census, *pairs, at_root);
+}
+
+/* Declares on the root whatever it lacks. A declaration further in still overrides that. */
+static struct str with_all_prefixes(struct arena *arena, struct str text)
+{
+    AUTO(parser_release) XML_Parser parser = XML_ParserCreate("UTF-8");
+    if (!parser)
+        BUG("out of memory");
+    struct census census = { parser, { arena } };
+    XML_SetUserData(parser, &census);
+    XML_SetStartElementHandler(parser, count_prefixes);
+    XML_Parse(parser, text.ptr, (int)text.len, XML_TRUE);
+    struct buf out = { arena };
+    buf_add(&out, str_slice(text, 0, census.root_name_end));
+    VEC_EACH (prefix, &census.prefixes.entries)
+        if (!prefix->value)
+            buf_printf(&out, " xmlns:%s='" UNDECLARED "%s:'", prefix->key.ptr, prefix->key.ptr);
+    buf_add(&out, str_from(text, census.root_name_end));
+    return buf_str(&out);
+}
+
+static bool build_tree(struct arena *arena, struct str text, const struct node **root, bool *lacks_prefix,
+                       struct err *err)
 {
     AUTO(arena_release) struct arena scratch = { 0 };
     AUTO(parser_release) XML_Parser parser = XML_ParserCreateNS("UTF-8", SEPARATOR);
@@ -177,11 +230,11 @@ bool xml_parse(struct arena *arena, struct str text, const struct node **root, s
     XML_SetUserData(parser, &builder);
     XML_SetElementHandler(parser, on_start, on_end);
     XML_SetCharacterDataHandler(parser, on_text);
-    text = with_xml_entities(&scratch, str_trim(text));
     if (XML_Parse(parser, text.ptr, (int)text.len, XML_TRUE) == XML_STATUS_OK) {
         *root = builder.document.nodes.items[0];
         return true;
     }
+    *lacks_prefix = XML_GetErrorCode(parser) == XML_ERROR_UNBOUND_PREFIX;
     if (builder.too_large)
         return fail(err, ERR_TOO_LARGE, "its XML nests more than %d deep or has more than %d nodes",
                     XML_MAX_DEPTH, XML_MAX_NODES);
@@ -189,12 +242,14 @@ bool xml_parse(struct arena *arena, struct str text, const struct node **root, s
                 (unsigned long)XML_GetCurrentLineNumber(parser), XML_ErrorString(XML_GetErrorCode(parser)));
 }
 
-struct str xml_declared_encoding(struct str bytes)
+bool xml_parse(struct arena *arena, struct str text, const struct node **root, struct err *err)
 {
-    struct str declaration = str_trim(bytes);
-    if (!str_skip(&declaration, STR("<?xml")))
-        return STR("");
-    return scanned_value(&(struct scanned){ .attributes = declaration }, "encoding");
+    AUTO(arena_release) struct arena scratch = { 0 };
+    bool lacks_prefix = false;
+    text = with_xml_entities(&scratch, str_trim(text));
+    if (build_tree(arena, text, root, &lacks_prefix, err))
+        return true;
+    return lacks_prefix && build_tree(arena, with_all_prefixes(&scratch, text), root, &lacks_prefix, err);
 }
 
 const struct node *xml_child(const struct node *node, const char *names)

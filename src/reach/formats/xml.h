@@ -8,13 +8,10 @@
 
 /*
  * `text` is UTF-8. A name has the usual prefix of its namespace ("dc:date"), whatever the file calls it;
- * RSS and sitemaps have none, and an unknown namespace has "other:". HTML's entities and a bare "&" are
- * taken.
+ * RSS and sitemaps have none, and an unknown namespace has "other:". HTML's entities, a bare "&" and
+ * a prefix that was never declared are taken.
  */
 MUST_USE bool xml_parse(struct arena *arena, struct str text, const struct node **root, struct err *err);
-
-/* The encoding that the XML declaration names, or an empty slice. */
-struct str xml_declared_encoding(struct str bytes);
 
 /* The first child with the first of these space-separated names that any child with content has; or NULL. */
 const struct node *xml_child(const struct node *node, const char *names);

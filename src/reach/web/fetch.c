@@ -9,13 +9,18 @@ bool reach_fetch_run(struct call *call, struct err *err)
         return false;
     visitor.fetches = json_new_array(call->arena);
     struct visit *visit = NULL;
-    while ((visit = visitor_next(&visitor)) && visit_redirects(visit))
+    const char *asked = wish.url;
+    while ((visit = visitor_next(&visitor)) && visit_redirects(visit)) {
+        /* A redirect keeps the fragment, unless it has its own (RFC 9110, section 10.2.2). */
+        if (strchr(visit->job.response.location, '#'))
+            asked = str_dup(call->arena, str_of(visit->job.response.location));
         if (!visitor_follow(&visitor, visit, err))
             return false;
+    }
     if (!visit)
         BUG("a wish had no end");
     struct page page;
-    if (!visit_read(visit, call, &page, err))
+    if (!visit_read(visit, call, asked, &page, err))
         return false;
     visit_describe(visit, call->result);
     if (!page_answer(&page, call, err))

@@ -8,11 +8,12 @@ static void set_obstacle(struct page *page, const char *obstacle, const char *ad
     json_set_cstr(page->details, "advice", advice);
 }
 
-bool visit_read(struct visit *visit, const struct call *call, struct page *page, struct err *err)
+bool visit_read(struct visit *visit, const struct call *call, const char *asked, struct page *page,
+                struct err *err)
 {
     struct arena *arena = &visit->arena;
     const struct http_response *response = &visit->job.response;
-    struct content_options options = page_options(call, visit->target.url);
+    struct content_options options = page_options(call, visit->target.url, asked);
     if (visit->job.err.code)
         return fail(err, visit->job.err.code, "%s", visit->job.err.message);
     *page = (struct page){ .text = STR(""), .details = json_new_object(arena) };

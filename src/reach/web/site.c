@@ -139,7 +139,7 @@ static bool take_visit(struct crawl *crawl, struct visit *visit, struct err *fir
         follow(crawl, visit);
         return true;
     }
-    if (!visit_read(visit, crawl->call, &page, &fault)) {
+    if (!visit_read(visit, crawl->call, NULL, &page, &fault)) {
         skip(crawl, visit, fault.message);
         if (!first_fault->code)
             *first_fault = fault;
