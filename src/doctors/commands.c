@@ -28,8 +28,6 @@ static void room_show(const struct json *result, struct screen *screen)
 }
 
 /* clang-format off */
-#define DOCTOR .job = JOB_VERIFY, .toolset = "doctors", .prose = true
-#define PATH_PARAM { "path", "A file or folder; by default the project.", PARAM_PATH, .positional = true }
 #define HTML_PARAMS \
     { "html", "A file, a folder or a URL.", PARAM_STRING, .required = true, .positional = true }, \
     { "allow_private", "Let a URL be on this machine or a private network.", PARAM_BOOL, .cli_only = true, \
@@ -91,31 +89,6 @@ const struct command doctor_commands[] = {
         .worker = "doctors",
         .run = IN_WORKER(performance_run),
         .show = performance_show,
-    },
-    {
-        .name = "presentation-doctor",
-        .summary = "Find dead local links, anchors and images, and stale versions, in Markdown.",
-        .example = "telos presentation-doctor",
-        .schema = "telos.presentation-doctor/v1",
-        .params = PARAMS(PATH_PARAM, SARIF_PARAM),
-        DOCTOR,
-        .effect = EFFECT_READS,
-        .run = presentation_run,
-        .show = report_show,
-    },
-    {
-        .name = "operator-doctor",
-        .summary = "Check that the commands and flags shown in Markdown exist.",
-        .example = "telos operator-doctor --program build/bin/mytool",
-        .schema = "telos.operator-doctor/v1",
-        .params = PARAMS(PATH_PARAM,
-                         { "program", "A program whose --help may be run, to check its commands and flags.",
-                           PARAM_STRING, .repeated = true, .cli_only = true },
-                         SARIF_PARAM),
-        DOCTOR,
-        .effect = EFFECT_RUNS,
-        .run = operator_run,
-        .show = report_show,
     },
     {
         .name = "compatibility-doctor",

@@ -6,6 +6,11 @@
 #define DOCTOR_MAX_FILES 20000
 #define DOCTOR_MAX_TEXT_BYTES (16 * MIB)
 
+/* clang-format off */
+#define DOCTOR .job = JOB_VERIFY, .toolset = "doctors", .prose = true
+#define PATH_PARAM { "path", "A file or folder; by default the project.", PARAM_PATH, .positional = true }
+/* clang-format on */
+
 /*
  * Adds `path` if it is not a folder, and else the files below it with one of these extensions. Links,
  * hidden folders and installed packages are passed over.
@@ -20,5 +25,3 @@ const char *doctor_root(struct call *call);
 MUST_USE bool doctor_documents(struct call *call, struct strings *paths, struct err *err);
 
 bool workflows_run(struct call *call, struct err *err);
-bool presentation_run(struct call *call, struct err *err);
-bool operator_run(struct call *call, struct err *err);

@@ -1,4 +1,5 @@
 /* ci-doctor: GitHub Actions workflows, and the actions that a repository defines. */
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/regex.h"
@@ -9,6 +10,8 @@ static const struct doctor_rule
     unreadable = { "workflow_invalid", SEVERITY_ERROR, "Correct the file; GitHub cannot run it either." },
     retired_runner = { "retired_runner", SEVERITY_ERROR,
                        "Use a current image, such as ubuntu-24.04, macos-15 or windows-2025." },
+    retiring_runner = { "deprecated_runner", SEVERITY_WARNING,
+                        "Move to a newer image; jobs fail on some days before the last." },
     retired_runtime = { "retired_runtime", SEVERITY_ERROR, "Move to a release that runs on Node 24." },
     old_runtime = { "deprecated_runtime", SEVERITY_WARNING, "Move to a release that runs on Node 24." },
     retired_command = { "retired_command", SEVERITY_WARNING,
@@ -20,8 +23,28 @@ static const struct doctor_rule
               "Start from 'permissions: {contents: read}', and give each job only what it writes." },
     unset = { "default_permissions", SEVERITY_WARNING, "Add 'permissions: {contents: read}' at the top." };
 
-#define RETIRED_RUNNERS \
-    "(?i)^(?:ubuntu-(?:16|18|20)\\.04|windows-201[69]|macos-(?:10\\.15|1[123])(?:\\.0|-x?large|-xl)?)$"
+#define MATRIX_VALUE "^([^$]*)\\$\\{\\{\\s*matrix\\.([\\w.-]+)\\s*\\}\\}([^$]*)$"
+
+/*
+ * The day on which each image ended or will end, by the notice with that number in actions/runner-images.
+ * Checked on 2027-01-02. Those without a day had ended by 2024.
+ */
+static const struct {
+    const char *label, *last_day;
+} runners[] = {
+    { "ubuntu-16.04" },
+    { "ubuntu-18.04" },
+    { "ubuntu-20.04", "2025-04-15" }, /* 11101 */
+    { "ubuntu-22.04", "2027-04-17" }, /* 14254 */
+    { "windows-2016" },
+    { "windows-2019", "2025-06-30" }, /* 12045 */
+    { "macos-10.15" },
+    { "macos-11", "2024-06-28" }, /* GitHub's changelog of 2024-05-20 */
+    { "macos-12", "2024-12-03" }, /* 10721 */
+    { "macos-13", "2025-12-04" }, /* 13046 */
+    { "macos-14", "2026-11-02" }, /* 13518 */
+};
+#define RUNNER_VARIANTS ".0 -large -xlarge -xl -arm"
 
 /* The first major version of each on Node 20, and on Node 24. */
 static const struct {
@@ -42,8 +65,8 @@ static const struct {
 
 struct workflow {
     struct report *report;
-    const char *file;
-    struct regex *retired_runner, *matrix_key, *old_command, *pinned;
+    const char *file, *owner; /* the owner of the repository on GitHub, or NULL */
+    struct regex *matrix_value, *old_command, *pinned;
 };
 
 static struct place at(const struct workflow *workflow, const struct json *value)
@@ -54,11 +77,18 @@ static struct place at(const struct workflow *workflow, const struct json *value
 static void check_uses(const struct workflow *workflow, const struct json *uses)
 {
     struct str version = str_trim(json_str(uses)), name = { 0 };
-    if (!version.len || *version.ptr == '.' || regex_find(workflow->pinned, version, 0))
+    if (!version.len || *version.ptr == '.' || *version.ptr == '$' ||
+        regex_find(workflow->pinned, version, 0))
         return;
     str_next(&version, '@', &name);
-    bool by_github = str_starts_nocase(name, STR("actions/")) || str_starts_nocase(name, STR("github/"));
-    report_add(workflow->report, by_github ? &unpinned_own : &unpinned, at(workflow, uses),
+    /* Its builders can be verified only if they are called by a tag. */
+    if (str_starts_nocase(name, STR("slsa-framework/slsa-github-generator/")))
+        return;
+    struct str path = name, owner = { 0 };
+    str_next(&path, '/', &owner);
+    bool is_trusted = str_eq_nocase(owner, STR("actions")) || str_eq_nocase(owner, STR("github")) ||
+                      (workflow->owner && str_eq_nocase(owner, str_of(workflow->owner)));
+    report_add(workflow->report, is_trusted ? &unpinned_own : &unpinned, at(workflow, uses),
                "%s can change under this workflow", json_cstr(uses));
     long major = str_skip(&version, STR("v")) ? strtol(version.ptr, NULL, 10) : 0;
     for (size_t i = 0; major && i < ARRAY_SIZE(releases); i++)
@@ -79,21 +109,71 @@ static void check_steps(const struct workflow *workflow, const struct json *step
     }
 }
 
-/* A label, a list of them, {labels}, or a value of the matrix. */
-static void check_runner(const struct workflow *workflow, const struct json *runner,
-                         const struct json *matrix)
+static void check_label(const struct workflow *workflow, const struct json *source, const char *label)
 {
-    JSON_EACH (label, runner)
-        check_runner(workflow, label, matrix);
-    if (regex_find(workflow->retired_runner, str_trim(json_str(runner)), 0))
-        report_add(workflow->report, &retired_runner, at(workflow, runner), "GitHub no longer has %s runners",
-                   json_cstr(runner));
-    if (!matrix || !regex_find(workflow->matrix_key, json_str(runner), 0))
+    const char *lower = str_lower(workflow->report->call->arena, str_trim(str_of(label)));
+    for (size_t i = 0; i < ARRAY_SIZE(runners); i++) {
+        const char *day = runners[i].last_day,
+                   *variant = starts_with(lower, runners[i].label) ? lower + strlen(runners[i].label) : NULL;
+        int64_t last_ms = 0;
+        if (!variant || (*variant && !among(variant, RUNNER_VARIANTS)))
+            continue;
+        if (day && time_from_iso(str_of(day), &last_ms) && clock_now_ms() < last_ms)
+            report_add(workflow->report, &retiring_runner, at(workflow, source),
+                       "GitHub ends its %s runners on %s", label, day);
+        else
+            report_add(workflow->report, &retired_runner, at(workflow, source),
+                       "GitHub no longer has %s runners%s%s", label, day ? "; they ended on " : "",
+                       day ? day : "");
+    }
+}
+
+/* GitHub's own runners take one label. More labels, or a group, ask for someone's own machine. */
+static const struct json *only_label(const struct json *runner)
+{
+    if (json_is(runner, JSON_OBJECT))
+        runner = json_get(runner, "group") ? NULL : json_get(runner, "labels");
+    if (json_is(runner, JSON_ARRAY))
+        runner = json_count(runner) == 1 ? json_at(runner, 0) : NULL;
+    return yaml_text(runner) ? runner : NULL;
+}
+
+/* Whether an entry of `exclude` takes this value out, whatever it is combined with. */
+static bool is_excluded(const struct json *matrix, struct str key, const struct json *value)
+{
+    JSON_EACH (entry, json_get(matrix, "exclude"))
+        if (json_count(entry) == 1 && json_equal(json_lookup(entry, key), value))
+            return true;
+    return false;
+}
+
+static void check_runner(const struct workflow *workflow, const struct json *job)
+{
+    struct arena *arena = workflow->report->call->arena;
+    const struct json *label = only_label(json_get(job, "runs-on")),
+                      *matrix = json_path(job, "strategy.matrix");
+    if (!label)
         return;
-    struct str key = regex_group(workflow->matrix_key, 1);
-    check_runner(workflow, json_lookup(matrix, key), NULL);
+    check_label(workflow, label, yaml_text(label));
+    if (!regex_find(workflow->matrix_value, str_trim(json_str(label)), 0))
+        return;
+    struct str before = regex_group(workflow->matrix_value, 1),
+               inner = regex_group(workflow->matrix_value, 2), after = regex_group(workflow->matrix_value, 3),
+               key = { 0 };
+    str_next(&inner, '.', &key);
+    struct json *values = json_new_array(arena);
+    JSON_EACH (value, json_lookup(matrix, key))
+        if (!is_excluded(matrix, key, value))
+            json_push(values, value);
     JSON_EACH (extra, json_get(matrix, "include"))
-        check_runner(workflow, json_lookup(extra, key), NULL);
+        if (json_lookup(extra, key))
+            json_push(values, json_lookup(extra, key));
+    JSON_EACH (value, values) {
+        label = only_label(inner.len ? json_path(value, str_dup(arena, inner)) : value);
+        if (label)
+            check_label(workflow, label,
+                        format(arena, "%.*s%s%.*s", STR_ARG(before), yaml_text(label), STR_ARG(after)));
+    }
 }
 
 static void check_permissions(const struct workflow *workflow, const struct json *permissions,
@@ -121,7 +201,7 @@ static void check_workflow(const struct workflow *workflow, const struct json *r
     check_steps(workflow, json_get(runs, "steps"));
     JSON_EACH (job, json_get(root, "jobs")) {
         inheriting += !json_get(job, "permissions");
-        check_runner(workflow, json_get(job, "runs-on"), json_path(job, "strategy.matrix"));
+        check_runner(workflow, job);
         check_permissions(workflow, json_get(job, "permissions"), 1);
         check_uses(workflow, json_get(job, "uses"));
         check_steps(workflow, json_get(job, "steps"));
@@ -150,13 +230,28 @@ static bool find_workflows(struct arena *arena, const char *target, struct strin
     return true;
 }
 
+/* By the first address on GitHub in git's settings or, in a package, its manifest. */
+static const char *repository_owner(struct arena *arena, const char *root)
+{
+    LIST_EACH (name, LIST(".git/config", "go.mod", "package.json", "Cargo.toml", "pyproject.toml")) {
+        struct str text;
+        if (!file_read(arena, path_join(arena, root, name), MIB, &text, NULL))
+            continue;
+        struct regex *address = regex_literal(
+            arena, "(?im)(?:\\burl|^module|repository|source)\\W[^\\n]{0,40}?github\\.com[:/]([\\w-]+)/");
+        if (regex_find(address, text, 0))
+            return str_dup(arena, regex_group(address, 1));
+    }
+    return NULL;
+}
+
 bool workflows_run(struct call *call, struct err *err)
 {
     struct arena *arena = call->arena;
     struct report report = report_start(call);
     struct workflow workflow = { .report = &report,
-                                 .retired_runner = regex_literal(arena, RETIRED_RUNNERS),
-                                 .matrix_key = regex_literal(arena, "\\bmatrix\\.([\\w-]+)"),
+                                 .owner = repository_owner(arena, doctor_root(call)),
+                                 .matrix_value = regex_literal(arena, MATRIX_VALUE),
                                  .old_command =
                                      regex_literal(arena, "::(?:set-output|save-state|set-env|add-path)\\b"),
                                  .pinned =

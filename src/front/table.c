@@ -6,6 +6,7 @@
 #include "control/browser/evidence.h"
 #include "control/commands.h"
 #include "doctors/commands.h"
+#include "doctors/docs/commands.h"
 #include "front/commands.h"
 #include "front/serve/commands.h"
 #include "gate/commands.h"
@@ -51,6 +52,7 @@ const struct command *const command_table[] = {
     proof_commands,
     ci_commands,
     doctor_commands,
+    docs_commands,
     NULL,
     /* clang-format on */
 };

@@ -204,3 +204,28 @@ def test_a_selector_reaches_past_siblings_to_ancestors(box, selector):
 def test_an_unclosed_title_in_a_drawing_hides_nothing(box):
     box.write({"a.html": HEAD + "<svg><title>Dot</svg><img src=a>"})
     assert box.json("accessibility-doctor", "a.html", status=1)["findings"][0]["rule"] == "image_name"
+
+
+def test_a_hidden_input_needs_no_name_whatever_the_css_says(box):
+    style = "<style>input { display: block !important }</style>"
+    box.write(
+        {"a.html": f"<html lang=en><title>A</title>{style}<input type=HIDDEN role=textbox>\n<input hidden>"}
+    )
+    found = box.json("accessibility-doctor", "--html", "a.html", status=1)["findings"]
+    assert [(f["rule"], f["line"]) for f in found if f["severity"] == "error"] == [
+        ("form_controls_labeled", 2)
+    ]
+
+
+def test_what_is_right_once_built_or_served_is_no_error(box):
+    page = """<script src=/prefix/app.js defer></script><script src="{{ url }}" defer></script>
+        <script src=linked.js blocking=render></script><body><img src=a.png height=20>
+        <p hidden><img src=a.png></p><img src=a.png style=position:absolute>
+        <img src=/img/gone.png width=1 height=1>"""
+    box.write(
+        {"site/a.html": page, "site/a.png": "", "site/img/b.png": "", "site/part.html": "{% extends 'a' %}"}
+    )
+    (box.project / "site/linked.js").symlink_to("../other-package/a.js")
+    found = box.json("performance-doctor", "--html", "site", status=1)["findings"]
+    assert [f["message"] for f in found if f["severity"] == "error"] == ["/img/gone.png does not exist"]
+    assert box.json("accessibility-doctor", "--html", "site/part.html", status=2)["verdict"] == "UNVERIFIABLE"

@@ -47,6 +47,23 @@ def test_a_document(box):
     both_sides(16 * MIB, attempt, "16 MiB")
 
 
+def test_markup_that_the_parser_multiplies(box):
+    wide_table = "|a" * 3000 + "\n" + "|-" * 3000 + "\n" + "a\n" * 3000
+    long_reference = "[a]: " + "x" * 50_000 + "\n\n" + "[a]" * 50_000
+    for text in (
+        "*" * 1_000_001,
+        "![[]()" * 100_000,
+        "a <?" * 100_000,
+        "+ " * 30_000 + "a" + "\n" * 30_000,
+        wide_table,
+        long_reference,
+    ):
+        box.write({"a.md": text})
+        assert "more than 1000000 lines, marks" in box.telos("presentation-doctor", status=2).stderr
+    box.write({"a.md": "- [![a](https://a.test/a.png)](https://a.test/)\n" * 50_000})
+    assert box.json("presentation-doctor")["verdict"] == "MATCH"
+
+
 @pytest.fixture
 def examine(box):
     def run(body, doctor="accessibility"):

@@ -114,11 +114,19 @@ static void settle_role(struct facts *facts, const struct facts *parent, const s
         facts->role = node->tag == TAG_IMG ? role_named(STR("img")) : role_implicit(node);
 }
 
+/* HTML's own stylesheet hides these with !important, which no author's rule overrides (15.3.1, 15.4.1). */
+static bool is_never_displayed(const struct node *node)
+{
+    return (node->tag == TAG_INPUT && attribute_is(node, "type", "hidden")) ||
+           (node->tag == TAG_AUDIO && !node_attribute(node, "controls")) || node->tag == TAG_NOSCRIPT;
+}
+
 static struct facts gather(const struct audit *audit, const struct node *node, const struct facts *parent)
 {
     const struct computed *style = style_at(audit, node);
     struct facts facts = {
-        .undisplayed = parent->undisplayed || css_is(style, CSS_DISPLAY, "none") || parent_hides(node),
+        .undisplayed = parent->undisplayed || css_is(style, CSS_DISPLAY, "none") || parent_hides(node) ||
+                       is_never_displayed(node),
         .aria_hidden = parent->aria_hidden || attribute_is(node, "aria-hidden", "true"),
         .off_screen = parent->off_screen || is_moved_away(style),
         .inert = parent->inert || node_attribute(node, "inert"),

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/url.h"
+#include "base/utf8.h"
 #include "doctors/files.h"
 #include "gate/confine.h"
 #include "html/decode.h"
@@ -13,6 +14,8 @@ static const struct doctor_rule unread_style = {
     "stylesheet_unread", SEVERITY_WARNING,
     "Check the built site's folder or its URL, so that every stylesheet is read."
 };
+static const struct doctor_rule unbuilt_page = { "page_unread", SEVERITY_UNKNOWN,
+                                                 "Check the built site's folder or its URL." };
 static const struct doctor_rule unread_page = { "page_unread", SEVERITY_UNKNOWN,
                                                 "Repair the file, or leave it out." };
 
@@ -46,7 +49,8 @@ static void read_asset(struct web_page *page, struct asset *asset)
     else if ((call->from_agent && !gate_confine(call, path, false, &path, &err)) ||
              !file_read(page->arena, path, MAX_ASSET_BYTES, &asset->bytes, &err))
         asset->unread = format(page->arena, "%s", err.message);
-    asset->missing = !is_file(path);
+    /* A dangling link leads into another package, and a folder may have an index page. */
+    asset->missing = !file_exists(path);
 }
 
 /* The site's root is not known for one file, so a path from the root is tried from each folder above. */
@@ -62,11 +66,32 @@ static const char *local_address(const struct web_page *page, const char *base, 
     return path_normal(page->arena, folder, path);
 }
 
+static bool has_placeholder(struct str text)
+{
+    LIST_EACH (mark, LIST("{{", "{%", "${", "<%", "<?", "%PUBLIC_URL%"))
+        if (str_contains(text, str_of(mark)))
+            return true;
+    return false;
+}
+
+/* A site may be served below a prefix, or beside other things, so its root is known only by what is in it. */
+static bool lies_outside_site(const struct web_page *page, struct str reference)
+{
+    struct str path = url_split(reference).path, first = { 0 };
+    if (!str_skip(&path, STR("/")) || !str_next(&path, '/', &first) || !path.len)
+        return false;
+    const char *name = percent_decode(page->arena, first).ptr;
+    if (page->site_root)
+        return !file_exists(path_join(page->arena, page->site_root, name));
+    const char *root = path_find_upward(page->arena, path_parent(page->arena, page->address), LIST(name));
+    return !root || equal(root, "/");
+}
+
 const struct asset *page_asset(struct web_page *page, const char *file, struct str reference)
 {
     reference = str_trim(reference);
     struct url url = url_split(reference);
-    if (!reference.len || *reference.ptr == '#' ||
+    if (!reference.len || *reference.ptr == '#' || has_placeholder(reference) ||
         (url.scheme.len && !str_starts_nocase(url.scheme, STR("http"))))
         return NULL;
     const char *base = map_get(&page->sheet_bases, str_of(file));
@@ -86,6 +111,7 @@ const struct asset *page_asset(struct web_page *page, const char *file, struct s
         asset->unread = "it is on another host";
     else
         read_asset(page, asset);
+    asset->uncertain = asset->missing && !page->http && lies_outside_site(page, reference);
     return asset;
 }
 
@@ -168,6 +194,16 @@ static bool visit_url(struct report *report, const char *url, void (*check)(stru
     return examine(&page, type, check, err);
 }
 
+/* It begins with front matter or a template's tag, so what a browser gets is made from it. */
+static bool is_template(struct str bytes)
+{
+    struct str start = str_trim(utf8_skip_bom(bytes));
+    LIST_EACH (mark, LIST("---\n", "---\r\n", "{{", "{%", "{#", "<%", "<?php"))
+        if (str_starts(start, str_of(mark)))
+            return true;
+    return false;
+}
+
 bool pages_visit(struct report *report, void (*check)(struct web_page *page), struct err *err)
 {
     struct call *call = report->call;
@@ -190,7 +226,12 @@ bool pages_visit(struct report *report, void (*check)(struct web_page *page), st
                                  .name = report_path(report, path),
                                  .address = path_normal(&arena, NULL, path),
                                  .site_root = folder ? path_normal(&arena, NULL, target) : NULL };
-        if (input_read(&arena, path, HTML_MAX_BYTES, &page.bytes, err) && examine(&page, NULL, check, err))
+        bool is_read = input_read(&arena, path, HTML_MAX_BYTES, &page.bytes, err);
+        if (is_read && is_template(page.bytes)) {
+            report_add(report, &unbuilt_page, (struct place){ page.name }, "this is a template, not a page");
+            continue;
+        }
+        if (is_read && examine(&page, NULL, check, err))
             continue;
         if (!folder)
             return false;

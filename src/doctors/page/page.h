@@ -13,6 +13,7 @@ struct asset {
     struct str bytes;
     const char *unread; /* why not, or NULL */
     bool missing;       /* it should be there, and is not */
+    bool uncertain;     /* unless the site's root is elsewhere */
 };
 
 struct web_page {

@@ -31,8 +31,11 @@ static void count_asset(struct weighing *weighing, struct place place, struct st
     const struct asset *asset = page_asset(page, place.file, reference);
     struct str host = url_split(reference).authority;
     if (asset && asset->missing)
-        report_add(page->report, ERROR_RULE("asset_missing", "Correct the address, or add the file."), place,
-                   "%.*s does not exist", STR_ARG(reference));
+        report_add(page->report,
+                   &(struct doctor_rule){ "asset_missing",
+                                          asset->uncertain ? SEVERITY_WARNING : SEVERITY_ERROR,
+                                          "Correct the address, or add the file." },
+                   place, "%.*s does not exist", STR_ARG(reference));
     if (page_is_external(page, reference) && map_add(&weighing->hosts, host) &&
         is_unapproved(weighing, reference))
         report_add(page->report,
@@ -52,7 +55,8 @@ static void weigh_script(struct weighing *weighing, const struct node *node)
     weighing->scripts++;
     count_asset(weighing, place_of(page, node), source);
     if (source.len && node->parent == page->document.head && !is_module && !node_attribute(node, "defer") &&
-        !node_attribute(node, "async") && !node_attribute(node, "nomodule"))
+        !node_attribute(node, "async") && !node_attribute(node, "nomodule") &&
+        !node_has_word(node, "blocking", "render"))
         report_add(page->report,
                    ERROR_RULE("head_blocking_script_absent", "Add defer, async or type=\"module\"."),
                    place_of(page, node), "%.*s blocks the first paint", STR_ARG(source));
@@ -78,17 +82,29 @@ static void weigh_link(struct weighing *weighing, const struct node *node)
                    place_of(page, node), "the stylesheet %.*s is on another host", STR_ARG(target));
 }
 
+/* What is hidden or out of the flow moves nothing when it arrives, and data in place is there at once. */
+static bool can_shift_page(const struct web_page *page, const struct node *node)
+{
+    const struct computed *style = page->styles[node->index];
+    if (css_is(style, CSS_POSITION, "absolute") || css_is(style, CSS_POSITION, "fixed") ||
+        str_starts(attribute_text(node, "src"), STR("data:")))
+        return false;
+    for (; node; node = node->parent)
+        if (css_is(page->styles[node->index], CSS_DISPLAY, "none"))
+            return false;
+    return true;
+}
+
 static void weigh_media(struct weighing *weighing, const struct node *node)
 {
     struct web_page *page = weighing->page;
     const struct computed *style = page->styles[node->index];
     struct place place = place_of(page, node);
-    bool sized = (node_attribute(node, "width") && node_attribute(node, "height")) ||
-                 style->values[CSS_ASPECT_RATIO] ||
+    bool sized = node_attribute(node, "height") || style->values[CSS_ASPECT_RATIO] ||
                  (style->values[CSS_HEIGHT] && !css_is(style, CSS_HEIGHT, "auto"));
     bool plays = node_attribute(node, "autoplay");
     count_asset(weighing, place, attribute_text(node, node->tag == TAG_IMG || plays ? "src" : "poster"));
-    if (!sized && node->tag != TAG_AUDIO)
+    if (!sized && node->tag != TAG_AUDIO && can_shift_page(page, node))
         report_add(page->report,
                    &(struct doctor_rule){ node->tag == TAG_CANVAS ? "canvas_dimensions" : "media_dimensions",
                                           page->sheet.incomplete ? SEVERITY_WARNING : SEVERITY_ERROR,

@@ -1,0 +1,7 @@
+#include "base/worker.h"
+#include "doctors/docs/commands.h"
+
+int main(void)
+{
+    return worker_main(docs_commands);
+}
