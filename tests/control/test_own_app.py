@@ -74,6 +74,7 @@ PAGES = {
         <button><svg class="lucide lucide-pencil" aria-hidden=true></svg></button><button><svg><use href=#icon-share /></svg></button>
         <div role=slider aria-label=Volume aria-valuenow=3 aria-valuemax=9>-</div>
         <input role=combobox autocomplete=new-password aria-label=Town><input type=date aria-label=Day value=2027-01-02>
+        <a role=button aria-hidden=true class="spin-up prev"></a><div role=option style=width:0;overflow:hidden>Save</div>
         <p>Save your work</p><button onclick="say('save')"><b>Sa</b>ve</button>
         <p id=pad oncontextmenu="say('right'); return false" ondblclick="say('double')">Pad</p></main>
         <script>for (const one of [list, card, document.querySelector('.menu'), document.querySelector('.fa')])
@@ -310,6 +311,8 @@ def test_whatever_can_be_clicked_has_a_ref_and_a_name(browser):
         'slider "Volume" value="3" max="9"',
         'combobox "Town"',
         'textbox "Day" value="2027-01-02" format=YYYY-MM-DD',
+        'button "spin up prev"',
+        'option "Save"',
         'button "Save"',
         'clickable "Pad"',
     ]
@@ -326,7 +329,9 @@ def test_whatever_can_be_clicked_has_a_ref_and_a_name(browser):
         browser("click", "text=Pad", f"--{flag}")
         assert browser.site.heard(flag)
     browser.site.requests.clear()
-    browser("click", re.search(r"at=(\S+)", browser("snapshot", "--boxes", "--find", '"Save"')["text"])[1])
+    browser(
+        "click", re.search(r"at=(\S+)", browser("snapshot", "--boxes", "--find", 'button "Save"')["text"])[1]
+    )
     assert browser.site.heard("save")
     browser.fails("AMBIGUOUS_TARGET", "click", "text=Ap")
     assert "takes YYYY-MM-DD" in browser.fails("BAD_FORMAT", "fill", "label=Day", "02/01/2027")["message"]

@@ -37,6 +37,7 @@ function allRoots(root = document, found = []) {
 
 const queryAll = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
 const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
+const hasArea = (element) => [...element.getClientRects()].some(({ width, height }) => width > 1 && height > 1);
 const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 const isDisabled = (element) => element.matches(":disabled") || Boolean(element.closest("[aria-disabled=true]"));
 

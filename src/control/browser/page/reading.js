@@ -29,6 +29,9 @@ function statesOf(element, name) {
   return states;
 }
 
+// An icon or a stepper's arrow is often hidden from screen readers. So is the whole page behind a dialog.
+const isClickedAnyway = (element, takesClicks) => takesClicks && hasArea(element) && !element.querySelector(`${CONTROLS}, ${FIELDS}`);
+
 // Goes through the page as it is rendered. `control` gets whatever can be worked, `part` the other elements
 // with a role, `text` the text that no name has, and `gap` each place where a line of text ends.
 function walk(root, { control, part, text, gap }) {
@@ -42,8 +45,7 @@ function walk(root, { control, part, text, gap }) {
     const ownRole = shown ? roleOf(element) : "";
     const isControl = CONTROL_ROLES.has(ownRole);
     const clicks = shown && !isControl ? clickability(element, cursor, above) : INERT;
-    // An icon is often hidden from screen readers, and clicked all the same.
-    if (element.ariaHidden === "true" && (clicks !== CLICKABLE || element.querySelector(`${CONTROLS}, ${FIELDS}`))) return;
+    if (element.ariaHidden === "true" && !isClickedAnyway(element, clicks === CLICKABLE || ownRole === "button")) return;
     const { depth, named, inControl, heard } = above;
     const here = { depth, cursor, named, inControl, handsDown: clicks === HANDS_DOWN, heard: heard || listening.has(element) };
     const worked = isControl || clicks === CLICKABLE;

@@ -35,7 +35,8 @@ function withText(text) {
   }
   if (wanted) allRoots().forEach(search);
   const narrowed = (all, test) => (all.some(test) ? all.filter(test) : all);
-  const exact = narrowed(found, (element) => bare(ownText(element) || textOf(element)) === wanted);
+  // Some lists keep a second, unseen copy of their options for screen readers.
+  const exact = narrowed(narrowed(found, hasArea), (element) => bare(ownText(element) || textOf(element)) === wanted);
   const controls = exact.map((element) => element.closest(CONTROLS) ?? element);
   return [...new Set(narrowed(controls, (element) => element.matches(CONTROLS)))];
 }
