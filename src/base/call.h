@@ -34,6 +34,8 @@ struct call {
     int lifeline;             /* with `client`: a descriptor that hangs up when that process ends */
     const char *project_root; /* read it through call_project_root */
 
+    struct json *admitted_writes; /* by path: the gate's receipt for a file that the handler writes */
+
     struct listener listener;
     int64_t started_ms, last_progress_ms;
 };

@@ -19,16 +19,23 @@ struct process git_process(struct arena *arena, const char *folder, const char *
     return (struct process){ .argv = argv.items, .cwd = folder, .env = git_env };
 }
 
+bool git_complete(struct arena *arena, const struct process *process, struct process_result *result,
+                  struct err *err)
+{
+    if (!process_run(arena, process, result, err))
+        return false;
+    if (result->timed_out || result->cut)
+        return fail(err, result->cut ? ERR_TOO_LARGE : ERR_TIMEOUT, "git %s in %s",
+                    result->cut ? "printed too much" : "took too long", process->cwd);
+    return !result->exit_code ||
+           fail(err, ERR_IO, "git failed in %s: %.*s", process->cwd, STR_ARG(str_trim(result->err)));
+}
+
 bool git_finish(struct arena *arena, const struct process *process, struct str *out, struct err *err)
 {
     struct process_result result;
-    if (!process_run(arena, process, &result, err))
+    if (!git_complete(arena, process, &result, err))
         return false;
-    if (result.timed_out || result.cut)
-        return fail(err, result.cut ? ERR_TOO_LARGE : ERR_TIMEOUT, "git %s in %s",
-                    result.cut ? "printed too much" : "took too long", process->cwd);
-    if (result.exit_code)
-        return fail(err, ERR_IO, "git failed in %s: %.*s", process->cwd, STR_ARG(str_trim(result.err)));
     if (out)
         *out = result.out;
     return true;

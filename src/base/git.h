@@ -11,6 +11,9 @@ MUST_USE bool git_run(struct arena *arena, const char *folder, const char *const
                       struct err *err);
 MUST_USE bool git_finish(struct arena *arena, const struct process *process, struct str *out,
                          struct err *err);
+/* The same, for a caller that also wants its warnings. */
+MUST_USE bool git_complete(struct arena *arena, const struct process *process, struct process_result *result,
+                           struct err *err);
 
 /* A git that only lists, and runs while the caller does something else. Every start needs its collect. */
 struct git_job {

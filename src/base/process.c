@@ -158,7 +158,11 @@ static void feed(struct exchange *exchange)
     void (*old)(int) = signal(SIGPIPE, SIG_IGN);
     ssize_t written = write(*fd, exchange->input.ptr, exchange->input.len);
     bool broken = written < 0 && errno != EAGAIN && errno != EINTR;
+    /* Only the program may cut its input short. Otherwise it would take a part for the whole. */
+    exchange->abandoned = broken && errno != EPIPE;
     signal(SIGPIPE, old);
+    if (exchange->abandoned)
+        return;
     exchange->input = str_from(exchange->input, (size_t)MAX(written, 0));
     if (broken || !exchange->input.len)
         fd_close(fd);
@@ -176,7 +180,7 @@ static void drain(struct exchange *exchange, int stream)
     }
     struct str bytes = { chunk, (size_t)got };
     if (stream == STDOUT_FILENO && process->on_output) {
-        exchange->abandoned = !process->on_output(process->context, bytes);
+        exchange->abandoned = exchange->abandoned || !process->on_output(process->context, bytes);
         return;
     }
     struct buf *kept = &exchange->kept[stream];

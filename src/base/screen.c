@@ -8,8 +8,9 @@
 
 struct screen screen_for(struct arena *arena, int fd)
 {
-    return (struct screen){ { arena },
-                            !env_value("NO_COLOR") && !equal(getenv("TERM"), "dumb") && isatty(fd) };
+    bool terminal = isatty(fd);
+    bool colour = terminal && !env_value("NO_COLOR") && !equal(getenv("TERM"), "dumb");
+    return (struct screen){ { arena }, colour, terminal };
 }
 
 bool screen_flush(struct screen *screen, int fd)
@@ -23,8 +24,8 @@ PRINTF_LIKE(3, 0) static void add_styled(struct screen *screen, enum style style
                                          va_list args)
 {
     static const char *const codes[] = {
-        [STYLE_BOLD] = "1",   [STYLE_DIM] = "2",   [STYLE_GOOD] = "32",
-        [STYLE_BAD] = "1;31", [STYLE_WARN] = "33", [STYLE_ACCENT] = "36",
+        [STYLE_BOLD] = "1",  [STYLE_DIM] = "2",     [STYLE_GOOD] = "32",    [STYLE_BAD] = "1;31",
+        [STYLE_WARN] = "33", [STYLE_ACCENT] = "36", [STYLE_REMOVED] = "31",
     };
     bool styled = screen->colour && style != STYLE_PLAIN;
     if (styled)
@@ -77,10 +78,10 @@ void screen_block(struct screen *screen, size_t indent, struct str text)
 
 enum style style_of(const char *word)
 {
-    if (among(word, "MATCH OK EXECUTE allow approved passed complete"))
+    if (among(word, "MATCH OK EXECUTE allow ran approved passed complete"))
         return STYLE_GOOD;
-    if (among(word, "DRIFT REFUSED REJECTED ERROR ESCALATE deny rejected failed"))
+    if (among(word, "DRIFT REFUSED REJECTED ERROR ESCALATE deny denied declined rejected failed"))
         return STYLE_BAD;
-    return among(word, "UNVERIFIABLE HOLD EXPIRED CLARIFY hold uncertain blocked warning") ? STYLE_WARN
-                                                                                           : STYLE_PLAIN;
+    return among(word, "UNVERIFIABLE HOLD EXPIRED CLARIFY hold held uncertain blocked warning") ? STYLE_WARN
+                                                                                                : STYLE_PLAIN;
 }

@@ -3,11 +3,21 @@
 
 #include "base/buf.h"
 
-enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_BAD, STYLE_WARN, STYLE_ACCENT };
+enum style {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_GOOD,
+    STYLE_BAD,
+    STYLE_WARN,
+    STYLE_ACCENT,
+    STYLE_REMOVED
+};
 
 struct screen {
     struct buf text;
     bool colour;
+    bool terminal; /* if not, a patch or the like may be added byte for byte */
 };
 
 /* An empty screen, with colour if fd is a terminal that wants it. */

@@ -2,7 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <nettle/nettle-meta.h>
+#include <inttypes.h>
+#include <nettle/sha1.h>
 #include <nettle/sha2.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "base/file.h"
 
 _Static_assert(sizeof(struct sha256_ctx) <= sizeof(struct sha256), "the state must hold nettle's");
+_Static_assert(sizeof(struct sha1_ctx) <= sizeof(struct sha256), "the state must hold nettle's");
 
 void sha256_start(struct sha256 *hash)
 {
@@ -76,17 +78,25 @@ bool is_digest(struct str text)
     return text.len == DIGEST_HEX_LEN;
 }
 
-bool is_git_blob_id(struct str content, const char *id)
+void content_hash_start(struct content_hash *hash, int64_t size)
 {
-    const struct nettle_hash *kind = strlen(id) == DIGEST_HEX_LEN ? &nettle_sha256 : &nettle_sha1;
-    struct sha256 hash; /* large enough for either */
-    struct digest digest;
-    char header[32], raw[SHA256_DIGEST_SIZE];
-    kind->init(hash.state);
-    kind->update(hash.state, (size_t)snprintf(header, sizeof header, "blob %zu", content.len) + 1,
-                 (const uint8_t *)header);
-    kind->update(hash.state, content.len, (const uint8_t *)content.ptr);
-    kind->digest(hash.state, kind->digest_size, (uint8_t *)raw);
-    hex_write(digest.hex, (struct str){ raw, kind->digest_size });
-    return equal(digest.hex, id);
+    char header[32];
+    int len = snprintf(header, sizeof header, "blob %" PRId64, size);
+    sha256_start(&hash->whole);
+    sha1_init((struct sha1_ctx *)hash->blob.state);
+    sha1_update((struct sha1_ctx *)hash->blob.state, (size_t)len + 1, (const uint8_t *)header);
+}
+
+void content_hash_add(struct content_hash *hash, struct str bytes)
+{
+    sha256_add(&hash->whole, bytes);
+    if (bytes.len)
+        sha1_update((struct sha1_ctx *)hash->blob.state, bytes.len, (const uint8_t *)bytes.ptr);
+}
+
+void content_hash_finish(struct content_hash *hash, unsigned char digest[DIGEST_BYTES],
+                         unsigned char blob_id[BLOB_ID_BYTES])
+{
+    sha256_digest((struct sha256_ctx *)hash->whole.state, DIGEST_BYTES, digest);
+    sha1_digest((struct sha1_ctx *)hash->blob.state, BLOB_ID_BYTES, blob_id);
 }

@@ -28,5 +28,15 @@ MUST_USE bool sha256_file(const char *path, struct digest *out, struct err *err)
 
 bool is_digest(struct str text);
 
-/* Whether `id` is what git calls a blob of this content, in a SHA-1 or a SHA-256 repository. */
-bool is_git_blob_id(struct str content, const char *id);
+/* The two names of a file's content, computed in one reading: its SHA-256, and git's id for it as a blob. */
+#define DIGEST_BYTES 32
+#define BLOB_ID_BYTES 20
+
+struct content_hash {
+    struct sha256 whole, blob;
+};
+
+void content_hash_start(struct content_hash *hash, int64_t size);
+void content_hash_add(struct content_hash *hash, struct str bytes);
+void content_hash_finish(struct content_hash *hash, unsigned char digest[DIGEST_BYTES],
+                         unsigned char blob_id[BLOB_ID_BYTES]);

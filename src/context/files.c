@@ -10,6 +10,7 @@
 #include "context/match.h"
 #include "gate/paths.h"
 #include "ledger/state.h"
+#include "snapshot/products.h"
 
 #define SNIFF_BYTES (8 * KIB)
 #define BANNER_BYTES 600

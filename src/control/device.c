@@ -98,11 +98,12 @@ static bool write_text(struct permit *permit, const char *path, struct err *err)
     if (!gate_admit(call->arena, call->table, &action, 0, &admission, err) ||
         !admission_check(&admission, err))
         return false;
-    if (json_get(admission.receipt, "saved_sha256"))
+    if (is_file(path))
         json_set_cstr(permit->output, "undo",
                       format(call->arena, "telos undo %s", json_get_cstr(admission.receipt, "receipt_id")));
     bool saved = file_save(call->arena, path, str_of(arg_text(call, "text")), err);
-    return gate_record_outcome(call->arena, &action, &(struct outcome){ !saved, -1 }, saved ? err : NULL) &&
+    return gate_end_call(call->arena, &action, admission.receipt, &(struct outcome){ !saved, -1 }, NULL,
+                         saved ? err : &(struct err){ 0 }) &&
            saved;
 }
 

@@ -32,16 +32,24 @@ static bool check_agent_authority(struct call *call, struct err *err)
     return true;
 }
 
+static bool run_handler(struct call *call, struct err *err)
+{
+    call->result = call_new_result(call, call->arena);
+    return call->command->worker ? worker_call(call, err) : call->command->run(call, err);
+}
+
 bool dispatch(struct call *call, struct err *err)
 {
     call->started_ms = clock_steady_ms();
     if (!call->session)
         call->session =
             session_name(call->arena, env_value("TELOS_SESSION") ? env_value("TELOS_SESSION") : "cli");
-    if (!arguments_check(call, err) || (call->from_agent && !check_agent_authority(call, err)))
-        return false;
-    call->result = call_new_result(call, call->arena);
-    if (!(call->command->worker ? worker_call(call, err) : call->command->run(call, err)))
+    struct err ending;
+    bool done = arguments_check(call, err) && (!call->from_agent || check_agent_authority(call, err)) &&
+                run_handler(call, err);
+    if (!gate_end_writes(call, done, &ending) && done)
+        return fail(err, ending.code, "%s", ending.message);
+    if (!done)
         return false;
     const char *verdict = json_get_cstr(call->result, "verdict");
     if (!call->exit_status && among(verdict, "DRIFT UNVERIFIABLE"))

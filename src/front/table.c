@@ -11,7 +11,6 @@
 #include "front/serve/commands.h"
 #include "gate/commands.h"
 #include "gate/owner/commands.h"
-#include "gate/undo/commands.h"
 #include "governance/commands.h"
 #include "host/commands.h"
 #include "lab/commands.h"
@@ -27,6 +26,8 @@
 #include "run/packet.h"
 #include "run/prompts.h"
 #include "team/commands.h"
+#include "undo/commands.h"
+#include "view/commands.h"
 
 const struct command *const command_table[] = {
     /* clang-format off */
@@ -34,6 +35,7 @@ const struct command *const command_table[] = {
     front_commands,
     gate_commands,
     owner_commands,
+    view_commands,
     ledger_commands,
     undo_commands,
     forget_commands,

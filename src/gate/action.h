@@ -33,7 +33,8 @@ struct action {
 
     const struct json *authority; /* of the run that binds the session (gate/authority.h), or NULL */
 
-    /* Where a host shows one call to several hooks: the call's id, and which of them this is. */
+    const char *call_id; /* the host's, or NULL */
+    /* Where a host shows one call to several hooks: what they have in common, and which of them this is. */
     const char *call, *delivery;
 };
 
@@ -47,5 +48,5 @@ struct strings action_paths(struct arena *arena, const struct action *action);
 const char *action_subject(struct arena *arena, const struct action *action);
 /* The body that records it. The content of a secret file is left out. */
 struct json *action_json(struct arena *arena, const struct action *action);
-/* A receipt's verb, tool, tier and digest. The digest is the same before and after the call. */
+/* A receipt's verb, tool, tier and digest. */
 struct receipt action_receipt(struct arena *arena, const struct action *action);

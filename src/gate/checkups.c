@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "gate/owner/key.h"
 #include "gate/sandbox.h"
+#include "gate/snapshots.h"
 #include "ledger/keys.h"
 
 void policy_checkup(struct call *call)
@@ -39,4 +40,22 @@ void sandbox_checkup(struct call *call)
     else
         checkup_report(call, "sandbox", HEALTH_WARNING, "%s; see the sandbox settings of policy.yml",
                        err.message);
+}
+
+void snapshots_checkup(struct call *call)
+{
+    struct coverage coverage;
+    struct err err;
+    if (!snapshots_coverage(call->arena, call_project_root(call), &coverage, &err))
+        checkup_report(call, "snapshots", HEALTH_FAILED, "%s", err.message);
+    else if (coverage.gap_count)
+        checkup_report(call, "snapshots", HEALTH_WARNING,
+                       "not covered: %s; the undo settings of policy.yml set the limits",
+                       coverage_gaps_text(call->arena, &coverage));
+    else if (!coverage.has_snapshot)
+        checkup_report(call, "snapshots", HEALTH_ABSENT,
+                       "none of this project yet; an agent's first prompt takes one");
+    else
+        checkup_report(call, "snapshots", HEALTH_PASSED, "cover this project's %s",
+                       text_count(call->arena, (int64_t)coverage.files, "file"));
 }

@@ -3,4 +3,4 @@
 
 #include "base/checkup.h"
 
-checkup policy_checkup, owner_key_checkup, sandbox_checkup;
+checkup policy_checkup, owner_key_checkup, sandbox_checkup, snapshots_checkup;

@@ -6,7 +6,7 @@
 #include "gate/owner/grants.h"
 #include "gate/paths.h"
 
-static bool admit_write(struct call *call, const char *path, struct err *err)
+static struct action write_action(struct call *call, const char *path)
 {
     const char *root = call_project_root(call);
     struct action action = { .kind = ACTION_WRITE,
@@ -15,10 +15,33 @@ static bool admit_write(struct call *call, const char *path, struct err *err)
                              .cwd = root,
                              .project = root,
                              .input = call->args };
-    struct admission admission;
     strings_add(call->arena, &action.paths, path);
-    return gate_admit(call->arena, call->table, &action, 0, &admission, err) &&
-           admission_check(&admission, err);
+    return action;
+}
+
+static bool admit_write(struct call *call, const char *path, struct err *err)
+{
+    struct action action = write_action(call, path);
+    struct admission admission;
+    if (!gate_admit(call->arena, call->table, &action, 0, &admission, err) ||
+        !admission_check(&admission, err))
+        return false;
+    if (!call->admitted_writes)
+        call->admitted_writes = json_new_object(call->arena);
+    json_set(call->admitted_writes, path, admission.receipt);
+    return true;
+}
+
+bool gate_end_writes(struct call *call, bool succeeded, struct err *err)
+{
+    JSON_EACH_MEMBER (write, call->admitted_writes) {
+        struct action action = write_action(call, write->key.ptr);
+        if (!gate_end_call(call->arena, &action, write->value, &(struct outcome){ !succeeded, -1 }, NULL,
+                           err))
+            return false;
+    }
+    call->admitted_writes = NULL;
+    return true;
 }
 
 bool gate_confine(struct call *call, const char *path, bool writing, const char **confined, struct err *err)

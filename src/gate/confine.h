@@ -9,3 +9,6 @@
  */
 MUST_USE bool gate_confine(struct call *call, const char *path, bool writing, const char **confined,
                            struct err *err);
+
+/* After the handler: records the outcome of each write that gate_confine admitted. */
+MUST_USE bool gate_end_writes(struct call *call, bool succeeded, struct err *err);

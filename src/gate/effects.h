@@ -23,6 +23,10 @@ struct access {
     bool recursive;
     bool shown; /* of a read: the content reaches the model or another machine */
     size_t command;
+
+    /* Of an overwrite, where either is known: the new content, or the file that it is copied from. */
+    struct str content;
+    const char *source;
 };
 
 /* git puts files back as they are in the index or in a commit. */
@@ -39,6 +43,7 @@ struct discard {
 /* A branch or stash that is the only way to its commits. */
 struct lost_ref {
     const char *folder, *name, *commit, *label;
+    const char *const *survivors; /* for `git rev-list --not`: what still reaches commits afterwards */
     size_t command;
 };
 

@@ -108,6 +108,30 @@ static void add_effects(struct effects *effects, const struct action *action)
     add_paths(effects, action, local, ACCESS_READ);
 }
 
+/* A tool that writes a whole file has its text among its arguments. */
+static void note_new_content(struct effects *effects, const struct action *action)
+{
+    if (action->kind == ACTION_SHELL || effects->accesses.count != 1 ||
+        effects->accesses.items->kind != ACCESS_OVERWRITE)
+        return;
+    LIST_EACH (key, LIST("content", "contents"))
+        if (json_get_cstr(action->input, key))
+            effects->accesses.items->content = json_get_str(action->input, key);
+}
+
+/* One of Telos's own tools that may change files. It passes the gate itself, but is watched like any call. */
+static bool is_working_tool(struct arena *arena, const struct command *const *table,
+                            const struct action *action)
+{
+    if (action->kind != ACTION_BOOKKEEPING || !starts_with(action->tool, "mcp__"))
+        return false;
+    COMMAND_EACH (command, table)
+        if (command->toolset && command->effect != EFFECT_READS && command->effect != EFFECT_NETWORK &&
+            ends_with(action->tool, command_tool_name(arena, command)))
+            return true;
+    return false;
+}
+
 static bool needs_owner(struct arena *arena, const struct command *const *table, const char *const *words)
 {
     size_t used = 0;
@@ -172,27 +196,25 @@ static bool is_denied(const struct effects *effects)
 }
 
 struct json *facts_gather(struct arena *arena, const struct command *const *table,
-                          const struct action *action, const struct policy *policy, bool dry_run,
-                          struct saving *saving)
+                          const struct action *action, const struct policy *policy, struct stakes *stakes)
 {
     struct effects effects = { arena };
     add_effects(&effects, action);
-    VEC_EACH (argv, &effects.commands)
-        if (equal(*argv->items, "telos") && needs_owner(arena, table, argv->items + 1))
+    note_new_content(&effects, action);
+    *stakes = (struct stakes){ .runs_telos = is_working_tool(arena, table, action) };
+    VEC_EACH (argv, &effects.commands) {
+        if (!equal(*argv->items, "telos"))
+            continue;
+        stakes->runs_telos = true;
+        if (needs_owner(arena, table, argv->items + 1))
             effects_find(&effects, "telos.owner-only", shell_join(arena, argv->items),
                          (size_t)(argv - effects.commands.items));
-    *saving = (struct saving){ policy->undo_max_act_bytes };
+    }
     if (effects.accesses.count || effects.discards.count || effects.lost_refs.count) {
         struct places places = places_find(arena, action->project);
         find_protected(&places, &effects);
         if (!is_denied(&effects))
-            find_losses(&places, action->session, &effects, saving);
+            find_losses(&places, action, policy->undo, &effects, stakes);
     }
-    if (!saving_is_empty(saving) &&
-        !store_has_room(arena, policy, MIN(saving->bytes, saving->max_bytes), dry_run))
-        effects_find(
-            &effects, "loss.store-full",
-            format(arena, "undo.max_size is %s", text_bytes(arena, (uint64_t)policy->undo_max_bytes)),
-            NO_COMMAND);
     return facts_json(arena, action, &effects);
 }

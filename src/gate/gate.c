@@ -3,19 +3,18 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "gate/anchor/record.h"
-#include "gate/loss/ownership.h"
 #include "gate/owner/holds.h"
 #include "gate/shell/shell.h"
+#include "gate/snapshots.h"
 #include "ledger/body.h"
+#include "ledger/calls.h"
 #include "ledger/ledger.h"
-#include "ledger/reader.h"
 #include "ledger/redact.h"
 
 #define HOLD_WAIT_MS DAY_MS
 #define APPROVAL_WINDOW_MS HOUR_MS
 #define DETAILS_FOR_MODEL 10
 #define SHORT_HOLD_ID 10
-#define CALLS_IN_FLIGHT 64
 
 /* Telos's own steps were scored, if at all, as the call that asked for them. */
 static bool load_rules(struct arena *arena, const struct action *action, struct judgement *judgement,
@@ -26,11 +25,11 @@ static bool load_rules(struct arena *arena, const struct action *action, struct 
 }
 
 static void judge(struct arena *arena, const struct command *const *table, const struct action *action,
-                  bool dry_run, struct judgement *judgement)
+                  struct judgement *judgement)
 {
     judgement->body = action_json(arena, action);
     json_set(judgement->body, "facts",
-             facts_gather(arena, table, action, &judgement->policy, dry_run, &judgement->saving));
+             facts_gather(arena, table, action, &judgement->policy, &judgement->stakes));
     judgement->ruling = decide(arena, judgement->body, &judgement->policy);
     if (!judgement->anchor)
         return;
@@ -51,7 +50,7 @@ bool gate_judge(struct arena *arena, const struct command *const *table, const s
     *judgement = (struct judgement){ 0 };
     if (!check_size(action, err) || !load_rules(arena, action, judgement, err))
         return false;
-    judge(arena, table, action, true, judgement);
+    judge(arena, table, action, judgement);
     return true;
 }
 
@@ -110,6 +109,9 @@ static struct json *decision_fields(struct arena *arena, const struct action *ac
 {
     struct json *fields = json_new_object(arena);
     json_set_optional(fields, "host", action->host);
+    json_set_cstr(fields, "call_id", call_id_of(arena, action->call_id));
+    if (action->host)
+        json_set_int(fields, "turn", session_turn(action->session));
     json_set_cstr(fields, "decision", decision_names[judgement->ruling.decision]);
     json_set(fields, "rules", json_new_list(arena, ruling_rule_ids(arena, &judgement->ruling).items));
     policy_fields(&judgement->policy, fields);
@@ -120,57 +122,101 @@ static struct json *decision_fields(struct arena *arena, const struct action *ac
     return fields;
 }
 
+static bool resolve_hold(struct arena *arena, const struct action *action, const struct ruling *ruling,
+                         const struct receipt *receipt, struct hold_answer *hold, struct err *err)
+{
+    struct hold_request request = { .review = review_of(arena, action, ruling),
+                                    .tier = receipt->tier,
+                                    .verb = receipt->verb,
+                                    .session = action->session,
+                                    .wait_ms = HOLD_WAIT_MS,
+                                    .window_ms = APPROVAL_WINDOW_MS,
+                                    .call = action->call,
+                                    .delivery = action->delivery };
+    return hold_resolve(arena, &request, hold, err);
+}
+
+static enum status status_after(const struct ruling *ruling, const struct hold_answer *hold)
+{
+    if (ruling->decision == DECISION_DENY)
+        return STATUS_REFUSED;
+    if (ruling->decision == DECISION_ALLOW || hold->state == HOLD_REDEEMED)
+        return STATUS_APPROVED;
+    return hold->state == HOLD_REJECTED ? STATUS_REJECTED : STATUS_HOLD;
+}
+
+static struct admission admission_of(struct arena *arena, const struct judgement *judgement,
+                                     enum status status, const struct hold_answer *hold)
+{
+    const struct json *facts = json_get(judgement->body, "facts");
+    if (status == STATUS_APPROVED)
+        return (struct admission){ DECISION_ALLOW, doubt_of(arena, judgement->score), NULL, facts };
+    const char *message = refusal(arena, &judgement->ruling, hold);
+    if (status == STATUS_HOLD)
+        return (struct admission){ DECISION_HOLD, message, hold->id, facts };
+    return (struct admission){ DECISION_DENY, message, NULL, facts };
+}
+
+static bool may_change_files(const struct action *action, const struct judgement *judgement)
+{
+    if (action->kind == ACTION_BOOKKEEPING)
+        return judgement->stakes.runs_telos;
+    return action->kind != ACTION_FETCH && !json_true(json_path(judgement->body, "facts.read_only"));
+}
+
+static bool warns_of_no_copy(const struct judgement *judgement)
+{
+    JSON_EACH (finding, json_path(judgement->body, "facts.findings"))
+        if (among(json_get_cstr(finding, "rule"), "loss.too-large loss.store-full"))
+            return true;
+    return false;
+}
+
+static bool take_first_snapshot(struct arena *arena, const struct action *action,
+                                const struct judgement *judgement, unsigned flags,
+                                const struct receipt *receipt, struct json *fields, struct err *err)
+{
+    struct starting_call call = { .action = action,
+                                  .stakes = &judgement->stakes,
+                                  .receipt_id = receipt->id,
+                                  .call_id = json_get_cstr(fields, "call_id"),
+                                  .turn = json_get_int(fields, "turn", 0),
+                                  .must_keep_all = judgement->ruling.decision == DECISION_ALLOW &&
+                                                   !warns_of_no_copy(judgement),
+                                  .durable = receipt->durable };
+    call.flags |= flags & ADMIT_ATTENDED ? CALL_ATTENDED : 0U;
+    call.flags |= receipt->status == STATUS_HOLD ? CALL_ASKED : 0U;
+    const char *handle = NULL;
+    if (!snapshots_before_call(arena, judgement->policy.undo, &call, &handle, err))
+        return false;
+    json_set_cstr(fields, "snapshot", handle);
+    return true;
+}
+
 static bool settle(struct arena *arena, const struct action *action, const struct judgement *judgement,
                    unsigned flags, struct admission *admission, struct err *err)
 {
     const struct ruling *ruling = &judgement->ruling;
     struct receipt receipt = action_receipt(arena, action);
     struct hold_answer hold = { .reason = ruling->decision == DECISION_ALLOW ? "ALLOWED" : "DENIED" };
-    if (ruling->decision == DECISION_HOLD) {
-        struct hold_request request = { .review = review_of(arena, action, ruling),
-                                        .tier = receipt.tier,
-                                        .verb = receipt.verb,
-                                        .session = action->session,
-                                        .wait_ms = HOLD_WAIT_MS,
-                                        .window_ms = APPROVAL_WINDOW_MS,
-                                        .call = action->call,
-                                        .delivery = action->delivery };
-        if (!hold_resolve(arena, &request, &hold, err))
-            return false;
-    }
-    bool waits = ruling->decision == DECISION_HOLD && hold.state == HOLD_WAITING;
-    bool runs = ruling->decision == DECISION_ALLOW || hold.state == HOLD_REDEEMED,
-         may_run = runs || (waits && (flags & ADMIT_HOST_ASKS));
-    *admission = (struct admission){ runs    ? DECISION_ALLOW
-                                     : waits ? DECISION_HOLD
-                                             : DECISION_DENY,
-                                     runs ? doubt_of(arena, judgement->score) : refusal(arena, ruling, &hold),
-                                     waits ? hold.id : NULL };
+    if (ruling->decision == DECISION_HOLD && !resolve_hold(arena, action, ruling, &receipt, &hold, err))
+        return false;
+    receipt.status = status_after(ruling, &hold);
+    *admission = admission_of(arena, judgement, receipt.status, &hold);
 
+    bool is_asked = receipt.status == STATUS_HOLD && (flags & ADMIT_HOST_ASKS);
+    bool may_run = receipt.status == STATUS_APPROVED || is_asked;
     struct json *fields = decision_fields(arena, action, judgement, &hold);
+    if (is_asked)
+        json_set_bool(fields, "asked", true);
     receipt.id = receipt_new_id(arena);
-    receipt.status = runs                          ? STATUS_APPROVED
-                     : waits                       ? STATUS_HOLD
-                     : hold.state == HOLD_REJECTED ? STATUS_REJECTED
-                                                   : STATUS_REFUSED;
     receipt.reason = hold.reason;
-    receipt.durable = may_run && (judgement->saving.destructive || ruling->decision == DECISION_HOLD);
+    receipt.durable = may_run && (judgement->stakes.destructive || ruling->decision == DECISION_HOLD);
     receipt.fields = fields;
     receipt.body = judgement->body;
-    admission->facts = json_get(judgement->body, "facts");
-    if (may_run && !saving_is_empty(&judgement->saving)) {
-        struct digest manifest;
-        if (!store_save(arena,
-                        &(struct act){ .receipt_id = receipt.id,
-                                       .session = action->session,
-                                       .project = action->project,
-                                       .durable = receipt.durable },
-                        &judgement->saving, &manifest, err))
-            return false;
-        json_set_cstr(fields, "saved_sha256", manifest.hex);
-    }
-    if (may_run && !json_true(json_path(judgement->body, "facts.read_only")))
-        json_set_int(fields, "opened_us", file_clock_us(arena));
+    if (may_run && !(flags & ADMIT_REPEAT) && may_change_files(action, judgement) &&
+        !take_first_snapshot(arena, action, judgement, flags, &receipt, fields, err))
+        return false;
     return (!judgement->anchor || anchor_record(arena, action->session, judgement->anchor, fields, err)) &&
            ledger_append(arena, action->session, &receipt, &admission->receipt, err);
 }
@@ -195,7 +241,7 @@ bool gate_admit(struct arena *arena, const struct command *const *table, const s
     if (!check_size(action, err))
         return false;
     bool has_policy = load_rules(arena, action, &judgement, err);
-    judge(arena, table, action, !has_policy, &judgement);
+    judge(arena, table, action, &judgement);
     if (has_policy && settle(arena, action, &judgement, flags, admission, err))
         return true;
 
@@ -216,39 +262,10 @@ bool admission_check(const struct admission *admission, struct err *err)
            fail(err, admission->decision == DECISION_HOLD ? ERR_HELD : ERR_DENIED, "%s", admission->message);
 }
 
-const char *gate_doubt(struct arena *arena, const struct action *action)
+const char *gate_doubt(struct arena *arena, const struct json *decision)
 {
-    struct anchor *anchor = NULL;
-    AUTO(reader_close) struct reader reader = { .fd = -1, .filter = "\"decision\":" };
-    if (!anchor_find(arena, NULL, action->project, &anchor, NULL) || !anchor ||
-        !reader_open(&reader, action->session, NULL))
+    struct json *body = NULL;
+    if (!json_get(decision, "score") || !receipt_body(arena, decision, &body, NULL))
         return NULL;
-    reader.offset = reader.size;
-    const char *digest = action_receipt(arena, action).action_digest;
-    struct json *receipt = NULL, *body = NULL;
-    for (int looked = 0; looked < CALLS_IN_FLIGHT && (receipt = reader_previous(&reader)); looked++)
-        if (equal(json_get_cstr(receipt, "action_digest"), digest))
-            return receipt_body(arena, receipt, &body, NULL) ? doubt_of(arena, json_get(body, "score"))
-                                                             : NULL;
-    return NULL;
-}
-
-bool gate_record_outcome(struct arena *arena, const struct action *action, const struct outcome *outcome,
-                         struct err *err)
-{
-    struct receipt receipt = action_receipt(arena, action);
-    struct json *fields = json_new_object(arena);
-    json_set_optional(fields, "host", action->host);
-    if (action->kind != ACTION_READ && action->kind != ACTION_BOOKKEEPING) {
-        json_set_int(fields, "closed_us", clock_now_us());
-        file_clock_us(arena);
-    }
-    if (outcome->exit_code >= 0)
-        json_set_int(fields, "exit_code", outcome->exit_code);
-    json_set_cstr(fields, "output_digest", sha256_hex(arena, outcome->output));
-    receipt.status = outcome->failed || outcome->exit_code > 0 ? STATUS_ERROR : STATUS_OK;
-    receipt.reason = "OUTCOME";
-    receipt.executed = true;
-    receipt.fields = fields;
-    return ledger_append(arena, action->session, &receipt, NULL, err);
+    return doubt_of(arena, json_get(body, "score"));
 }

@@ -1,14 +1,15 @@
-/* The one gate: gather the facts, decide, settle any hold, save what would be lost, and record. */
+/* The one gate: gather the facts, decide, settle any hold, take a snapshot, and record. */
 #pragma once
 
 #include "gate/decide.h"
+#include "gate/ending.h"
 #include "gate/facts.h"
 
 struct judgement {
     struct policy policy;
     struct json *body; /* the action with its facts */
     struct ruling ruling;
-    struct saving saving;
+    struct stakes stakes;
     struct anchor *anchor; /* in force over a host's call, or NULL */
     const struct json *score;
 };
@@ -26,11 +27,15 @@ struct admission {
 };
 
 enum admit_flags {
-    /* The host will ask a person about a hold and then run the call, so what it would lose is saved now. */
+    /* The host puts a hold to a person, and may then run the call. */
     ADMIT_HOST_ASKS = 1 << 0,
+    /* A person may decline the call at the host's own prompt, though we allow it. */
+    ADMIT_ATTENDED = 1 << 1,
+    /* The host has shown this call to us already, and its snapshot was taken then. */
+    ADMIT_REPEAT = 1 << 2,
 };
 
-/* A failure means that the action must not run, and its message gives the repair. */
+/* A failure means that it must not run, and gives the repair. A call that runs ends with gate_end_call. */
 MUST_USE bool gate_admit(struct arena *arena, const struct command *const *table, const struct action *action,
                          unsigned flags, struct admission *admission, struct err *err);
 
@@ -38,13 +43,4 @@ MUST_USE bool gate_admit(struct arena *arena, const struct command *const *table
 MUST_USE bool admission_check(const struct admission *admission, struct err *err);
 
 /* An allowed call's message, for a host that can only pass it on after the tool. Usually NULL. */
-const char *gate_doubt(struct arena *arena, const struct action *action);
-
-struct outcome {
-    bool failed;
-    int exit_code;     /* -1 if the host does not say */
-    struct str output; /* only its digest is kept */
-};
-
-MUST_USE bool gate_record_outcome(struct arena *arena, const struct action *action,
-                                  const struct outcome *outcome, struct err *err);
+const char *gate_doubt(struct arena *arena, const struct json *decision);

@@ -68,9 +68,8 @@ bool run_guarded(struct call *call, const char *command, const struct process *p
         run->loopback_only = false;
         started = process_run(arena, &confined, &run->result, &fault);
     }
-    if (!started)
-        return fail(err, fault.code, "%s", fault.message);
-    return gate_record_outcome(
-        arena, &action, &(struct outcome){ run->result.timed_out, run->result.exit_code, run->result.out },
-        err);
+    struct outcome outcome = { run->result.timed_out, run->result.exit_code, run->result.out, !started };
+    if (!gate_end_call(arena, &action, admission.receipt, &outcome, NULL, err))
+        return false;
+    return started || fail(err, fault.code, "%s", fault.message);
 }

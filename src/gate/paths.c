@@ -49,7 +49,7 @@ static const char *find_segments(const char *path, const char *segments)
     return NULL;
 }
 
-static bool is_template(const char *name)
+bool is_secret_template(const char *name)
 {
     LIST_EACH (word, LIST("example", "sample", "template", ".dist", ".defaults", ".tpl", ".tmpl", ".schema"))
         if (strcasestr(name, word))
@@ -69,7 +69,7 @@ static bool is_secret_file_name(const char *name)
 {
     const char *extension = path_extension(name);
     bool source = among(extension, ".c .h .py .js .ts .go .rs .rb .java .md .sh");
-    if (is_template(name) || source)
+    if (is_secret_template(name) || source)
         return false;
     if (equal(name, ".env") || starts_with(name, ".env.") || starts_with(name, ".env-") ||
         equal(extension, ".env"))
@@ -131,41 +131,4 @@ bool is_vital_folder(const char *path)
 bool is_temp_folder(const char *path)
 {
     return among(path, "/tmp /var/tmp /dev/shm /private/tmp") || is_same_folder(path, temp_dir(), false);
-}
-
-static bool has_segment(const char *path, const char *names, const char *extensions)
-{
-    for (struct str rest = str_of(path), segment; str_next(&rest, '/', &segment);) {
-        char name[256];
-        snprintf(name, sizeof name, "%.*s", STR_ARG(segment));
-        if (among(name, names) || among(path_extension(name), extensions))
-            return true;
-    }
-    return false;
-}
-
-bool is_build_product(const char *path)
-{
-    return has_segment(path,
-                       "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache "
-                       ".hypothesis .tox .nox .venv .eggs "
-                       ".gradle .next .nuxt .svelte-kit .angular .turbo .parcel-cache .sass-cache "
-                       ".nyc_output .dart_tool .zig-cache "
-                       ".stack-work .ccls-cache .docusaurus htmlcov CMakeFiles CMakeCache.txt DerivedData "
-                       ".coverage .eslintcache .DS_Store Thumbs.db",
-                       ".pyc .pyo .o .class .egg-info .tsbuildinfo .gcda .gcno .dSYM");
-}
-
-bool may_be_build_product(const char *path)
-{
-    return strstr(path, "cmake-build-") || starts_with(path, "build-") ||
-           has_segment(
-               path,
-               "build _build .build builddir dist out target bin obj coverage vendor deps venv Pods "
-               "elm-stuff zig-out _site site "
-               "tmp temp .tmp cache .cache log logs .output .terraform .serverless .expo .vite .astro .nx "
-               "generated test-results "
-               "playwright-report storybook-static nohup.out a.out core coverage.xml compile_commands.json",
-               ".log .tmp .pid .out .a .so .dylib .dll .exe .obj .d .jar .war .whl .map .prof .profraw .aux "
-               ".toc .orig .rej .swp .lock");
 }

@@ -5,6 +5,8 @@
 
 /* Whether the file holds credentials. A relative path works too. */
 bool is_secret_path(const char *path);
+/* Whether the name marks a blank for one, as .env.example does. */
+bool is_secret_template(const char *name);
 /* Whether the folder exists to hold such files, as ~/.ssh does. */
 bool is_secret_folder(const char *path);
 
@@ -15,8 +17,3 @@ extern const char *const home_secrets[];
 bool is_vital_folder(const char *path);
 /* The temp folder itself, such as /tmp. */
 bool is_temp_folder(const char *path);
-
-/* The name says that a tool makes it: node_modules, *.pyc. Any segment counts. */
-bool is_build_product(const char *path);
-/* The name suggests that, if git ignores it too: build, dist, *.log. */
-bool may_be_build_product(const char *path);

@@ -12,9 +12,6 @@
 #include "gate/owner/trust.h"
 #include "gate/shell/shell.h"
 
-#define DEFAULT_UNDO_MAX_BYTES (4096 * (int64_t)MIB)
-#define DEFAULT_UNDO_MAX_ACT_BYTES (256 * (int64_t)MIB)
-#define DEFAULT_UNDO_MAX_AGE_MS (30 * DAY_MS)
 #define MAX_RULES 1000
 
 static const char *const rule_keys[] = {
@@ -161,16 +158,14 @@ bool policy_load_with(struct arena *arena, const char *path, const char *project
     *policy = (struct policy){
         .user = { path, .trusted = true },
         .project = { project ? path_join(arena, project, PROJECT_POLICY) : NULL },
-        .undo_max_bytes = DEFAULT_UNDO_MAX_BYTES,
-        .undo_max_act_bytes = DEFAULT_UNDO_MAX_ACT_BYTES,
-        .undo_max_age_ms = DEFAULT_UNDO_MAX_AGE_MS,
+        .undo = POLICY_DEFAULT_UNDO,
     };
     if (!read_file(arena, &policy->user, policy, err) || !read_file(arena, &policy->project, policy, err))
         return false;
-    text_to_bytes(str_of(yaml_text(policy_setting(policy, "undo.max_size"))), &policy->undo_max_bytes);
+    text_to_bytes(str_of(yaml_text(policy_setting(policy, "undo.max_size"))), &policy->undo.max_bytes);
     text_to_bytes(str_of(yaml_text(policy_setting(policy, "undo.max_action_size"))),
-                  &policy->undo_max_act_bytes);
-    duration_from_text(str_of(yaml_text(policy_setting(policy, "undo.max_age"))), &policy->undo_max_age_ms);
+                  &policy->undo.max_file_bytes);
+    duration_from_text(str_of(yaml_text(policy_setting(policy, "undo.max_age"))), &policy->undo.max_age_ms);
     return true;
 }
 

@@ -1,10 +1,12 @@
 /* Policy: the built-in rules, then ~/.config/telos/policy.yml, then the project's .telos/policy.yml. */
 #pragma once
 
-#include "base/json.h"
+#include "base/clock.h"
 #include "gate/rules.h"
+#include "snapshot/store/limits.h"
 
 #define PROJECT_POLICY ".telos/policy.yml"
+#define POLICY_DEFAULT_UNDO ((struct store_limits){ 4096 * (int64_t)MIB, 256 * (int64_t)MIB, 30 * DAY_MS })
 
 struct policy_file {
     const char *path;
@@ -18,7 +20,7 @@ struct policy {
     struct policy_file user, project;
     bool widening_ignored; /* the project's file has something that waits for `telos trust` */
 
-    int64_t undo_max_bytes, undo_max_act_bytes, undo_max_age_ms;
+    struct store_limits undo;
 };
 
 /* `project` may be NULL. An error names the file and line. */

@@ -71,7 +71,7 @@ static bool read_session(struct page *page, const char *session, struct err *err
         int64_t time_ms = receipt_time_ms(receipt);
         if (time_ms > page->cutoff_ms)
             break;
-        if (time_ms < page->window.start_ms || !is_decision(receipt))
+        if (time_ms < page->window.start_ms || !receipt_is(receipt, RECEIPT_DECISION))
             continue;
         const char *cursor =
             format(&reader.arena, "%s/%s/%016llx/%s", json_get_or(receipt, "ts", ""), session,

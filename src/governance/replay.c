@@ -218,7 +218,7 @@ static bool replay_one(struct replay *replay, struct arena *scratch, const struc
 
 static bool replay_session(struct replay *replay, const char *session, struct err *err)
 {
-    AUTO(reader_close) struct reader reader = { .fd = -1, .filter = "\"decision\":" };
+    AUTO(reader_close) struct reader reader = { .fd = -1, .query.kind = RECEIPT_DECISION };
     if (!reader_open(&reader, session, err))
         return false;
     reader_seek_time(&reader, replay->since_ms);
@@ -226,8 +226,7 @@ static bool replay_session(struct replay *replay, const char *session, struct er
     replay->diverged = false;
     for (const struct json *receipt;
          (receipt = reader_next(&reader)) && receipt_time_ms(receipt) < replay->until_ms;)
-        if (is_decision(receipt) && receipt_time_ms(receipt) >= replay->since_ms &&
-            !replay_one(replay, &reader.arena, receipt, err))
+        if (receipt_time_ms(receipt) >= replay->since_ms && !replay_one(replay, &reader.arena, receipt, err))
             return false;
     return true;
 }
@@ -238,12 +237,13 @@ static bool replay_receipt(struct replay *replay, const char *id, struct err *er
     struct json *receipt = NULL;
     bool found =
         starts_with(id, DIGEST_TAG)
-            ? receipt_find_by(arena, "integrity_hash", id, &receipt, err)
+            ? receipt_find_by(arena, &(struct receipt_query){ .integrity_hash_start = id }, &receipt, err)
             : receipt_find(arena,
                            starts_with(id, "audit::") ? format(arena, "r_%s", id + strlen("audit::")) : id,
                            &receipt, err);
-    return found && (is_decision(receipt) ? replay_one(replay, arena, receipt, err)
-                                          : fail(err, ERR_USAGE, "%s records no decision", id));
+    return found &&
+           (receipt_is(receipt, RECEIPT_DECISION) ? replay_one(replay, arena, receipt, err)
+                                                  : fail(err, ERR_USAGE, "%s records no decision", id));
 }
 
 static bool replay_chosen(struct replay *replay, struct err *err)

@@ -38,7 +38,7 @@ static bool describe_action(struct call *call, struct action *action, struct err
 
 static void link_to_previous(struct arena *arena, const char *session, struct governance_draft *draft)
 {
-    AUTO(reader_close) struct reader reader = { .fd = -1, .filter = "\"integrity_hash\":" };
+    AUTO(reader_close) struct reader reader = { .fd = -1, .query.kind = RECEIPT_MINTED };
     if (!reader_open(&reader, session, NULL))
         return;
     reader.offset = reader.size;
@@ -73,7 +73,7 @@ bool score_run(struct call *call, struct err *err)
     struct anchor *anchor = NULL;
     struct action action;
     struct policy policy;
-    struct saving saving;
+    struct stakes stakes;
     if (!call_anchor(call, &anchor, err) || !describe_action(call, &action, err) ||
         !policy_load(arena, action.project, &policy, err))
         return false;
@@ -81,7 +81,7 @@ bool score_run(struct call *call, struct err *err)
     /* A session's name stays for ever, and reaches the team store. */
     const char *name = session_name(arena, format(arena, "agent-%s", redact(arena, str_of(agent_id)).ptr));
     struct json *body = action_json(arena, &action), *fields = json_new_object(arena), *recorded = NULL;
-    json_set(body, "facts", facts_gather(arena, call->table, &action, &policy, true, &saving));
+    json_set(body, "facts", facts_gather(arena, call->table, &action, &policy, &stakes));
     struct ruling ruling = decide(arena, body, &policy);
 
     AUTO(scorer_close)

@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "dispatch/dispatch.h"
 #include "host/payload.h"
+#include "ledger/calls.h"
 #include "ledger/ledger.h"
-#include "ledger/state.h"
 #include "run/watch.h"
 
 #define DEADLINE_S 20
@@ -44,12 +44,16 @@ static void fail_closed(void)
     alarm(DEADLINE_S);
 }
 
+static bool has_attended_mode(const struct event *event)
+{
+    return among(json_get_cstr(event->payload, "permission_mode"), "default acceptEdits plan");
+}
+
 /* Claude Code's "ask" is ignored in its unattended modes, and the other hosts do not honour one before a
  * tool. */
 static bool host_asks(const struct event *event)
 {
-    return equal(event->action.host, "claude") &&
-           among(json_get_cstr(event->payload, "permission_mode"), "default acceptEdits plan");
+    return equal(event->action.host, "claude") && has_attended_mode(event);
 }
 
 /* The other two hosts take a note for the model only after the tool. */
@@ -58,17 +62,21 @@ static bool takes_note_before(const struct event *event)
     return among(event->action.host, "claude codex");
 }
 
-static struct json *note_of(struct arena *arena, const struct event *event, const char *note)
+/* NULL if the host can take neither part. Cursor has no way to show the owner a message. */
+static struct json *note_of(struct arena *arena, const struct event *event, struct notice notice)
 {
     struct json *answer = json_new_object(arena);
     if (equal(event->action.host, "cursor")) {
-        json_set_cstr(answer, "additional_context", note);
-    } else {
+        json_set_optional(answer, "additional_context", notice.for_model);
+        return answer->count ? answer : NULL;
+    }
+    json_set_optional(answer, "systemMessage", notice.for_owner);
+    if (notice.for_model) {
         struct json *specific = json_set_object(answer, "hookSpecificOutput");
         json_set_cstr(specific, "hookEventName", event->name);
-        json_set_cstr(specific, "additionalContext", note);
+        json_set_cstr(specific, "additionalContext", notice.for_model);
     }
-    return note ? answer : NULL;
+    return answer->count ? answer : NULL;
 }
 
 /* NULL is silence, which leaves the host's own prompts in force. */
@@ -84,7 +92,9 @@ static struct json *answer_of(struct arena *arena, const struct event *event,
         json_set_optional(answer, "user_message", allowed ? NULL : message);
         json_set_optional(answer, "agent_message", allowed ? NULL : message);
     } else if (allowed) {
-        return admission->message && takes_note_before(event) ? note_of(arena, event, message) : NULL;
+        return admission->message && takes_note_before(event)
+                   ? note_of(arena, event, (struct notice){ message })
+                   : NULL;
     } else if (equal(host, "gemini")) {
         json_set_cstr(answer, "decision", "deny");
         json_set_cstr(answer, "reason", message);
@@ -105,23 +115,60 @@ static bool answer_with(struct arena *arena, const struct json *answer, struct e
            fail_errno(err, "cannot answer");
 }
 
+static unsigned admit_flags_of(const struct event *event)
+{
+    /* Cursor sends this event besides preToolUse, for the same call. */
+    if (equal(event->name, "beforeMCPExecution"))
+        return ADMIT_REPEAT;
+    if (host_asks(event))
+        return ADMIT_HOST_ASKS | ADMIT_ATTENDED;
+    /* Gemini CLI and Cursor do not say whether anyone is watching. */
+    bool is_attended = among(event->action.host, "gemini cursor") || has_attended_mode(event);
+    return is_attended ? ADMIT_ATTENDED : 0;
+}
+
 static bool before_tool(struct call *call, struct event *event, struct err *err)
 {
     struct admission admission;
     struct run run;
     watch_before(call->arena, &event->action, &run);
-    return gate_admit(call->arena, call->table, &event->action, host_asks(event) ? ADMIT_HOST_ASKS : 0,
-                      &admission, err) &&
+    return gate_admit(call->arena, call->table, &event->action, admit_flags_of(event), &admission, err) &&
            (!admission.receipt ||
             watch_after(call->arena, &event->action, &run, admission.facts, admission.decision, err)) &&
            answer_with(call->arena, answer_of(call->arena, event, &admission), err);
 }
 
+static void add_note(struct arena *arena, struct notice *notice, const char *note)
+{
+    if (note)
+        notice->for_model = notice->for_model ? format(arena, "%s\n%s", notice->for_model, note) : note;
+}
+
 static bool after_tool(struct arena *arena, const struct event *event, struct err *err)
 {
-    const char *doubt = takes_note_before(event) ? NULL : gate_doubt(arena, &event->action);
-    return gate_record_outcome(arena, &event->action, &event->outcome, err) &&
-           answer_with(arena, note_of(arena, event, doubt ? doubt : watch_edit(arena, &event->action)), err);
+    const struct action *action = &event->action;
+    const char *call_id = action->call_id ? call_id_of(arena, action->call_id) : NULL;
+    const struct json *decision =
+        call_find_decision(arena, action->session, call_id, action_receipt(arena, action).action_digest);
+    struct notice notice = { 0 };
+    if (!gate_end_call(arena, action, decision, &event->outcome, &notice, err))
+        return false;
+    if (!takes_note_before(event))
+        add_note(arena, &notice, gate_doubt(arena, decision));
+    add_note(arena, &notice, watch_edit(arena, action));
+    return answer_with(arena, note_of(arena, event, notice), err);
+}
+
+static bool at_prompt(struct arena *arena, const struct event *event, struct err *err)
+{
+    struct notice notice = { 0 };
+    if (!gate_begin_turn(arena, &event->action, json_get_str(event->payload, "prompt"), &notice, err))
+        return false;
+    if (!equal(event->action.host, "cursor"))
+        return answer_with(arena, note_of(arena, event, notice), err);
+    struct json *answer = json_new_object(arena);
+    json_set_bool(answer, "continue", true);
+    return answer_with(arena, answer, err);
 }
 
 /* A Cursor turn that the user aborted, or that failed, is not the agent's finish. */
@@ -136,19 +183,19 @@ static bool at_stop(struct arena *arena, const struct event *event, struct err *
         json_set_cstr(answer, "decision", "block");
         json_set_cstr(answer, "reason", message);
     }
-    return answer_with(arena, message ? answer : NULL, err);
+    /* The answer goes first, so that a fault in the snapshots cannot let an unverified run end unchallenged.
+     */
+    return answer_with(arena, message ? answer : NULL, err) &&
+           (gate_end_turn(arena, &event->action, err) || message);
 }
 
 static bool record_session_event(struct arena *arena, const struct event *event, struct err *err)
 {
     bool starts = event->kind == EVENT_SESSION_START;
     struct json *fields = json_new_object(arena), *body = json_new_object(arena);
-    struct policy policy;
     json_set_cstr(fields, "host", event->action.host);
     json_set_cstr(body, "subject", json_get_or(event->payload, starts ? "source" : "reason", ""));
     json_set_cstr(body, "cwd", event->action.cwd);
-    if (starts && file_exists(state_path(arena, "saved")) && policy_load(arena, NULL, &policy, NULL))
-        store_has_room(arena, &policy, 0, false); /* the daily collection */
     return ledger_append(
         arena, event->action.session,
         &(struct receipt){ starts ? "host.start" : "host.end", .fields = fields, .body = body }, NULL, err);
@@ -185,7 +232,10 @@ static bool handle(struct call *call, struct err *err)
     case EVENT_SESSION_START:
         return record_session_event(arena, &event, err);
     case EVENT_SESSION_END:
-        return record_session_event(arena, &event, err) && push_to_team(call, err);
+        return gate_end_turn(arena, &event.action, err) && record_session_event(arena, &event, err) &&
+               push_to_team(call, err);
+    case EVENT_PROMPT:
+        return at_prompt(arena, &event, err);
     case EVENT_STOP:
         return at_stop(arena, &event, err);
     case EVENT_OTHER:

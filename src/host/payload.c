@@ -19,6 +19,7 @@ static const struct {
       EVENT_AFTER_TOOL },
     { "SessionStart sessionStart", EVENT_SESSION_START },
     { "SessionEnd sessionEnd", EVENT_SESSION_END },
+    { "UserPromptSubmit BeforeAgent beforeSubmitPrompt", EVENT_PROMPT },
     { "Stop AfterAgent stop", EVENT_STOP },
 };
 
@@ -111,8 +112,8 @@ static struct outcome read_outcome(struct arena *arena, const struct event *even
     bool failed = ends_with(event->name, "Failure") || json_present(json_get(response, "error")) ||
                   json_get_true(response, "isError") || json_get_true(response, "interrupted");
     return (struct outcome){ failed, exit_code_of(arena, event),
-                             json_cstr(response) ? response->text
-                                                 : json_dump(arena, response, JSON_COMPACT) };
+                             json_cstr(response) ? response->text : json_dump(arena, response, JSON_COMPACT),
+                             equal(json_get_cstr(event->payload, "failure_type"), "permission_denied") };
 }
 
 /* After `cd /tmp` a host's folder is /tmp, while its project is still the one that it names. */
@@ -156,6 +157,7 @@ bool event_read(struct arena *arena, const char *host, const struct json *payloa
     }
     if (event->kind > EVENT_AFTER_TOOL)
         return true;
+    action->call_id = json_get_cstr(payload, "tool_use_id");
     if (!read_action(arena, event, err))
         return false;
     if (event->kind == EVENT_AFTER_TOOL)

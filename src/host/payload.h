@@ -10,6 +10,7 @@ enum event_kind {
     EVENT_AFTER_TOOL,
     EVENT_SESSION_START,
     EVENT_SESSION_END,
+    EVENT_PROMPT,
     EVENT_STOP,
     EVENT_OTHER
 };

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "ledger/body.h"
 #include "ledger/keys.h"
-#include "ledger/log.h"
 #include "ledger/reader.h"
 #include "ledger/state.h"
 #include "ledger/verify.h"
@@ -115,34 +114,6 @@ static void show_show(const struct json *result, struct screen *screen)
 #define PUBKEY_PARAM { "pubkey", "The signer's public key file; by default this machine's.", PARAM_PATH }
 
 const struct command ledger_commands[] = {
-    {
-        .name = "log",
-        .summary = "List recorded actions and decisions, newest first.",
-        .details = "Entries are grouped by session. An agent sees only those of its own project.",
-        .example = "telos log --decision hold --since 7d",
-        .schema = "telos.log/v1",
-        .params = PARAMS(
-            SESSION_PARAM,
-            { "decision", "Only this decision.", PARAM_STRING, .choices = LIST("allow", "hold", "deny") },
-            { "grep", "Only commands or paths with this text.", PARAM_STRING },
-            { "since", "From this time: 2h, 7d or an ISO date.", PARAM_STRING },
-            { "until", "Up to this time.", PARAM_STRING, .cli_only = true },
-            { "verb", "Only this kind of action, such as shell or edit.", PARAM_STRING, .cli_only = true },
-            { "rule", "Only where a rule whose id starts so matched.", PARAM_STRING, .cli_only = true },
-            { "here", "Only this project.", PARAM_BOOL, .cli_only = true },
-            { "all", "List outcomes as entries of their own.", PARAM_BOOL, .cli_only = true },
-            { "reverse", "Oldest first.", PARAM_BOOL, .cli_only = true },
-            { "follow", "Keep printing new entries.", PARAM_BOOL, .cli_only = true },
-            { "otlp", "Give every entry as an OpenTelemetry span, in lines of OTLP JSON.", PARAM_BOOL,
-              .cli_only = true },
-            { "limit", "At most this many; by default 40.", PARAM_INT, .min = 1, .max = 1000000 },
-            { "skip", "Pass over this many first.", PARAM_INT, .max = INT32_MAX }),
-        .job = JOB_RECORD,
-        .effect = EFFECT_READS,
-        .toolset = TOOLSET_EVERYDAY,
-        .run = log_run,
-        .show = log_show,
-    },
     {
         .name = "receipts verify",
         .summary = "Find edited, moved, inserted or missing receipts in the ledger.",

@@ -4,6 +4,8 @@
 #include "ledger/receipt.h"
 
 #define SESSION_NAME_MAX 80
+/* The ledger of what the owner decided, and of how that was used. */
+#define OWNER_SESSION "owner"
 
 /* `wanted` if it can name a session's file, and otherwise a name derived from it. */
 const char *session_name(struct arena *arena, const char *wanted);

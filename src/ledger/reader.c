@@ -69,6 +69,14 @@ bool reader_open(struct reader *reader, const char *session, struct err *err)
     return (reader->size >= 0 && reader->window) || fail_errno(err, "cannot read the ledger of %s", session);
 }
 
+bool reader_open_at_end(struct reader *reader, const char *session, struct err *err)
+{
+    if (!reader_open(reader, session, err))
+        return false;
+    reader->offset = reader->size;
+    return true;
+}
+
 void reader_close(struct reader *reader)
 {
     fd_close(&reader->fd);
@@ -115,8 +123,13 @@ static size_t last_line_start(struct str text)
 
 static bool step_back(struct reader *reader)
 {
+    if (reader->offset <= reader->floor)
+        return false;
+    /* The hook usually wants one of the last few receipts, so the first look is a short one. */
+    if (!reader->window_len && reader->offset == reader->size)
+        load_window(reader, MAX(reader->offset - (int64_t)PROBE_BYTES, 0));
     size_t start = last_line_start(loaded(reader, false));
-    if (!start && reader->offset) {
+    if (!start) {
         load_window(reader, MAX(reader->offset - (int64_t)WINDOW_BYTES, 0));
         start = last_line_start(loaded(reader, false));
     }
@@ -127,14 +140,15 @@ static bool step_back(struct reader *reader)
 
 static struct json *scan(struct reader *reader, bool (*step)(struct reader *))
 {
+    struct str needle = query_needle(&reader->query);
     while (step(reader)) {
         struct json *receipt = NULL;
-        if (is_signature_line(reader->line) || !str_contains(reader->line, str_of(reader->filter)))
+        if (is_signature_line(reader->line) || !str_contains(reader->line, needle))
             continue;
         arena_reset(&reader->arena);
         reader->line = str_trim(reader->line);
         if (json_parse(&reader->arena, reader->line, &receipt, NULL) &&
-            equal(json_get_cstr(receipt, "schema"), RECEIPT_SCHEMA))
+            equal(json_get_cstr(receipt, "schema"), RECEIPT_SCHEMA) && query_matches(&reader->query, receipt))
             return receipt;
     }
     return NULL;
@@ -197,30 +211,24 @@ int64_t receipt_time_ms(const struct json *receipt)
     return time_at(receipt, "ts");
 }
 
-bool is_decision(const struct json *receipt)
-{
-    const char *verb = json_get_cstr(receipt, "verb");
-    return json_get(receipt, "decision") &&
-           (starts_with(verb, "host.") || starts_with(verb, "gate.") || equal(verb, "anchor.score"));
-}
-
-bool receipt_find_by(struct arena *arena, const char *key, const char *start, struct json **receipt,
+bool receipt_find_by(struct arena *arena, const struct receipt_query *query, struct json **receipt,
                      struct err *err)
 {
     struct sessions sessions = { 0 };
     if (!sessions_list(arena, &sessions, err))
         return false;
     VEC_EACH (session, &sessions) {
-        AUTO(reader_close) struct reader reader = { .fd = -1, .filter = start };
+        AUTO(reader_close) struct reader reader = { .fd = -1, .query = *query };
         if (!reader_open(&reader, session->name, err))
             return false;
-        for (const struct json *found; (found = reader_next(&reader));)
-            if (starts_with(json_get_cstr(found, key), start)) {
-                *receipt = json_copy(arena, found);
-                return true;
-            }
+        const struct json *found = reader_next(&reader);
+        if (found) {
+            *receipt = json_copy(arena, found);
+            return true;
+        }
     }
-    return fail(err, ERR_NOT_FOUND, "there is no receipt %s; 'telos log' lists them", start);
+    return fail(err, ERR_NOT_FOUND, "there is no receipt %.*s; 'telos log' lists them",
+                STR_ARG(query_needle(query)));
 }
 
 bool receipt_find(struct arena *arena, const char *id, struct json **receipt, struct err *err)
@@ -228,5 +236,5 @@ bool receipt_find(struct arena *arena, const char *id, struct json **receipt, st
     if (!starts_with(id, "r_") || strlen(id) < 8)
         return fail(err, ERR_USAGE, "'%s' is not a receipt id; 'telos log' shows them, as r_ and hex digits",
                     id);
-    return receipt_find_by(arena, "receipt_id", id, receipt, err);
+    return receipt_find_by(arena, &(struct receipt_query){ .id_start = id }, receipt, err);
 }

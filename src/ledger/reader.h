@@ -1,7 +1,7 @@
 /* Reading receipts back, in either direction and flat memory. Nothing here verifies them. */
 #pragma once
 
-#include "base/json.h"
+#include "ledger/query.h"
 
 struct session_info {
     const char *name;
@@ -20,11 +20,12 @@ MUST_USE bool session_find(struct arena *arena, const char *wanted, const char *
 /* Start one as `{ .fd = -1 }`, with AUTO(reader_close). */
 struct reader {
     int fd;
-    int64_t offset;     /* between two lines; may be set to resume */
-    int64_t size;       /* when it was opened */
-    const char *filter; /* if set, lines without this text are passed over unparsed */
-    struct arena arena; /* holds the current receipt; emptied at each step */
-    struct str line;    /* its text */
+    int64_t offset;             /* between two lines; may be set to resume */
+    int64_t size;               /* when it was opened */
+    int64_t floor;              /* reading backward stops here */
+    struct receipt_query query; /* other receipts are passed over; may be changed between steps */
+    struct arena arena;         /* holds the current receipt; emptied at each step */
+    struct str line;            /* its text */
 
     char *window;
     int64_t window_start;
@@ -33,24 +34,23 @@ struct reader {
 
 /* Opens at the start. A missing session is ERR_NOT_FOUND. */
 MUST_USE bool reader_open(struct reader *reader, const char *session, struct err *err);
+MUST_USE bool reader_open_at_end(struct reader *reader, const char *session, struct err *err);
 /* The receipt after, or before, the offset. NULL at the end. Other lines are passed over. */
 struct json *reader_next(struct reader *reader);
 struct json *reader_previous(struct reader *reader);
 /* Moves to a little before the first receipt of this time or later. A clock that was set back may hide one.
  */
 void reader_seek_time(struct reader *reader, int64_t time_ms);
-/* The first receipt with the filter's text, which is sought from about this time, and then from the start. */
+/* The first receipt that matches, which is sought from about this time, and then from the start. */
 struct json *reader_find_near(struct reader *reader, int64_t time_ms);
 void reader_close(struct reader *reader);
 
 /* Searches all sessions, newest first, for the receipt whose id starts with `id`. */
 MUST_USE bool receipt_find(struct arena *arena, const char *id, struct json **receipt, struct err *err);
-/* The same by another member. */
-MUST_USE bool receipt_find_by(struct arena *arena, const char *key, const char *start, struct json **receipt,
+/* The same for any query. */
+MUST_USE bool receipt_find_by(struct arena *arena, const struct receipt_query *query, struct json **receipt,
                               struct err *err);
 
 int64_t receipt_time_ms(const struct json *receipt);
 /* The time of a session's first receipt, or 0. */
 int64_t session_started_ms(const char *session);
-/* Whether it records what the gate or an anchor made of an action. */
-bool is_decision(const struct json *receipt);

@@ -21,7 +21,8 @@ static void session_check(struct proof *proof)
     proof_check(proof, "session");
     for (const struct json *receipt; (receipt = packet_next_receipt(&scratch, &ledger));
          arena_reset(&scratch))
-        packet_take_body(proof, &bodies, json_get_cstr(receipt, "body_sha256"), &text);
+        if (!receipt_is(receipt, RECEIPT_PROMPT) || map_find(&bodies, json_get_str(receipt, "body_sha256")))
+            packet_take_body(proof, &bodies, json_get_cstr(receipt, "body_sha256"), &text);
     if (!equal(json_get_cstr(proof->packet, "claim"), claim))
         proof_drift(proof, "session_not_derived", "claim");
 }
@@ -57,9 +58,13 @@ bool session_packet(struct call *call, const char *wanted, struct json **packet,
     struct str ledger = json_get_str(*packet, "ledger");
     json_set_cstr(*packet, "claim", claim_of(call->arena, ledger));
     for (const struct json *receipt; (receipt = packet_next_receipt(&scratch, &ledger));
-         arena_reset(&scratch))
+         arena_reset(&scratch)) {
+        /* A prompt is the owner's own words, and leaves the machine only when asked for. */
+        if (receipt_is(receipt, RECEIPT_PROMPT) && !arg_flag(call, "prompts"))
+            continue;
         if (!packet_add_body(*packet, &added, session, json_get_cstr(receipt, "body_sha256"), err) &&
             err->code != ERR_NOT_FOUND)
             return false;
+    }
     return true;
 }

@@ -37,6 +37,7 @@ static bool open_branch(struct branch *branch, struct err *err)
     struct arena *arena = branch->call->arena;
     const char *root = branch->tree.root, *head = NULL;
     struct str config;
+    branch->tree.leaves_no_trace = true;
     if (!tree_head(arena, root, &head, err))
         return false;
     branch->commit = git_value(arena, root,

@@ -4,11 +4,21 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "gate/owner/holds.h"
-#include "gate/undo/store.h"
+#include "gate/paths.h"
+#include "gate/snapshots.h"
 #include "ledger/body.h"
 #include "ledger/reader.h"
 #include "ledger/state.h"
 #include "run/store.h"
+#include "snapshot/forget.h"
+#include "snapshot/migrate.h"
+
+static bool forget_snapshots(struct call *call, const char *session, struct err *err)
+{
+    AUTO(store_close) struct store store = { call->arena, snapshot_limits(call->arena, NULL) };
+    return store_open(&store, STORE_ALONE, err) && store_migrate(&store, INT64_MAX, err) &&
+           store_forget(&store, session, arg_flag(call, "saved"), is_secret_path, err);
+}
 
 /* The tombstone goes first, so that bodies are never missing without one. */
 static bool forget_session(struct call *call, const char *name, struct err *err)
@@ -26,7 +36,7 @@ static bool forget_session(struct call *call, const char *name, struct err *err)
     struct receipt draft = { "ledger.forget", .reason = "FORGOTTEN", .executed = true, .fields = fields,
                              .durable = true };
     if (!session_append(&session, &draft, &tombstone, err) || !tree_remove(body_folder(arena, name), err) ||
-        !holds_forget(arena, name, err) || (arg_flag(call, "saved") && !store_forget(arena, name, err)))
+        !holds_forget(arena, name, err))
         return false;
     struct json *entry = json_push_object(json_get(call->result, "sessions"));
     json_set_cstr(entry, "session_id", name);
@@ -62,7 +72,7 @@ static bool forget_run(struct call *call, struct err *err)
         strings_add(call->arena, &sessions, session);
     json_set_array(call->result, "sessions");
     LIST_EACH (name, sessions.items)
-        if (!forget_session(call, name, err))
+        if (!forget_session(call, name, err) || !forget_snapshots(call, name, err))
             return false;
     /* A kept replay quotes the command that it decided again. */
     return tree_remove(state_path(call->arena, "cache/replays"), err);
@@ -79,14 +89,16 @@ static void forget_show(const struct json *result, struct screen *screen)
 const struct command forget_commands[] = {
     {
         .name = "forget",
-        .summary = "Remove the commands, arguments and output recorded for a session or a run.",
+        .summary = "Remove the prompts, commands, output and copies of secret files recorded for a session "
+                   "or a run.",
         .details = "Its receipts stay, with a signed tombstone, and the chain still verifies.",
         .example = "telos forget --session last",
         .schema = "telos.forgotten/v1",
         .params = PARAMS(
             { "session", "A session's id, the start of one, or 'last'.", PARAM_STRING, .positional = true },
             { "run", "A finished run's slug, with all of its attempts.", PARAM_STRING },
-            { "saved", "Also remove the files that were saved for undo.", PARAM_BOOL }),
+            { "saved", "Also remove what its snapshots hold, so that it can no longer be undone.",
+              PARAM_BOOL }),
         .job = JOB_RECORD,
         .effect = EFFECT_RUNS,
         .owner_only = true,

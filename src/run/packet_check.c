@@ -263,6 +263,7 @@ void run_packet_compare(struct proof *proof, const char *root, bool rerun)
     if (!replay(proof, &run))
         return;
     run.root = root;
+    run.is_replayed = true;
     const char *spec = json_cstr(json_path(run.open, "spec.path"));
     if (spec && !path_within(path_resolve(run.arena, root, spec), root)) {
         failure_detail(proof_gap(proof, "contract_unreadable", "run.spec"), "it lies outside the checkout");

@@ -156,14 +156,14 @@ struct run_entry run_entry_of(const struct json *receipt, struct json *body)
 int64_t run_count_actions(struct reader *reader, int64_t inherited)
 {
     reader->offset = reader->size;
-    reader->filter = "\"module\":\"action\"";
+    reader->query = (struct receipt_query){ .module = "action" };
     return json_get_int(reader_previous(reader), "count", inherited);
 }
 
 static struct json *all_but_actions(struct arena *arena, struct reader *reader)
 {
     struct json *receipts = json_new_array(arena);
-    reader->filter = "\"module\":\"run\"";
+    reader->query = (struct receipt_query){ .module = "run" };
     for (const struct json *receipt; (receipt = reader_next(reader));)
         json_push(receipts, json_copy(arena, receipt));
     return receipts;

@@ -40,6 +40,7 @@ struct run {
     int64_t ledger_bytes;          /* that `entries` are all the entries of; otherwise 0 */
     struct json *open;             /* the body of run.open; NULL if there is no such run */
     VEC(struct run_entry) entries; /* all but the actions */
+    bool is_replayed;              /* from a packet, and not from this machine's ledger */
 
     const char *slug, *root;
     const char *status; /* running, complete, rejected, uncertain, blocked or superseded */
@@ -68,7 +69,7 @@ const char *run_next_session(struct arena *arena, const char *root, const char *
 /* What the names of a project's run sessions start with. */
 const char *run_session_prefix(struct arena *arena, const char *root);
 
-/* The number of the session's last action, or `inherited` if it has none. It leaves a filter on the reader.
+/* The number of the session's last action, or `inherited` if it has none. It leaves its query on the reader.
  */
 int64_t run_count_actions(struct reader *reader, int64_t inherited);
 

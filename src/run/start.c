@@ -204,8 +204,7 @@ static bool begin_anew(struct start *start, struct err *err)
                                    policy->max_iterations, policy->max_actions);
     if (arg_flag(call, "fresh"))
         start->owner_need = "a fresh start";
-    struct tree tree = { start->root, .left_out = json_cstr(json_path(open, "spec.path")),
-                         .distrust_index = true };
+    struct tree tree = { start->root, .left_out = json_cstr(json_path(open, "spec.path")) };
     if (!tree_head(call->arena, start->root, &tree.base, err) || !tree_scan(call->arena, &tree, err))
         return false;
     json_set_int(open, "iteration", 1);

@@ -154,7 +154,7 @@ bool run_scan(const struct run *run, struct tree *tree, struct err *err)
     *tree = (struct tree){ .root = run->root,
                            .base = json_get_or(run->open, "base", "HEAD"),
                            .left_out = json_cstr(json_path(run->open, "spec.path")),
-                           .distrust_index = true };
+                           .leaves_no_trace = run->is_replayed };
     return tree_scan(run->arena, tree, err);
 }
 

@@ -1,15 +1,17 @@
 #include "run/tree.h"
 
-#include "base/file.h"
+#include "base/encoding.h"
 #include "base/git.h"
 #include "base/glob.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "gate/snapshots.h"
 #include "proof/packet.h"
 #include "run/project.h"
+#include "snapshot/checkout.h"
+#include "snapshot/collect.h"
 
 #define MAX_NESTED_REPOSITORIES 16
-#define SUBMODULE_MODE "160000"
 
 static const char *empty_tree(struct arena *arena, const char *root)
 {
@@ -33,160 +35,108 @@ bool tree_head(struct arena *arena, const char *root, const char **base, struct 
     return *base || fail(err, ERR_UNAVAILABLE, "git cannot read %s; see what 'git status' says", root);
 }
 
-static bool scan(struct arena *arena, struct tree *tree, int depth, struct err *err);
-
-static bool describe(struct arena *arena, const char *path, const char **content, struct err *err)
+static const char *describe(struct arena *arena, const struct version *version)
 {
-    struct stat info;
-    struct digest digest;
-    *content = "deleted";
-    if (lstat(path, &info) != 0)
-        return true;
-    if (S_ISLNK(info.st_mode))
-        *content = format(arena, "link:%s", sha256_hex(arena, str_of(link_target(arena, path))));
-    if (!S_ISREG(info.st_mode))
-        return true;
-    if (!sha256_file(path, &digest, err))
-        return false;
-    *content = format(arena, "%s:%s", info.st_mode & S_IXUSR ? "program" : "file", digest.hex);
-    return true;
+    const char *digest = hex_encode(arena, BYTES(version->digest));
+    if (version->kind == VERSION_LINK)
+        return format(arena, "link:%s", digest);
+    if (version->kind != VERSION_FILE)
+        return "deleted";
+    return format(arena, "%s:%s", version->mode & S_IXUSR ? "program" : "file", digest);
 }
+
+static bool is_left_out(const struct tree *tree, const char *path)
+{
+    /* A packet is committed with the tree that it proves, so it cannot be part of it. */
+    bool is_packet = starts_with(path, PROOFS_FOLDER "/") && among(path_extension(path), ".json .html");
+    return is_packet || is_runtime_path(path) || equal(path, tree->left_out);
+}
+
+static bool add_entries(struct arena *arena, const struct history *history, struct tree *tree, int depth,
+                        struct err *err);
 
 /* A submodule's files count one by one, against the commit that the base names for it. */
-static bool add_repository(struct arena *arena, struct tree *tree, struct tree_entry entry, int depth,
-                           struct err *err)
+static bool add_repository(struct arena *arena, const struct history *history, struct tree *tree,
+                           struct tree_entry entry, int depth, struct err *err)
 {
-    struct tree inner = { path_join(arena, tree->root, entry.path), .distrust_index = tree->distrust_index };
+    struct tree inner = { path_join(arena, tree->root, entry.path) };
     if (depth == MAX_NESTED_REPOSITORIES)
         return fail(err, ERR_TOO_LARGE, "repositories nest more than %d deep at %s", depth, inner.root);
-    inner.base = entry.base_blob ? commit_id(arena, inner.root, entry.base_blob) : NULL;
-    inner.base = inner.base ? inner.base : empty_tree(arena, inner.root);
+    const char *commit = entry.base_blob ? commit_id(arena, inner.root, entry.base_blob) : NULL;
+    inner.base = commit ? commit : empty_tree(arena, inner.root);
     if (!inner.base)
         return fail(err, ERR_IO, "git cannot read %s", inner.root);
-    if (!scan(arena, &inner, depth + 1, err))
+    if (!add_entries(arena, history, &inner, depth + 1, err))
         return false;
-    VEC_EACH (file, &inner.entries)
-        VEC_PUSH(arena, &tree->entries,
-                 (struct tree_entry){ .path = path_join(arena, entry.path, file->path),
-                                      .content = file->content,
-                                      .base_blob = file->base_blob,
-                                      .untracked = entry.untracked });
-    entry.content = format(arena, "repository:%s", tree_fingerprint(arena, &inner));
-    VEC_PUSH(arena, &tree->entries, entry);
-    return true;
-}
-
-static bool add_entry(struct arena *arena, struct tree *tree, struct tree_entry entry, bool repository,
-                      int depth, struct err *err)
-{
-    const char *path = path_join(arena, tree->root, entry.path);
-    /* A packet is committed with the tree that it proves, so it cannot be part of it. */
-    bool is_packet =
-        starts_with(entry.path, PROOFS_FOLDER "/") && among(path_extension(entry.path), ".json .html");
-    if (is_packet || is_runtime_path(entry.path) || equal(entry.path, tree->left_out))
+    if (!inner.entries.count && equal(commit, commit_id(arena, inner.root, "HEAD")))
         return true;
-    if (repository && file_exists(path_join(arena, path, ".git")))
-        return add_repository(arena, tree, entry, depth, err);
-    if (!describe(arena, path, &entry.content, err))
-        return false;
-    if (entry.base_blob || !equal(entry.content, "deleted"))
-        VEC_PUSH(arena, &tree->entries, entry);
-    return true;
-}
-
-/* Records are ":MODE MODE ID ID STATUS", NUL, the path, NUL. */
-static bool add_differences(struct arena *arena, struct tree *tree, struct str records, int depth,
-                            struct err *err)
-{
-    for (struct str record, path; str_next(&records, '\0', &record) && str_next(&records, '\0', &path);) {
-        struct str words[3] = { 0 };
-        for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-            str_next_word(&record, &words[i]);
-        struct tree_entry entry = { path.ptr };
-        entry.base_blob = str_eq(words[0], STR(":000000")) ? NULL : str_dup(arena, words[2]);
-        if (!add_entry(arena, tree, entry, str_eq(words[1], STR(SUBMODULE_MODE)), depth, err))
-            return false;
-    }
-    return true;
-}
-
-/* Records are a tag, a space and the path: '?' is untracked, and 'S' or lowercase hidden from git diff. */
-static bool add_listed(struct arena *arena, struct tree *tree, struct str records, int depth, struct err *err)
-{
-    for (struct str record; str_next(&records, '\0', &record);) {
-        char tag = *record.ptr;
-        if (tag != '?' && tag != 'S' && !is_lower(tag))
-            continue;
-        bool repository = str_ends(record, STR("/"));
-        struct tree_entry entry = { str_dup(arena, str_slice(record, 2, record.len - repository)),
-                                    .untracked = tag == '?' };
-        entry.base_blob = is_lower(tag) ? "" : NULL;
-        if (!add_entry(arena, tree, entry, repository, depth, err))
-            return false;
+    entry.content = format(arena, "repository:%s", tree_fingerprint(arena, &inner));
+    entry.repository = NULL;
+    VEC_PUSH(arena, &tree->entries, entry);
+    VEC_EACH (file, &inner.entries) {
+        file->path = path_join(arena, entry.path, file->path);
+        file->untracked = entry.untracked;
+        VEC_PUSH(arena, &tree->entries, *file);
     }
     return true;
 }
 
 static int compare_entries(const void *a, const void *b)
 {
-    const struct tree_entry *first = a, *second = b;
-    int order = strcmp(first->path, second->path);
-    return order ? order : (int)first->untracked - (int)second->untracked;
+    return strcmp(((const struct tree_entry *)a)->path, ((const struct tree_entry *)b)->path);
 }
 
-/* A file that left the index but not the disk is listed twice. */
-static void sort_entries(struct tree *tree)
+static bool add_entries(struct arena *arena, const struct history *history, struct tree *tree, int depth,
+                        struct err *err)
 {
+    struct differences differences = { 0 };
+    const char *repository = git_root(arena, tree->root);
+    if (!checkout_compare(arena, history, tree->root, tree->base, &differences, err))
+        return false;
+    VEC_EACH (difference, &differences) {
+        struct tree_entry entry = { .path = difference->name,
+                                    .content = describe(arena, &difference->version),
+                                    .base_blob = difference->base_id,
+                                    .base_mode = difference->base_mode,
+                                    .untracked = difference->is_untracked,
+                                    .repository = repository };
+        if (is_left_out(tree, entry.path))
+            continue;
+        if (difference->version.kind != VERSION_FOLDER)
+            VEC_PUSH(arena, &tree->entries, entry);
+        else if (!add_repository(arena, history, tree, entry, depth, err))
+            return false;
+    }
     VEC_SORT(&tree->entries, compare_entries);
-    size_t kept = 0;
-    VEC_EACH (entry, &tree->entries)
-        if (!kept || !equal(entry->path, tree->entries.items[kept - 1].path))
-            tree->entries.items[kept++] = *entry;
-    tree->entries.count = kept;
-}
-
-#define LISTING(with_tracked) \
-    LIST("ls-files", "-z", "-v", "--others", "--exclude-standard", (with_tracked) ? "--cached" : NULL)
-
-/* The walk for untracked files runs beside the comparison of the tracked ones. */
-static bool scan(struct arena *arena, struct tree *tree, int depth, struct err *err)
-{
-    struct git_job walk;
-    struct str differences, listed;
-    if (!git_start(arena, tree->root, LISTING(tree->distrust_index), &walk, err))
-        return false;
-    bool read = git_run(arena, tree->root,
-                        LIST("--no-replace-objects", "-c", "diff.autoRefreshIndex=true", "diff", "--raw",
-                             "-z", "--no-abbrev", "--no-renames", "--relative", "--ignore-submodules=none",
-                             tree->base, "--"),
-                        &differences, err);
-    if (!git_collect(arena, &walk, read ? &listed : NULL, err) ||
-        !add_differences(arena, tree, differences, depth, err) ||
-        !add_listed(arena, tree, listed, depth, err))
-        return false;
-    sort_entries(tree);
     return true;
 }
 
+/* Without a snapshot, as where the state folder cannot be written, every file is read. */
 bool tree_scan(struct arena *arena, struct tree *tree, struct err *err)
 {
-    return scan(arena, tree, 0, err);
+    AUTO(store_close) struct store store = { arena, snapshot_limits(arena, tree->root) };
+    struct snapshot_request request = snapshot_request_for(tree->root);
+    struct history *history = NULL;
+    bool has_snapshot = !tree->leaves_no_trace && store_open_tidy(&store, NULL) &&
+                        history_open(&store, history_key(arena, tree->root), tree->root, &history, NULL) &&
+                        snapshot_take(history, &request, NULL, NULL);
+    return add_entries(arena, has_snapshot ? history : NULL, tree, 0, err);
 }
 
 bool tree_rescan_untracked(struct arena *arena, const struct tree *before, struct tree *tree, struct err *err)
 {
-    *tree = (struct tree){ .root = before->root,
-                           .base = before->base,
-                           .left_out = before->left_out,
-                           .distrust_index = before->distrust_index };
-    struct process walk = git_process(arena, tree->root, LISTING(false));
-    struct str listed;
-    VEC_EACH (entry, &before->entries)
-        if (!entry->untracked)
-            VEC_PUSH(arena, &tree->entries, *entry);
-    if (!git_finish(arena, &walk, &listed, err) || !add_listed(arena, tree, listed, 0, err))
+    struct tree now = { before->root, before->base, before->left_out, before->leaves_no_trace };
+    struct map tracked = { arena };
+    *tree = now;
+    if (!tree_scan(arena, &now, err))
         return false;
-    sort_entries(tree);
+    VEC_EACH (entry, &before->entries)
+        if (!entry->untracked && map_add(&tracked, str_of(entry->path)))
+            VEC_PUSH(arena, &tree->entries, *entry);
+    VEC_EACH (entry, &now.entries)
+        if (entry->untracked && !map_find(&tracked, str_of(entry->path)))
+            VEC_PUSH(arena, &tree->entries, *entry);
+    VEC_SORT(&tree->entries, compare_entries);
     return true;
 }
 

@@ -1,4 +1,7 @@
-/* A work tree's content, as a base commit and every path that differs from it. Committing changes neither. */
+/*
+ * A snapshot as a run records it: a base commit, and every path that git does not ignore and that differs
+ * from it. Committing changes neither, and a reviewer can work it out again in a clone.
+ */
 #pragma once
 
 #include "base/sha256.h"
@@ -7,13 +10,15 @@ struct tree_entry {
     const char *path;
     const char *content;   /* "deleted", or "file:", "program:", "link:" or "repository:" and a digest */
     const char *base_blob; /* git's id of what the base has there, or NULL */
+    unsigned base_mode;
     bool untracked;
+    const char *repository; /* the top of the work tree that a file belongs to; NULL for a repository */
 };
 
 struct tree {
     const char *root, *base;
     const char *left_out;           /* a path that something else pins, or NULL */
-    bool distrust_index;            /* also read the files that the index says to assume unchanged */
+    bool leaves_no_trace;           /* of a checkout that is only being reviewed, no snapshot is stored */
     VEC(struct tree_entry) entries; /* sorted by path */
 };
 

@@ -1,84 +1,73 @@
 /* A tree as a unified diff from its base. */
-#include "base/file.h"
-#include "base/git.h"
 #include "base/path.h"
 #include "gate/paths.h"
+#include "gate/snapshots.h"
 #include "run/tree.h"
+#include "snapshot/checkout.h"
+#include "snapshot/patch.h"
 
 #define DIFF_MAX_BYTES (16 * MIB)
 
-/* False if the file is too large to be read. */
-static bool add_new_file(struct buf *diff, const struct tree *tree, const struct tree_entry *entry)
+static bool is_shown(const struct tree_entry *entry)
 {
-    AUTO(arena_release) struct arena scratch = { 0 };
-    struct str text;
-    bool program = starts_with(entry->content, "program:");
-    if (!program && !starts_with(entry->content, "file:"))
-        return true;
-    /* JSON's quoting is git's for the characters that names hold in practice. */
-    const char *old =
-        json_dump(&scratch, json_new_cstr(&scratch, format(&scratch, "a/%s", entry->path)), JSON_COMPACT).ptr;
-    const char *name = format(&scratch, "\"b%s", old + 2);
-    buf_printf(diff, "diff --git %s %s\nnew file mode %s\n", old, name, program ? "100755" : "100644");
-    bool read =
-        file_read(&scratch, path_join(&scratch, tree->root, entry->path), DIFF_MAX_BYTES, &text, NULL);
-    if (!read || memchr(text.ptr, 0, text.len)) {
-        buf_printf(diff, "Binary files /dev/null and %s differ\n", name);
-        return read;
+    return entry->repository && !is_secret_path(entry->path);
+}
+
+static struct version version_if_small(struct history *history, const char *path)
+{
+    struct stat info;
+    if (lstat(path, &info) == 0 && info.st_size > PATCH_MAX_FILE_BYTES)
+        return version_of_stat(&info);
+    return version_keep(history, path);
+}
+
+static bool add_files_of(struct history *history, const struct tree *tree, const char *repository,
+                         struct patch_files *files, struct err *err)
+{
+    struct arena *arena = history->arena;
+    AUTO(scratch_remove) struct scratch scratch = { history };
+    struct buf blobs = { arena };
+    const char *base = NULL;
+    VEC_EACH (entry, &tree->entries)
+        if (is_shown(entry) && equal(entry->repository, repository) && entry->base_blob &&
+            entry->base_mode != GIT_MODE_SUBMODULE)
+            checkout_list_blob(&blobs, entry->base_mode, entry->base_blob,
+                               path_below(path_join(arena, tree->root, entry->path), repository));
+    if (!checkout_blobs(&scratch, repository, buf_str(&blobs), &base, err))
+        return false;
+    VEC_EACH (entry, &tree->entries) {
+        if (!is_shown(entry) || !equal(entry->repository, repository))
+            continue;
+        const char *path = path_join(arena, tree->root, entry->path);
+        VEC_PUSH(arena, files,
+                 (struct patch_file){
+                     entry->path,
+                     version_if_small(history, path_join(arena, base, path_below(path, repository))),
+                     version_if_small(history, path) });
     }
-    struct buf added = { &scratch };
-    size_t count = 0;
-    for (struct str rest = text, line; str_next(&rest, '\n', &line); count++)
-        buf_printf(&added, "+%.*s\n", STR_ARG(line));
-    if (count)
-        buf_printf(diff, "--- /dev/null\n+++ %s\n@@ -0,0 +1,%zu @@\n%s%s", name, count, buf_cstr(&added),
-                   str_ends(text, STR("\n")) ? "" : "\\ No newline at end of file\n");
     return true;
-}
-
-/* Git applies no pathspec inside a submodule, so a secret file there takes the whole submodule with it. */
-static const char *path_to_exclude(const struct tree *tree, const char *secret)
-{
-    VEC_EACH (entry, &tree->entries)
-        if (starts_with(entry->content, "repository:") && path_within(secret, entry->path))
-            return entry->path;
-    return secret;
-}
-
-static struct process diff_of_tracked(struct arena *arena, const struct tree *tree)
-{
-    struct strings args = { 0 };
-    strings_add_list(arena, &args,
-                     LIST("--no-replace-objects", GIT_BARE_HUNKS, "diff", "--no-color", "--no-ext-diff",
-                          "--no-textconv", "--no-renames", "--relative", "--src-prefix=a/", "--dst-prefix=b/",
-                          "--submodule=diff", tree->base, "--", "."));
-    VEC_EACH (entry, &tree->entries)
-        if (!entry->untracked && is_secret_path(entry->path))
-            strings_add(arena, &args,
-                        format(arena, ":(exclude,literal)%s", path_to_exclude(tree, entry->path)));
-    struct process git = git_process(arena, tree->root, args.items);
-    git.max_output_bytes = DIFF_MAX_BYTES + 1;
-    return git;
 }
 
 bool tree_diff(struct arena *arena, const struct tree *tree, struct str *diff, bool *cut, struct err *err)
 {
-    struct process git = diff_of_tracked(arena, tree);
-    struct process_result result;
-    if (!process_run(arena, &git, &result, err))
+    AUTO(store_close) struct store store = { arena, snapshot_limits(arena, tree->root) };
+    struct history *history = NULL;
+    struct patch_files files = { 0 };
+    struct map repositories = { arena };
+    if (!store_open(&store, STORE_WRITE, err) ||
+        !history_open(&store, history_key(arena, tree->root), tree->root, &history, err))
         return false;
-    struct buf out = { arena };
-    buf_add(&out, result.out);
-    *cut = result.exit_code != 0;
     VEC_EACH (entry, &tree->entries)
-        if (entry->untracked && out.len <= DIFF_MAX_BYTES && !is_secret_path(entry->path))
-            *cut |= !add_new_file(&out, tree, entry);
-    if (out.len > DIFF_MAX_BYTES) {
-        /* Between lines, so that no half of a secret escapes the redactor. */
-        for (out.len = DIFF_MAX_BYTES; out.len && out.ptr[out.len - 1] != '\n';)
-            out.len--;
-        *cut = true;
-    }
-    *diff = buf_str(&out);
+        if (is_shown(entry) && map_add(&repositories, str_of(entry->repository)) &&
+            !add_files_of(history, tree, entry->repository, &files, err))
+            return false;
+    if (!patch_render(history, &files, PATCH_READABLE, diff, err))
+        return false;
+    *cut = diff->len > DIFF_MAX_BYTES;
+    VEC_EACH (file, &files)
+        *cut = *cut || file->left_out;
+    /* It is cut between lines, so that no half of a secret escapes the redactor. */
+    if (diff->len > DIFF_MAX_BYTES)
+        diff->len = str_after_last(str_slice(*diff, 0, DIFF_MAX_BYTES), '\n');
     return true;
 }

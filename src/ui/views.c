@@ -4,9 +4,9 @@
 #include "base/path.h"
 #include "dispatch/dispatch.h"
 #include "gate/owner/holds.h"
-#include "ledger/log.h"
 #include "ledger/reader.h"
 #include "run/packet.h"
+#include "view/log.h"
 
 #define MAX_SESSIONS 200
 #define MAX_RUNS 50
@@ -116,7 +116,7 @@ static void add_scores(struct call *call, const struct session_info *session, in
     AUTO(reader_close)
     struct reader reader = { .fd = -1,
                              .offset = MAX(session->bytes - bytes, 0),
-                             .filter = "\"composite_e4\"" };
+                             .query.kind = RECEIPT_SCORED };
     if (!reader_open(&reader, session->name, NULL))
         return;
     for (const struct json *receipt; (receipt = reader_next(&reader));) {

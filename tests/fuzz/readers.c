@@ -18,7 +18,6 @@
 #include "host/payload.h"
 #include "ledger/chain.h"
 #include "ledger/keys.h"
-#include "ledger/log.h"
 #include "ledger/reader.h"
 #include "ledger/redact.h"
 #include "ledger/state.h"
@@ -30,6 +29,7 @@
 #include "run/foreign.h"
 #include "run/legacy.h"
 #include "run/spec.h"
+#include "view/log.h"
 
 void read_json(struct arena *arena, struct str text)
 {

@@ -265,6 +265,8 @@ def test_a_full_disk_blocks_all_but_reads(dirty):
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers are shared libraries")
 def test_a_harmless_call_loads_no_library_and_starts_no_process(dirty):
     command = "git status && find . -name '*.py' | xargs grep -n x; sed -i s/a/b/ src/app.py; make > new.txt"
+    time.sleep(0.05)  # a file that is younger than a tick of the clock is read again
+    dirty.hook(command, status=0)
     trace = dirty.run(
         ["strace", "-f", TELOS, "hook", "codex"], stdin=dirty.event("Bash", {"command": command})
     ).stderr

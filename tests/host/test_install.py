@@ -33,9 +33,16 @@ def test_install_registers_each_host_in_its_own_form(box):
     assert "/hooks and trust" in box.telos("install", "all", "--summary").stdout
     program = str(box.home / COPY)
     hooks = {host: read(box, name)["hooks"] for host, name in HOOK_FILES.items()}
-    shared = {"PreToolUse", "PostToolUse", "SessionStart", "SessionEnd", "Stop"}
+    shared = {"PreToolUse", "PostToolUse", "SessionStart", "SessionEnd", "UserPromptSubmit", "Stop"}
     assert hooks["codex"].keys() == shared and hooks["claude"].keys() == shared | {"PostToolUseFailure"}
-    assert hooks["gemini"].keys() == {"BeforeTool", "AfterTool", "SessionStart", "SessionEnd", "AfterAgent"}
+    assert hooks["gemini"].keys() == {
+        "BeforeTool",
+        "AfterTool",
+        "SessionStart",
+        "SessionEnd",
+        "BeforeAgent",
+        "AfterAgent",
+    }
     for host in ("claude", "codex"):
         handler = {"type": "command", "command": f"{program} hook {host}", "timeout": 30}
         assert hooks[host]["PreToolUse"] == [{"hooks": [handler | {"onFailure": "block"}]}]
@@ -104,7 +111,7 @@ def test_json_settings_come_back_byte_for_byte(box, text):
     written = real.read_bytes().decode()
     remaining = iter(written)
     assert all(character in remaining for character in text)
-    assert written.count("bin/telos hook gemini") == 5
+    assert written.count("bin/telos hook gemini") == 6
     assert written.count("\r") == (written.count("\n") if "\r" in text else 0)
     assert statuses(box.json("install", "gemini")) == {"gemini": "up-to-date"}
     box.json("uninstall", "gemini")

@@ -1,9 +1,12 @@
 """The real Codex CLI and Gemini CLI, set up by `telos install`, against a scripted model."""
 
+import json
+
 import pytest
 
 from support.box import SANITIZED
 from support.hosts import Codex, Gemini
+from support.workplace import snapshot
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="slow; the hook's own tests cover the same payloads")
 
@@ -40,6 +43,22 @@ def test_an_agent_is_gated_and_recorded(repo, start):
     assert (receipts[0]["verb"], receipts[-1]["verb"]) == ("host.start", "host.end")
     assert repo.json("receipts", "verify")["verdict"] == "MATCH"
     assert enforced(repo) == [host.name]
+
+
+@pytest.mark.parametrize("start", [Codex, Gemini])
+def test_a_scripts_damage_is_told_to_the_model_and_rewound(repo, start):
+    host = start(repo)
+    repo.write({"src/app.py": "print('unsaved work')\n", "notes/plan.md": "only here\n"})
+    repo.write({"clean.sh": "git show HEAD:src/app.py > src/app.py; rm -rf notes\n"})
+    before = snapshot(repo.project)
+    turn = host.run(host.shell("bash clean.sh"), host.create("new.txt", "hello"), prompt="Tidy up.")
+    assert not (repo.project / "notes").exists()
+    heard = json.dumps(turn.requests[-1])
+    assert "notes/plan.md (deleted)" in heard and "telos undo r_" in heard
+    assert "turn 1   Tidy up." in repo.telos("log", "--summary").stdout
+    assert [file["path"] for file in repo.json("diff")["files"]] == ["new.txt", "notes/plan.md", "src/app.py"]
+    repo.telos("rewind")
+    assert snapshot(repo.project) == before
 
 
 def test_doctor_tells_that_codex_skipped_an_untrusted_hook(repo):

@@ -9,11 +9,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from support.agent import Agent
 from support.box import TELOS, TOOLS
 from support.limits import MIB, release_only, stand_in
 from support.loopback import request
 from support.mcp import Mcp
-from support.workplace import act, decision
+from support.workplace import decision
 
 pytestmark = release_only
 
@@ -71,20 +72,32 @@ def test_the_time_to_decide(repo):
     assert late.returncode == 2 and "within 20 seconds" in late.stderr
 
 
-def test_what_is_saved_for_one_act(repo):
-    repo.sh("mkdir many && cd many && seq 19999 | xargs touch && truncate -s 256M ../large")
-    assert rules_of(repo, "rm -r many") == rules_of(repo, "rm large") == ["loss.unsaved"]
-    repo.sh("touch many/last && truncate -s +1 large")
-    assert rules_of(repo, "rm -r many") == rules_of(repo, "rm large") == ["loss.unsaved", "loss.too-large"]
+def test_unsaved_bytes_that_one_call_destroys(repo):
+    repo.sh("truncate -s 256M large")
+    assert rules_of(repo, "rm large") == ["loss.unsaved"]
+    repo.sh("truncate -s +1 large")
+    assert rules_of(repo, "rm large") == ["loss.unsaved", "loss.too-large"]
 
 
-def test_receipts_searched_for_own_work(repo):
-    assert act(repo, "echo mine >notes.txt") == "allow"
-    filler = json.dumps(repo.receipts()[-1] | {"action_digest": "0"}, separators=(",", ":")) + "\n"
-    for more, wanted in ((50_000 - 2, 0), (1, 2)):
-        with repo.ledger().open("a") as ledger:
-            ledger.write(filler * more)
-        assert repo.run([*CAPPED, "explain", "rm notes.txt", "--session", "s1"]).returncode == wanted
+@pytest.mark.slow
+def test_unsaved_files_that_one_call_destroys_and_entries_in_a_folder(repo):
+    repo.sh("mkdir many && cd many && seq 100000 | xargs touch")
+    assert rules_of(repo, "rm -r many") == ["loss.unsaved"]
+    assert Agent(repo).prompt().heard == {}
+    repo.sh("touch many/last && mv many more")
+    assert rules_of(repo, "rm -r more") == ["loss.unsaved", "loss.too-large"]
+    assert "more (too large to scan)" in Agent(repo).prompt().heard["systemMessage"]
+
+
+def test_a_file_in_a_diff_and_a_prompt(repo):
+    agent = Agent(repo).prompt("word " * MIB)
+    assert len(repo.body(repo.receipts()[0])["prompt"].encode()) <= MIB
+    agent.program(f"yes | head -c {16 * MIB} >fits; yes | head -c {16 * MIB + 1} >past")
+    fits, past = repo.json("diff", "--stat")["files"]
+    assert fits["added"] == 8 * MIB and past["not_shown"] == "too large to show"
+    with Mcp(repo) as client:
+        diff = client.call("telos_diff")["structuredContent"]
+    assert diff["truncated"] and 23 * 1024 < len(diff["patch"]) <= 24 * 1024
 
 
 def test_a_receipt(repo):

@@ -2,12 +2,15 @@
 
 import itertools
 import json
+import os
 import shutil
 
 import pytest
 
+from support.agent import Agent, git_state
 from support.box import SANITIZED, TELOS
 from support.runs import Project
+from support.workplace import snapshot
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the leak checker cannot run under strace")
 CALLS = [
@@ -73,6 +76,41 @@ def test_an_interrupted_undo_can_be_repeated(repo, faults):
         if done.returncode:
             repo.telos("undo", act, status=None)
         assert [(repo.project / "notes" / name).read_text() for name in "ab"] == [WORK, WORK * 2]
+        assert_ledgers_hold(repo)
+
+
+def test_an_interrupted_rewind_can_be_finished_or_undone(repo, faults):
+    lines = "".join(f"{n}\n" for n in range(9))
+    repo.write({"notes/a": WORK, "both": lines})
+    agent = Agent(repo).prompt()
+    agent.program("rm -r notes; sed -i s/1/one/ both; echo x > new; git add new; git commit -qm new")
+    repo.sh("sed -i s/7/seven/ both")
+    damaged = snapshot(repo.project), git_state(repo)
+    for number, done in enumerate(faults("rewind")):
+        if number % 2:
+            if (snapshot(repo.project), git_state(repo)) != damaged:
+                repo.telos("undo")
+            assert (snapshot(repo.project), git_state(repo)) == damaged
+        if done.returncode or number % 2:
+            repo.telos("rewind", status=None)
+        assert sorted(os.listdir(repo.project)) == [".git", ".gitignore", "README.md", "both", "notes", "src"]
+        assert (repo.project / "notes/a").read_text() == WORK and repo.sh("git log --format=%s") == "one\n"
+        assert (repo.project / "both").read_text() == lines.replace("7", "seven")
+
+
+def test_a_fault_after_a_call_loses_nothing_that_was_saved_before_it(repo, faults):
+    repo.write({"notes/a": WORK})
+    call = Agent(repo).prompt().begin("Bash", command="./program")
+    repo.sh("rm -r notes; echo x > new")
+    for _ in faults(
+        "hook",
+        "claude",
+        stdin=repo.event(
+            call["tool_name"], call["tool_input"], "PostToolUse", tool_use_id=call["tool_use_id"]
+        ),
+    ):
+        repo.telos("rewind")
+        assert os.listdir(repo.project / "notes") == ["a"] and not (repo.project / "new").exists()
         assert_ledgers_hold(repo)
 
 

@@ -81,7 +81,7 @@ def test_twenty_kinds_of_secret_reach_no_record(planted):
     assert "REDACTED" in records["context-pack widget"]
     files = [*planted.state.rglob("*"), *(planted.project / ".telos").rglob("*")]
     # Copies for undo are the user's own files, whole, and a cached page is no record.
-    files = [path for path in files if path.is_file() and not {"saved", "cache"} & set(path.parts)]
+    files = [path for path in files if path.is_file() and not {"snapshots", "cache"} & set(path.parts)]
     records |= {str(path): path.read_text(errors="replace") for path in files}
     assert any("/proofs/" in name for name in records)
     assert leaks(records) == []

@@ -45,6 +45,18 @@ bool os_sync_data(int fd)
     return fcntl(fd, F_FULLFSYNC) == 0 || fsync(fd) == 0;
 }
 
+void os_sync_file_system(int fd)
+{
+    (void)fd;
+    sync();
+}
+
+bool os_clone_file(int from, int to)
+{
+    (void)from, (void)to;
+    return false;
+}
+
 void os_die_with_parent(int signal)
 {
     (void)signal;
@@ -74,6 +86,8 @@ int64_t os_birth_ns(const char *path)
 
 #else
 
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 
 const char *os_executable_path(struct arena *arena)
@@ -87,6 +101,16 @@ const char *os_executable_path(struct arena *arena)
 bool os_sync_data(int fd)
 {
     return fdatasync(fd) == 0;
+}
+
+void os_sync_file_system(int fd)
+{
+    syncfs(fd);
+}
+
+bool os_clone_file(int from, int to)
+{
+    return ioctl(to, FICLONE, from) == 0;
 }
 
 void os_die_with_parent(int signal)

@@ -19,6 +19,12 @@ const char *os_executable_path(struct arena *arena);
 /* Flushes a file's content to the disk. False with errno set. */
 bool os_sync_data(int fd);
 
+/* Flushes everything on the file system that fd is on. */
+void os_sync_file_system(int fd);
+
+/* Makes the empty file `to` share the blocks of `from`, where the file system can. */
+bool os_clone_file(int from, int to);
+
 /* A pipe, or a pair of connected stream sockets, that closes on exec. False with errno set. */
 bool os_pipe(int fds[2]);
 bool os_socket_pair(int fds[2]);

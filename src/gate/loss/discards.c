@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "gate/loss/survey.h"
 
+#define MAX_PATHSPECS 500
+
 /* An untracked file is in the way of a checkout only if the commit has one of that name. */
 static struct map paths_in_commit(struct arena *arena, const struct git_status *status, const char *commit)
 {
@@ -17,7 +19,7 @@ static struct map paths_in_commit(struct arena *arena, const struct git_status *
     VEC_EACH (entry, &status->entries.entries)
         if (((const struct status_entry *)entry->value)->state == FILE_UNTRACKED)
             strings_add(arena, &args, str_dup(arena, entry->key));
-    if (args.count > fixed + MAX_CLEAN_FILES)
+    if (args.count > fixed + MAX_PATHSPECS)
         args.items[fixed] = NULL;
     if (args.count > fixed && git_run(arena, status->root, args.items, &output, NULL))
         for (struct str name; str_next(&output, '\0', &name);)
@@ -38,15 +40,9 @@ void judge_discard(struct survey *survey, const struct discard *discard)
     struct git_status status =
         status_read(arena, discard->folder, discard->pathspecs,
                     brings_files || discard->with_untracked ? STATUS_UNTRACKED : STATUS_TRACKED);
-    struct walk walk = { .survey = survey,
-                         .fate = ACCESS_OVERWRITE,
-                         .command = discard->command,
-                         .zone = ZONE_PROJECT,
-                         .status = &status,
-                         .rule = discard->kept ? "" : NULL };
     if (!status.root || !is_folder(discard->folder) ||
         (zone_of(survey->places, status.root) == ZONE_TEMP &&
-         is_born_in_session(&survey->ownership, path_join(arena, status.root, ".git"))))
+         is_own_repository(&survey->ownership, status.root, true)))
         return;
     if (!status.known)
         effects_find(survey->effects, "shell.unknown-target", status.failure, discard->command);
@@ -65,9 +61,15 @@ void judge_discard(struct survey *survey, const struct discard *discard)
             (entry->staged_only && !discard->source) || lstat(path, &info) != 0 || S_ISDIR(info.st_mode) ||
             survey_is_full(survey))
             continue;
-        effects_access(
-            survey->effects,
-            (struct access){ .kind = ACCESS_OVERWRITE, .path = path, .command = discard->command });
+        struct access access = { .kind = ACCESS_OVERWRITE, .path = path, .command = discard->command };
+        effects_access(survey->effects, access);
+        struct walk walk = { .survey = survey,
+                             .access = &access,
+                             .zone = ZONE_PROJECT,
+                             .status = &status,
+                             .is_named = discard->pathspecs.count &&
+                                         action_spells(survey->ownership.action, path_name(path)),
+                             .is_settled = discard->kept };
         judge_file(&walk, path, &info, *entry);
     }
 }

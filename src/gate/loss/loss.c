@@ -1,67 +1,105 @@
 #include "gate/loss/loss.h"
 
+#include <limits.h>
+
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "gate/loss/survey.h"
 #include "gate/paths.h"
+#include "snapshot/products.h"
 
-#define MAX_MOVED_BYTES (16 * (int64_t)MIB)
-
-static void save_tree(const struct walk *walk, const char *path, int64_t max_bytes)
+static enum foresight foresight_of_access(enum access_kind kind)
 {
-    struct stat info;
-    struct strings names = { 0 };
-    if (lstat(path, &info) != 0 || is_build_product(path_name(path)) ||
-        walk->survey->saving->bytes + info.st_size > max_bytes)
-        return;
-    if (S_ISREG(info.st_mode) || S_ISLNK(info.st_mode) || S_ISDIR(info.st_mode))
-        walk_save(walk, path, &info, !S_ISDIR(info.st_mode));
-    LIST_EACH (name, S_ISDIR(info.st_mode) && folder_list(walk->survey->arena, path, &names, NULL)
-                         ? names.items
-                         : NULL)
-        save_tree(walk, path_join(walk->survey->arena, path, name), max_bytes);
+    if (kind >= ACCESS_OVERWRITE)
+        return FORESEEN_LOSS;
+    return kind >= ACCESS_MOVE ? FORESEEN_EDIT : FORESEEN_TOUCH;
 }
 
-/* Edits and moves destroy nothing, so they are saved where that is cheap, and git is not asked. */
-static void save_change(struct survey *survey, const struct access *access)
+static bool is_worth_covering(const struct places *places, const char *path)
 {
-    struct walk walk = { survey, access->kind, access->command };
-    bool moves = access->kind == ACCESS_MOVE;
-    if (zone_of(survey->places, access->path) > ZONE_PROJECT || ends_with(access->path, ".log") ||
-        survey_is_full(survey))
-        return;
-    if (moves ? is_small_tree(survey->arena, access->path, MAX_CLEAN_FILES) : is_file(access->path))
-        save_tree(&walk, access->path,
-                  moves ? MIN(MAX_MOVED_BYTES, survey->saving->max_bytes) : survey->saving->max_bytes);
+    LIST_EACH (kernels, LIST("/proc", "/sys", "/dev"))
+        if (path_within(path, kernels) && zone_of(places, path) != ZONE_PROJECT)
+            return false;
+    if (zone_of(places, path) > ZONE_PROJECT || is_vital_folder(path))
+        return false;
+    return !is_folder(path) || !is_build_product(place_name(places, path));
 }
 
-void find_losses(const struct places *places, const char *session, struct effects *effects,
-                 struct saving *saving)
+/* The folders that a new file needs are made with it, so the topmost of them is named too. */
+static void name_missing_parents(struct survey *survey, const char *path)
+{
+    const char *topmost = NULL;
+    for (const char *folder = path_parent(survey->arena, path); strlen(folder) > 1 && !file_exists(folder);
+         folder = path_parent(survey->arena, folder))
+        topmost = folder;
+    if (topmost)
+        survey_name(survey, topmost, FORESEEN_TOUCH, true);
+}
+
+static void name_changes(struct survey *survey)
+{
+    VEC_EACH (access, &survey->effects->accesses) {
+        if (access->kind == ACCESS_READ || strlen(access->path) >= PATH_MAX ||
+            !is_worth_covering(survey->places, access->path))
+            continue;
+        bool is_new = !file_exists(access->path);
+        survey_name(survey, access->path, foresight_of_access(access->kind),
+                    is_new || (access->recursive && access->kind >= ACCESS_MOVE));
+        if (is_new)
+            name_missing_parents(survey, access->path);
+    }
+}
+
+static void check_room(struct survey *survey)
+{
+    struct arena *arena = survey->arena;
+    const struct store *store = &survey->ownership.store;
+    int64_t limit = store->limits.max_file_bytes;
+    if (survey_is_full(survey))
+        effects_find(survey->effects, "loss.too-large",
+                     format(arena, "more than %d files", MAX_SURVEYED_FILES), NO_COMMAND);
+    else if (survey->uncopied_bytes > limit)
+        effects_find(survey->effects, "loss.too-large",
+                     format(arena, "%s, where undo.max_action_size is %s",
+                            text_bytes(arena, (uint64_t)survey->uncopied_bytes),
+                            text_bytes(arena, (uint64_t)limit)),
+                     NO_COMMAND);
+    else if (survey->uncopied_bytes > store_room(store))
+        effects_find(
+            survey->effects, "loss.store-full",
+            format(arena, "undo.max_size is %s", text_bytes(arena, (uint64_t)store->limits.max_bytes)),
+            NO_COMMAND);
+}
+
+static void survey_close(struct survey *survey)
+{
+    store_close(&survey->ownership.store);
+}
+
+void find_losses(const struct places *places, const struct action *action, struct store_limits limits,
+                 struct effects *effects, struct stakes *stakes)
 {
     struct arena *arena = places->arena;
+    AUTO(survey_close)
     struct survey survey = { .arena = arena,
                              .places = places,
                              .effects = effects,
-                             .saving = saving,
-                             .ownership = { arena, session },
+                             .stakes = stakes,
+                             .ownership = { arena, action, { arena, limits } },
                              .statuses = { arena },
-                             .listed = { arena },
+                             .counted = { arena },
                              .moved = { arena } };
-    VEC_EACH (access, &effects->accesses)
+    VEC_EACH (access, &effects->accesses) {
         if (access->kind >= ACCESS_OVERWRITE)
             judge_destruction(&survey, access);
         else if (access->kind == ACCESS_MOVE)
             map_add(&survey.moved, str_of(access->path));
+    }
     for (size_t i = 0, count = effects->discards.count; i < count; i++)
         judge_discard(&survey, &effects->discards.items[i]);
-    VEC_EACH (ref, &effects->lost_refs) {
-        effects_find(effects, "loss.history", ref->label, ref->command);
-        VEC_PUSH(arena, &saving->refs, *ref);
-    }
-    saving->destructive = saving->files.count || saving->trees.count || saving->refs.count;
-    if (survey_is_full(&survey) || saving->bytes > saving->max_bytes)
-        effects_find(effects, "loss.too-large", saving_size_text(arena, saving), NO_COMMAND);
-    VEC_EACH (access, &effects->accesses)
-        if (access->kind == ACCESS_EDIT || access->kind == ACCESS_MOVE)
-            save_change(&survey, access);
+    VEC_EACH (ref, &effects->lost_refs)
+        judge_lost_ref(&survey, ref);
+    check_room(&survey);
+    name_changes(&survey);
 }

@@ -1,12 +1,21 @@
-/* What the destroying effects of an action would cost, and what to save before it runs. */
+/* What the destroying effects of an action would cost, and what its snapshot must cover. */
 #pragma once
 
+#include "gate/action.h"
+#include "gate/effects.h"
 #include "gate/places.h"
-#include "gate/undo/store.h"
+#include "snapshot/store/store.h"
+
+struct stakes {
+    struct named_paths named;   /* the paths that the action is foreseen to change */
+    struct strings sole_copies; /* files that it would destroy, which git does not have */
+    bool destructive;           /* it would destroy something that no build makes */
+    bool runs_telos;
+};
 
 /*
- * What git can restore, what a build makes, caches, temp files and the session's own work may go.
- * Everything else becomes a finding. `session` may be NULL, and then nothing is its own.
+ * What git can restore, what a build makes, caches, temp files and the session's own work may go. Everything
+ * else becomes a finding. It changes nothing. Without a session, nothing is the action's own.
  */
-void find_losses(const struct places *places, const char *session, struct effects *effects,
-                 struct saving *saving);
+void find_losses(const struct places *places, const struct action *action, struct store_limits limits,
+                 struct effects *effects, struct stakes *stakes);

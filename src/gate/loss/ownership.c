@@ -1,114 +1,151 @@
 #include "gate/loss/ownership.h"
 
-#include <fcntl.h>
-
-#include "base/file.h"
+#include "base/encoding.h"
+#include "base/git.h"
 #include "base/os/os.h"
-#include "base/sha256.h"
-#include "gate/undo/store.h"
-#include "ledger/reader.h"
-#include "ledger/state.h"
+#include "base/path.h"
+#include "ledger/calls.h"
+#include "snapshot/snapshot.h"
 
-/* How far back a session's own work is recognised. Beyond it, work counts as someone else's. */
-#define MAX_RECEIPTS 50000
-#define MAX_COMPARED_BYTES (16 * MIB)
+#define MAX_FILTERED_BYTES (64 * (int64_t)MIB)
 
-/*
- * Files get their times from a clock that lags by up to a tick, so we read that same clock. Setting a
- * time that was just looked at makes Linux 6.13 and later use the exact clock, for every later file too.
- */
-int64_t file_clock_us(struct arena *arena)
+struct history *ownership_history(struct ownership *ownership)
 {
-    AUTO(fd_close) int fd = -1;
-    struct stat info = { 0 };
-    if (!state_open(arena, "clock", O_WRONLY | O_CREAT, &fd, NULL) || fstat(fd, &info) != 0 ||
-        futimens(fd, NULL) != 0 || fstat(fd, &info) != 0 || futimens(fd, NULL) != 0 || fstat(fd, &info) != 0)
-        return 0;
-    return os_modified_ns(&info) / 1000;
+    if (ownership->has_looked)
+        return ownership->history;
+    const struct action *action = ownership->action;
+    struct history *history = NULL;
+    struct recorded_call enclosing;
+    ownership->has_looked = true;
+    ownership->session = action->session;
+    ownership->committed_blobs.arena = ownership->over_sessions.arena = ownership->arena;
+    if (!store_open(&ownership->store, STORE_READ, NULL) ||
+        !history_open(&ownership->store, history_key(ownership->arena, action->project), NULL, &history,
+                      NULL))
+        return NULL;
+    if (!action->host && action->session && snapshot_enclosing_call(history, &enclosing))
+        ownership->session = enclosing.session;
+    return ownership->history = history;
 }
 
-static void load(struct ownership *ownership)
+static bool is_over(struct ownership *ownership, const char *session)
 {
-    struct arena *arena = ownership->arena;
-    AUTO(reader_close) struct reader reader = { .fd = -1, .filter = "ed_us\":" };
-    ownership->loaded = true;
-    if (!ownership->session || !reader_open(&reader, ownership->session, NULL))
-        return;
-    struct map closings = { arena }; /* by action digest: the end of the call whose start comes next */
-    const struct json *receipt = NULL;
-    reader.offset = reader.size;
-    for (int i = 0; i < MAX_RECEIPTS && (receipt = reader_previous(&reader)); i++) {
-        struct map_entry *closing =
-            map_entry(&closings, str_of(str_dup(arena, json_get_str(receipt, "action_digest"))));
-        if (json_get(receipt, "closed_us")) {
-            closing->value = json_copy(arena, json_get(receipt, "closed_us"));
+    struct map_entry *known = map_find(&ownership->over_sessions, str_of(session));
+    if (!known) {
+        known = map_entry(&ownership->over_sessions, str_of(session));
+        known->value = session_is_over(session, SESSION_IDLE_MS) ? ownership : NULL;
+    }
+    return known->value;
+}
+
+enum claim claim_of_authors(struct ownership *ownership, const struct authors *authors)
+{
+    enum claim claim = authors->has_owner || !ownership->session ? CLAIM_OWNER : CLAIM_OWN;
+    LIST_EACH (session, authors->sessions.items) {
+        if (claim == CLAIM_OWNER || equal(session, ownership->session))
             continue;
-        }
-        if (closing->value && json_get_int(receipt, "opened_us", 0))
-            VEC_PUSH(arena, &ownership->windows,
-                     (struct window){ json_get_int(receipt, "opened_us", 0), json_int(closing->value, 0) });
-        closing->value = NULL;
-        if (json_get(receipt, "saved_sha256"))
-            strings_add(arena, &ownership->saving_receipts,
-                        str_dup(arena, json_get_str(receipt, "receipt_id")));
+        enum claim theirs = is_over(ownership, session) ? CLAIM_EARLIER_SESSION : CLAIM_NEIGHBOUR;
+        claim = MAX(claim, theirs);
     }
+    return claim;
 }
 
-static bool in_window(struct ownership *ownership, int64_t time_us)
+/* ORIG_HEAD is where the branch was before a rebase, a merge or a reset. */
+static const struct map *committed_blobs(struct ownership *ownership, const char *root)
 {
-    if (!ownership->loaded)
-        load(ownership);
-    VEC_EACH (window, &ownership->windows)
-        if (time_us >= window->opened_us && time_us < window->closed_us)
-            return true;
-    return false;
-}
-
-bool is_born_in_session(struct ownership *ownership, const char *path)
-{
-    return in_window(ownership, os_birth_ns(path) / 1000);
-}
-
-static void index_saved_files(struct ownership *ownership)
-{
-    struct arena *arena = ownership->arena;
-    ownership->earlier.arena = arena;
-    LIST_EACH (id, ownership->saving_receipts.items) {
-        struct json *manifest = NULL;
-        JSON_EACH (entry, store_manifest(arena, id, &manifest, NULL) ? json_get(manifest, "entries") : NULL) {
-            struct map_entry *history =
-                map_entry(&ownership->earlier, str_of(entry_text(arena, entry, "path")));
-            history->value = history->value ? history->value : json_new_array(arena);
-            json_set_cstr(entry, "act", id);
-            json_push(history->value, entry);
-        }
+    struct map_entry *slot = map_entry(&ownership->committed_blobs, str_of(root));
+    if (slot->value)
+        return slot->value;
+    struct map *blobs = slot->value = ARENA_NEW(ownership->arena, struct map);
+    blobs->arena = ownership->arena;
+    LIST_EACH (commit, LIST("HEAD", "ORIG_HEAD")) {
+        struct str records = { 0 }, record, mode, type, id;
+        if (!git_run(ownership->arena, root, LIST("ls-tree", "-rz", commit), &records, NULL))
+            continue;
+        while (str_next(&records, '\0', &record))
+            if (str_next_word(&record, &mode) && str_next_word(&record, &type) && str_next_word(&record, &id))
+                map_add(blobs, id);
     }
+    return blobs;
 }
 
-static bool was_clean(const struct json *saved, const char *head_blob)
+/* A checkout may differ from its blob, through line endings or a filter, so git is asked to convert it. */
+static bool converts_to(struct ownership *ownership, const struct version *version, const char *root,
+                        const char *path, const char *blob)
 {
-    AUTO(arena_release) struct arena scratch = { 0 };
-    struct str content;
-    return head_blob && json_get_int(saved, "size", INT64_MAX) <= (int64_t)MAX_COMPARED_BYTES &&
-           store_content(&scratch, json_get_cstr(saved, "act"), saved, &content, NULL) &&
-           is_git_blob_id(content, head_blob);
+    struct process git = git_process(ownership->arena, root, LIST("hash-object", "--stdin", "--path", path));
+    struct str id;
+    return version->size <= MAX_FILTERED_BYTES &&
+           history_read(ownership->history, version, &git.input, NULL) &&
+           git_finish(ownership->arena, &git, &id, NULL) && str_eq(str_trim(id), str_of(blob));
 }
 
-bool is_own_file(struct ownership *ownership, const char *path, const struct stat *info,
-                 const struct status_entry *entry)
+static bool was_committed(struct ownership *ownership, const struct version *version, const char *path,
+                          const struct git_status *status)
 {
-    if (!in_window(ownership, os_modified_ns(info) / 1000))
+    const char *head_blob = status_of(status, path).head_blob;
+    if (head_blob && converts_to(ownership, version, status->root, path_below(path, status->root), head_blob))
+        return true;
+    return map_find(committed_blobs(ownership, status->root),
+                    str_of(hex_encode(ownership->arena, BYTES(version->blob_id))));
+}
+
+enum claim claim_on(struct ownership *ownership, const char *path, const struct stat *info,
+                    const struct git_status *status)
+{
+    struct history *history = ownership_history(ownership);
+    struct version version;
+    if (!history || !version_on_disk(history, path, info, &version))
+        return CLAIM_OWNER;
+    struct authors authors = version_authors(history, &version, status_of(status, path).head_blob);
+    if (authors.has_owner && authors.was_touched && status && status->known &&
+        was_committed(ownership, &authors.owners, path, status))
+        authors.has_owner = false;
+    if (authors.has_owner && owners_version_was_replaced(history, &authors))
+        authors.has_owner = false;
+    return claim_of_authors(ownership, &authors);
+}
+
+bool is_made_by_session(struct ownership *ownership, const char *path, const struct stat *info)
+{
+    struct history *history = ownership_history(ownership);
+    struct version version;
+    if (!history || !version_on_disk(history, path, info, &version))
         return false;
-    if (!ownership->earlier.arena)
-        index_saved_files(ownership);
-    /* Back through the session's edits, each of which must have found the file as the one before left it. */
-    int64_t born_us = os_birth_ns(path) / 1000;
-    JSON_EACH (saved, map_get(&ownership->earlier, str_of(path))) {
-        if (among(json_get_cstr(saved, "fate"), "overwrite delete") || was_clean(saved, entry->head_blob))
+    struct authors authors = version_authors(history, &version, NULL);
+    return claim_of_authors(ownership, &authors) == CLAIM_OWN;
+}
+
+bool is_own_repository(struct ownership *ownership, const char *root, bool in_temp_folder)
+{
+    const char *path = path_join(ownership->arena, root, ".git");
+    struct stat info;
+    if (lstat(path, &info) == 0 && is_made_by_session(ownership, path, &info))
+        return true;
+    /* Test suites leave repositories in temp folders, where no snapshot looks. */
+    return in_temp_folder && ownership->session &&
+           session_was_in_call(ownership->session, os_birth_ns(path) / 1000000);
+}
+
+static bool ends_name(char c)
+{
+    return !c || is_space(c) || is_one_of(c, "/'\";&|()<>");
+}
+
+bool action_spells(const struct action *action, const char *name)
+{
+    if (action->kind != ACTION_SHELL)
+        return true;
+    struct str text = action->text, wanted = str_of(name);
+    for (size_t at = 0, found;
+         wanted.len && (found = str_find(str_from(text, at), wanted)) != STR_NOT_FOUND;) {
+        size_t start = at + found, end = start + wanted.len;
+        bool opens_pattern =
+            end + 1 < text.len && text.ptr[end] == '/' && is_one_of(text.ptr[end + 1], "*?[");
+        if ((!start || ends_name(text.ptr[start - 1])) && (end == text.len || ends_name(text.ptr[end])) &&
+            !opens_pattern)
             return true;
-        if (!in_window(ownership, json_get_int(saved, "modified_us", 0)))
-            return false;
-        born_us = json_get_int(saved, "born_us", 0);
+        at = start + 1;
     }
-    return entry->conflicted || (!entry->head_blob && in_window(ownership, born_us));
+    return false;
 }

@@ -1,30 +1,45 @@
-/* Whether a file is this session's own work, by when it was made and what was saved before each edit. */
+/* Whether the action's session may destroy something unasked, by whose work the snapshots say that it is. */
 #pragma once
 
-#include <sys/stat.h>
-
-#include "base/json.h"
+#include "gate/action.h"
 #include "gate/loss/status.h"
+#include "snapshot/author.h"
 
-/* From just before a tool call to its after-event, in microseconds since 1970. */
-struct window {
-    int64_t opened_us, closed_us;
-};
+/* A session that has been silent this long is no longer a running neighbour. */
+#define SESSION_IDLE_MS (2 * HOUR_MS)
 
-/* Start one as `{ arena, session }`. The ledger is read at the first question. */
+/* Start one as `{ arena, action, { arena, limits } }`, and close its store. */
 struct ownership {
     struct arena *arena;
+    const struct action *action;
+    struct store store;
+
+    bool has_looked;
+    struct history *history;
     const char *session;
-    bool loaded;
-    VEC(struct window) windows;
-    struct strings saving_receipts; /* newest first */
-    struct map earlier;             /* by path: what was saved of it, newest first */
+    struct map committed_blobs; /* by repository root: the set of ids in HEAD and ORIG_HEAD */
+    struct map over_sessions;   /* by name: not NULL if it has ended or is long idle */
 };
 
-bool is_own_file(struct ownership *ownership, const char *path, const struct stat *info,
-                 const struct status_entry *entry);
-/* Whether it came into being during one of the session's calls. */
-bool is_born_in_session(struct ownership *ownership, const char *path);
+enum claim {
+    CLAIM_OWN,
+    CLAIM_EARLIER_SESSION, /* it may be removed by name, but not swept away */
+    CLAIM_NEIGHBOUR,       /* a session that is still running */
+    CLAIM_OWNER,
+};
 
-/* A time after that of every file so far, and not after that of any file from now on. */
-int64_t file_clock_us(struct arena *arena);
+/* The project's history, opened at the first question. NULL if it has none. */
+struct history *ownership_history(struct ownership *ownership);
+
+/* The strongest claim among these authors. */
+enum claim claim_of_authors(struct ownership *ownership, const struct authors *authors);
+/* The same for a file or folder as it is now. Without a status, git is taken to have none of it. */
+enum claim claim_on(struct ownership *ownership, const char *path, const struct stat *info,
+                    const struct git_status *status);
+
+/* Whether the session made it from nothing, which can be told without git. */
+bool is_made_by_session(struct ownership *ownership, const char *path, const struct stat *info);
+bool is_own_repository(struct ownership *ownership, const char *root, bool in_temp_folder);
+
+/* Whether the action's own words have the name, so that no pattern or search found it. */
+bool action_spells(const struct action *action, const char *name);

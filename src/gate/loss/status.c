@@ -40,6 +40,18 @@ static void add_hidden(struct git_status *status, struct str tagged, enum status
     }
 }
 
+/* Of a folder that it cannot open, git only warns. */
+static void add_unreadable(struct git_status *status, struct str warnings)
+{
+    for (struct str line; str_next_line(&warnings, &line);) {
+        if (!str_skip(&line, STR("warning: could not open directory '")))
+            continue;
+        struct status_entry *entry = ARENA_NEW(status->entries.arena, struct status_entry);
+        entry->state = FILE_UNTRACKED;
+        map_entry(&status->entries, str_slice(line, 0, str_after_last(line, '/')))->value = entry;
+    }
+}
+
 static const char *const *git_args(struct arena *arena, const char *const *words, struct strings pathspecs,
                                    enum status_scope scope)
 {
@@ -70,20 +82,22 @@ struct git_status status_read(struct arena *arena, const char *folder, struct st
     struct process git = git_process(arena, folder, git_args(arena, words, pathspecs, scope));
     git.timeout_ms = STATUS_TIMEOUT_MS;
     struct git_job tags;
-    struct str output, tagged;
+    struct process_result listed = { 0 };
+    struct str tagged;
     struct err err = { 0 };
     if (git_start(arena, folder, git_args(arena, LIST("ls-files", "-vz", "--full-name"), pathspecs, scope),
                   &tags, &err))
         status.known =
-            git_collect(arena, &tags, git_finish(arena, &git, &output, &err) ? &tagged : NULL, &err);
+            git_collect(arena, &tags, git_complete(arena, &git, &listed, &err) ? &tagged : NULL, &err);
     if (!status.known) {
         status.failure = format(arena, "%.*s", (int)strcspn(err.message, "\n"), err.message);
         return status;
     }
-    for (struct str record; str_next(&output, '\0', &record);)
+    for (struct str record; str_next(&listed.out, '\0', &record);)
         if (record.len && is_one_of(*record.ptr, "1u?!"))
             add_record(&status, record);
     add_hidden(&status, tagged, scope);
+    add_unreadable(&status, listed.err);
     return status;
 }
 

@@ -1,8 +1,17 @@
 #include "gate/loss/survey.h"
 
+#include "snapshot/author.h"
+
 bool survey_is_full(const struct survey *survey)
 {
-    return survey->saving->files.count > SAVING_MAX_FILES;
+    return survey->counted.entries.count > MAX_SURVEYED_FILES;
+}
+
+void survey_name(struct survey *survey, const char *path, enum foresight foresight, bool recursive)
+{
+    const struct named_path *last = VEC_LAST(&survey->stakes->named);
+    if (!last || !equal(last->path, path) || last->foresight != foresight)
+        VEC_PUSH(survey->arena, &survey->stakes->named, (struct named_path){ path, foresight, recursive });
 }
 
 void walk_lose(const struct walk *walk, const char *rule, const char *path, const char *why)
@@ -10,27 +19,24 @@ void walk_lose(const struct walk *walk, const char *rule, const char *path, cons
     struct survey *survey = walk->survey;
     const char *detail = format(survey->arena, "%s (%s)", place_name(survey->places, path), why);
     VEC_PUSH(survey->arena, &survey->effects->findings,
-             (struct gate_finding){ .rule = rule, .detail = detail, .command = walk->command, .path = path });
+             (struct gate_finding){
+                 .rule = rule, .detail = detail, .command = walk->access->command, .path = path });
 }
 
-void walk_save(const struct walk *walk, const char *path, const struct stat *info, bool sole)
+void walk_destroy(const struct walk *walk, const char *path, const struct stat *info)
 {
     struct survey *survey = walk->survey;
-    struct map_entry *listed = map_entry(&survey->listed, str_of(path));
-    if (!listed->value) {
-        listed->value = ARENA_NEW(survey->arena, size_t);
-        *(size_t *)listed->value = survey->saving->files.count;
-        VEC_PUSH(survey->arena, &survey->saving->files, (struct saved_file){ path, walk->fate, sole });
-        survey->saving->bytes += S_ISREG(info->st_mode) ? info->st_size : 0;
-    }
-    /* `rm f && echo > f` leaves a file where it deleted one. */
-    struct saved_file *file = &survey->saving->files.items[*(size_t *)listed->value];
-    if (file->fate != walk->fate)
-        file->fate = MAX(file->fate, walk->fate) >= ACCESS_OVERWRITE ? ACCESS_OVERWRITE : ACCESS_EDIT;
-}
-
-void walk_leave_to_git(const struct walk *walk, const char *path)
-{
-    VEC_PUSH(walk->survey->arena, &walk->survey->saving->trees,
-             (struct saved_tree){ walk->status->root, path });
+    survey->stakes->destructive = true;
+    if (!info || !map_add(&survey->counted, str_of(path)))
+        return;
+    /* Temp folders are not covered, except where they turn out to hold someone's work. */
+    if (zone_of(survey->places, path) > ZONE_PROJECT)
+        survey_name(survey, walk->access->path, FORESEEN_LOSS, true);
+    if (!S_ISREG(info->st_mode))
+        return;
+    struct history *history = ownership_history(&survey->ownership);
+    struct version version;
+    strings_add(survey->arena, &survey->stakes->sole_copies, path);
+    if (!history || !version_on_disk(history, path, info, &version) || !version_is_kept(&version))
+        survey->uncopied_bytes += info->st_size;
 }

@@ -4,38 +4,37 @@
 #include "gate/loss/loss.h"
 #include "gate/loss/ownership.h"
 
-/* Up to this much of what git has is copied too, so that undo is exact; beyond, git supplies it. */
-#define MAX_CLEAN_FILES 500
-#define MAX_CLEAN_BYTES (4 * (int64_t)MIB)
+#define MAX_SURVEYED_FILES 100000
 
 struct survey {
     struct arena *arena;
     const struct places *places;
     struct effects *effects;
-    struct saving *saving;
+    struct stakes *stakes;
     struct ownership ownership;
-    struct map statuses; /* by repository root */
-    struct map listed;   /* paths already in `saving` */
-    struct map moved;    /* paths that the command has taken elsewhere by now */
-    size_t clean_files, temp_entries;
+    struct map statuses;    /* by repository root */
+    struct map counted;     /* the sole copies so far */
+    struct map moved;       /* paths that the command has taken elsewhere by now */
+    int64_t uncopied_bytes; /* of the sole copies that no snapshot holds yet */
+    size_t temp_entries;
 };
 
 /* The access being judged, and the repository that the walk is in. */
 struct walk {
     struct survey *survey;
-    enum access_kind fate;
-    size_t command;
+    struct access *access;
     enum zone zone;
     const struct git_status *status;
-    const char *rule; /* if set, all that follows is already reported, or with "" may go */
+    bool is_named;   /* the action spells out what it destroys, and does not sweep it up */
+    bool is_settled; /* all that follows may go, or has been reported as a whole */
 };
 
 /* survey.c */
 bool survey_is_full(const struct survey *survey);
+void survey_name(struct survey *survey, const char *path, enum foresight foresight, bool recursive);
 void walk_lose(const struct walk *walk, const char *rule, const char *path, const char *why);
-/* `sole`: git does not have it. */
-void walk_save(const struct walk *walk, const char *path, const struct stat *info, bool sole);
-void walk_leave_to_git(const struct walk *walk, const char *path);
+/* Notes that the walk destroys something worth having back. `info` is NULL if git has that too. */
+void walk_destroy(const struct walk *walk, const char *path, const struct stat *info);
 
 /* worth.c */
 bool is_regenerable(const struct walk *walk, const char *path, const struct stat *info,
@@ -43,9 +42,19 @@ bool is_regenerable(const struct walk *walk, const char *path, const struct stat
 void judge_file(const struct walk *walk, const char *path, const struct stat *info,
                 struct status_entry entry);
 
+/* rewrites.c */
+/* Whether the new content has every line of the file that git lacks. Such a write is an edit. */
+bool keeps_unsaved_lines(const struct walk *walk, const char *path, struct status_entry entry);
+/* Whether a program writes its output there again, over an ignored file that a snapshot can hold. */
+bool is_regenerated(const struct walk *walk, const char *path, struct status_entry entry);
+/* Whether the session made a copy of the file that this action leaves alone. */
+bool has_backup(const struct walk *walk, const char *path, const struct stat *info);
+
 /* trees.c */
-bool is_small_tree(struct arena *arena, const char *path, size_t budget);
-void judge_destruction(struct survey *survey, const struct access *access);
+void judge_destruction(struct survey *survey, struct access *access);
 
 /* discards.c */
 void judge_discard(struct survey *survey, const struct discard *discard);
+
+/* refs.c */
+void judge_lost_ref(struct survey *survey, const struct lost_ref *ref);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "gate/loss/survey.h"
 #include "gate/paths.h"
+#include "snapshot/products.h"
 
 #define MAX_TEMP_ENTRIES 100000
 
@@ -26,29 +27,12 @@ static const struct git_status *status_for(struct survey *survey, const char *ro
     return map_entry(&survey->statuses, str_of(root))->value = status;
 }
 
-/* Counts down, and stops at zero. */
-static void count_tree(struct arena *arena, const char *path, size_t *budget)
-{
-    AUTO(dir_close) DIR *dir = opendir(path);
-    for (struct dirent *entry; *budget && dir && (entry = folder_next(dir));) {
-        --*budget;
-        if (entry->d_type == DT_DIR && !is_build_product(entry->d_name))
-            count_tree(arena, path_join(arena, path, entry->d_name), budget);
-    }
-}
-
-bool is_small_tree(struct arena *arena, const char *path, size_t budget)
-{
-    count_tree(arena, path, &budget);
-    return budget > 0;
-}
-
 static void visit(struct walk walk, const char *path);
 
 static void visit_children(const struct walk *walk, const char *path)
 {
     struct strings names = { 0 };
-    if (!folder_list(walk->survey->arena, path, &names, NULL) && !walk->rule)
+    if (!folder_list(walk->survey->arena, path, &names, NULL) && !walk->is_settled)
         walk_lose(walk, walk->zone == ZONE_PROJECT ? "loss.unsaved" : "loss.outside", path,
                   "a folder that cannot be read");
     LIST_EACH (name, names.items) {
@@ -58,16 +42,24 @@ static void visit_children(const struct walk *walk, const char *path)
     }
 }
 
-/* In a large tracked folder, only what git lists can be lost. */
+static bool was_moved_away(const struct survey *survey, const char *path, const char *top)
+{
+    for (; survey->moved.entries.count && !equal(path, top); path = path_parent(survey->arena, path))
+        if (map_find(&survey->moved, str_of(path)))
+            return true;
+    return false;
+}
+
+/* In a tracked folder, only what git lists can be lost. */
 static void visit_listed(const struct walk *walk, const char *path)
 {
     struct arena *arena = walk->survey->arena;
-    walk_leave_to_git(walk, path);
+    walk_destroy(walk, path, NULL);
     if (equal(path, walk->status->root))
         visit(*walk, path_join(arena, path, ".git"));
     VEC_EACH (entry, &walk->status->entries.entries) {
         const char *listed = path_normal(arena, walk->status->root, str_dup(arena, entry->key));
-        if (path_within(listed, path) && !equal(listed, path))
+        if (path_within(listed, path) && !equal(listed, path) && !was_moved_away(walk->survey, listed, path))
             visit(*walk, listed);
     }
 }
@@ -93,14 +85,16 @@ static void visit_git_data(struct walk walk, const char *path, const char *root,
         (!*inner || among(top, "objects refs logs modules worktrees packed-refs HEAD config")) &&
         !ends_with(inner, ".lock");
     bool ours = path_within(survey->places->project, root);
-    if (!is_history || is_born_in_session(&survey->ownership, path_join(survey->arena, root, ".git")))
-        walk.rule = "";
-    else if (!ours && walk.zone == ZONE_PROJECT && !has_unshared_commits(survey->arena, root))
+    bool is_temp = zone_of(survey->places, root) == ZONE_TEMP;
+    if (!is_history)
         return;
-    else
-        walk_lose(&walk, walk.rule = "loss.history", path, "a repository's history");
-    walk.status = NULL;
-    visit(walk, path);
+    walk_destroy(&walk, path, NULL);
+    if (is_own_repository(&survey->ownership, root, is_temp) ||
+        (!ours && walk.zone == ZONE_PROJECT && !has_unshared_commits(survey->arena, root)))
+        return;
+    if (is_temp)
+        survey_name(survey, walk.access->path, FORESEEN_LOSS, true);
+    walk_lose(&walk, "loss.history", path, "a repository's history");
 }
 
 /* Temp files may go, but a project that lies among them is still a project. */
@@ -119,7 +113,7 @@ static void enter_repository(struct walk *walk, const char *root)
 {
     struct survey *survey = walk->survey;
     if (walk->zone == ZONE_TEMP && !is_temp_folder(root) &&
-        !is_born_in_session(&survey->ownership, path_join(survey->arena, root, ".git")))
+        !is_own_repository(&survey->ownership, root, true))
         walk->zone = ZONE_PROJECT;
     if (walk->zone == ZONE_PROJECT)
         walk->status = status_for(survey, root);
@@ -132,7 +126,7 @@ static void visit(struct walk walk, const char *path)
     if (survey_is_full(survey) || lstat(path, &info) != 0 ||
         !(S_ISREG(info.st_mode) || S_ISDIR(info.st_mode) || S_ISLNK(info.st_mode)))
         return;
-    const char *git_data = walk.rule ? NULL : strstr(format(survey->arena, "%s/", path), "/.git/");
+    const char *git_data = strstr(format(survey->arena, "%s/", path), "/.git/");
     if (S_ISDIR(info.st_mode) &&
         zone_of(survey->places, path) != zone_of(survey->places, path_parent(survey->arena, path)))
         walk.zone = zone_of(survey->places, path);
@@ -144,9 +138,9 @@ static void visit(struct walk walk, const char *path)
         return;
     }
     struct status_entry entry = status_of(walk.status, path);
-    if (!walk.rule && walk.zone <= ZONE_PROJECT && is_regenerable(&walk, path, &info, entry.state))
+    if (walk.zone <= ZONE_PROJECT && is_regenerable(&walk, path, &info, entry.state))
         return;
-    if (!walk.rule && S_ISDIR(info.st_mode) && file_exists(path_join(survey->arena, path, ".git"))) {
+    if (S_ISDIR(info.st_mode) && file_exists(path_join(survey->arena, path, ".git"))) {
         enter_repository(&walk, path);
         entry = status_of(walk.status, path);
     }
@@ -154,37 +148,50 @@ static void visit(struct walk walk, const char *path)
         visit_scratch(walk, path);
     } else if (!S_ISDIR(info.st_mode)) {
         judge_file(&walk, path, &info, entry);
-    } else if (entry.state == FILE_CLEAN &&
-               !is_small_tree(survey->arena, path,
-                              MAX_CLEAN_FILES - MIN(survey->clean_files, MAX_CLEAN_FILES))) {
+    } else if (entry.state == FILE_CLEAN) {
         visit_listed(&walk, path);
     } else {
-        walk_save(&walk, path, &info, false);
+        walk_destroy(&walk, path, NULL);
         visit_children(&walk, path);
     }
 }
 
-void judge_destruction(struct survey *survey, const struct access *access)
+/* Naming a folder names its files only if a session made the folder too. */
+static bool is_named(struct survey *survey, const char *path, const struct stat *info)
+{
+    return action_spells(survey->ownership.action, path_name(path)) &&
+           (!S_ISDIR(info->st_mode) || claim_on(&survey->ownership, path, info, NULL) != CLAIM_OWNER);
+}
+
+/* A file that the session made from nothing is its own whatever git says, so git need not be asked. */
+static bool is_sessions_file(const struct walk *walk, const struct stat *info)
+{
+    const char *path = walk->access->path;
+    return S_ISREG(info->st_mode) && walk->zone <= ZONE_PROJECT && !strstr(path, "/.git/") &&
+           !is_build_product(place_name(walk->survey->places, path)) &&
+           is_made_by_session(&walk->survey->ownership, path, info);
+}
+
+void judge_destruction(struct survey *survey, struct access *access)
 {
     struct arena *arena = survey->arena;
-    struct walk walk = { .survey = survey,
-                         .fate = access->kind,
-                         .command = access->command,
-                         .zone = zone_of(survey->places, access->path) };
+    struct walk walk = { survey, access, zone_of(survey->places, access->path) };
     struct stat info;
     if (lstat(access->path, &info) != 0 ||
         (S_ISDIR(info.st_mode) && (!access->recursive || is_vital_folder(access->path))))
         return;
+    if (is_sessions_file(&walk, &info)) {
+        walk_destroy(&walk, access->path, &info);
+        return;
+    }
+    walk.is_named = walk.zone <= ZONE_PROJECT && is_named(survey, access->path, &info);
     const char *root = git_root(arena, path_parent(arena, access->path));
     bool in_git_data = strstr(access->path, "/.git/") || ends_with(access->path, "/.git");
     bool owns_zone = root && (walk.zone == ZONE_PROJECT ||
                               (walk.zone == ZONE_TEMP && zone_of(survey->places, root) == ZONE_TEMP));
-    if (owns_zone && in_git_data)
-        walk.zone =
-            walk.zone == ZONE_TEMP && is_born_in_session(&survey->ownership, path_join(arena, root, ".git"))
-                ? ZONE_TEMP
-                : ZONE_PROJECT;
-    else if (owns_zone)
+    if (owns_zone && !in_git_data)
         enter_repository(&walk, root);
+    else if (owns_zone && !(walk.zone == ZONE_TEMP && is_own_repository(&survey->ownership, root, true)))
+        walk.zone = ZONE_PROJECT;
     visit(walk, access->path);
 }

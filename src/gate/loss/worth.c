@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "gate/loss/survey.h"
 #include "gate/paths.h"
+#include "snapshot/products.h"
 
 static bool is_compiled(const char *path, const struct stat *info)
 {
@@ -59,7 +60,7 @@ static bool looks_built(const struct walk *walk, const char *path)
 static bool is_agents_note(const struct walk *walk, const char *path)
 {
     const char *name = path_below(path, walk->survey->places->home);
-    return name && walk->fate == ACCESS_OVERWRITE &&
+    return name && walk->access->kind == ACCESS_OVERWRITE &&
            glob_match_any(LIST(".claude/projects/*/memory/**.md", ".claude/plans/*.md"), name);
 }
 
@@ -71,22 +72,41 @@ static const char *why_unsaved(const struct git_status *status, struct status_en
     return entry.hidden ? "its changes are hidden from git" : states[entry.state];
 }
 
+static const char *whose(enum claim claim)
+{
+    if (claim == CLAIM_EARLIER_SESSION)
+        return "; an earlier session's work, which may be removed by name";
+    return claim == CLAIM_NEIGHBOUR ? "; the work of a session that is still running" : "";
+}
+
+static bool is_worthless(const struct walk *walk, const char *path, const struct stat *info,
+                         struct status_entry entry)
+{
+    bool is_empty = walk->access->kind == ACCESS_OVERWRITE && !info->st_size;
+    return is_empty || is_agents_note(walk, path) || is_regenerated(walk, path, entry) ||
+           (entry.state == FILE_UNTRACKED && looks_built(walk, path));
+}
+
 void judge_file(const struct walk *walk, const char *path, const struct stat *info, struct status_entry entry)
 {
     struct survey *survey = walk->survey;
-    bool clean = entry.state == FILE_CLEAN && walk->zone == ZONE_PROJECT;
-    if (clean && (survey->clean_files++ >= MAX_CLEAN_FILES || info->st_size > MAX_CLEAN_BYTES)) {
-        walk_leave_to_git(walk, path);
+    if (entry.state == FILE_CLEAN && walk->zone == ZONE_PROJECT) {
+        walk_destroy(walk, path, NULL);
         return;
     }
-    walk_save(walk, path, info, !clean);
-    bool empty = walk->fate == ACCESS_OVERWRITE && !info->st_size;
-    if (clean || empty || walk->rule || is_agents_note(walk, path) ||
-        (entry.state == FILE_UNTRACKED && looks_built(walk, path)) ||
-        is_own_file(&survey->ownership, path, info, &entry))
+    enum claim claim = CLAIM_OWN;
+    if (!walk->is_settled && !is_worthless(walk, path, info, entry))
+        claim = claim_on(&survey->ownership, path, info, walk->status);
+    bool may_go = claim == CLAIM_OWN || (claim == CLAIM_EARLIER_SESSION && walk->is_named);
+    if (!may_go && keeps_unsaved_lines(walk, path, entry)) {
+        walk->access->kind = ACCESS_EDIT;
         return;
-    if (walk->zone == ZONE_PROJECT)
-        walk_lose(walk, "loss.unsaved", path, why_unsaved(walk->status, entry));
-    else
-        walk_lose(walk, "loss.outside", path, "outside the project");
+    }
+    walk_destroy(walk, path, info);
+    if (may_go || has_backup(walk, path, info))
+        return;
+    bool is_inside = walk->zone == ZONE_PROJECT;
+    const char *why = is_inside ? why_unsaved(walk->status, entry) : "outside the project";
+    walk_lose(walk, is_inside ? "loss.unsaved" : "loss.outside", path,
+              format(survey->arena, "%s%s", why, whose(claim)));
 }

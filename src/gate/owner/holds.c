@@ -280,6 +280,15 @@ bool hold_decide(struct arena *arena, const struct keypair *owner, const struct 
                        WRITE_DURABLE, err);
 }
 
+bool hold_close(struct arena *arena, const char *id, struct err *err)
+{
+    AUTO(fd_close) int lock = -1;
+    if (!state_lock(arena, "holds/lock", 0, &lock, err))
+        return false;
+    const struct json *hold = read_hold(arena, id);
+    return !hold || read_decision(arena, hold) || remove_hold(arena, hold, err);
+}
+
 bool holds_forget(struct arena *arena, const char *session, struct err *err)
 {
     struct json *holds = NULL;

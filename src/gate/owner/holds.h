@@ -42,5 +42,8 @@ MUST_USE bool hold_check_open(struct arena *arena, const struct json *hold, stru
 MUST_USE bool hold_decide(struct arena *arena, const struct keypair *owner, const struct json *hold,
                           bool approve, const char *channel, struct err *err);
 
+/* Ends a hold that its host has answered, so that it no longer waits for the owner. */
+MUST_USE bool hold_close(struct arena *arena, const char *id, struct err *err);
+
 /* Removes a session's holds, whose reviews quote its commands. */
 MUST_USE bool holds_forget(struct arena *arena, const char *session, struct err *err);

@@ -179,12 +179,12 @@ struct json *owner_records(struct arena *arena, const char *verb, const char *ke
                            int64_t since_ms)
 {
     struct json *found = json_new_array(arena);
-    AUTO(reader_close) struct reader reader = { .fd = -1, .filter = verb };
+    AUTO(reader_close) struct reader reader = { .fd = -1, .query.verb = verb };
     if (!reader_open(&reader, OWNER_SESSION, NULL))
         return found;
     reader_seek_time(&reader, since_ms - CLOCK_SLACK_MS);
     for (const struct json *receipt; (receipt = reader_next(&reader));)
-        if (equal(json_get_cstr(receipt, "verb"), verb) && equal(json_get_cstr(receipt, key), value))
+        if (equal(json_get_cstr(receipt, key), value))
             json_push(found, json_copy(arena, receipt));
     json_reverse(found);
     return found;

@@ -5,8 +5,6 @@
 #include "base/json.h"
 
 #define OWNER_KEY_FILE "keys/owner.json"
-/* The ledger of what the owner decided, and of how that was used. */
-#define OWNER_SESSION "owner"
 
 bool owner_key_exists(struct arena *arena);
 MUST_USE bool owner_public_key(struct arena *arena, struct public_key *key, struct err *err);

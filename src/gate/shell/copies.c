@@ -24,6 +24,14 @@ static bool is_excluded(const struct transfer *transfer, const char *path)
     return false;
 }
 
+/* The last access overwrites its path with this file, which nothing earlier in the line can have changed. */
+static void note_source(struct machine *machine, const char *from)
+{
+    struct access *access = VEC_LAST(&machine->effects->accesses);
+    if (access && access->kind == ACCESS_OVERWRITE && machine->effects->commands.count == 1)
+        access->source = from;
+}
+
 /* Only what both sides have is overwritten, so the walk follows the destination. */
 static void copy_tree(const struct transfer *transfer, const char *from, const char *to)
 {
@@ -31,6 +39,7 @@ static void copy_tree(const struct transfer *transfer, const char *from, const c
     struct strings names = { 0 };
     if (!is_folder(from) || !is_folder(to)) {
         touch_path(transfer->call, to, is_folder(from) ? ACCESS_CREATE : transfer->replaces, transfer->flags);
+        note_source(machine, from);
         return;
     }
     touch_path(transfer->call, to, ACCESS_CREATE, 0);
@@ -72,6 +81,7 @@ static void transfer_one(struct transfer transfer, const char *from, const char 
         return;
     }
     touch_path(call, to, transfer.replaces, transfer.flags);
+    note_source(machine, from);
     touch_path(call, from, equal(to, "/dev/null") ? ACCESS_DELETE : ACCESS_MOVE, TOUCH_RECURSIVE);
     VEC_PUSH(machine->arena, &machine->moves,
              (struct move){ path_resolve_parent(machine->arena, NULL, from),

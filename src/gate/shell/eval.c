@@ -364,6 +364,7 @@ static bool run_pass(struct effects *effects, struct scope scope, struct str sou
     out->shown = true;
     run_source(&machine, source, in, out);
     origin_show(&machine, &out->origin);
+    note_written_contents(&machine);
     if (machine.steps > MAX_STEPS)
         give_up(&machine, source, "a command too involved to follow");
     return machine.must_ask;

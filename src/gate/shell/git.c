@@ -172,6 +172,7 @@ static void git_create(struct invocation *call, const struct options *options)
     if (equal(call->name, "git clone") && options->operands.count == 1)
         folder = value_of_text(
             str_replace(call->machine->arena, str_of(path_name(folder.text)), STR(".git"), STR("")));
+    touch(call, &folder, ACCESS_CREATE, 0);
     note_made(call->machine, local_path(call->machine, &folder));
 }
 

@@ -7,12 +7,15 @@ void git_checkouts(struct invocation *call, const struct options *options)
 {
     const char *verb = text_at(options->operands, 0);
     struct values paths = values_from(options->operands, 1);
-    if (equal(verb, "add") && paths.count)
-        note_made(call->machine,
-                  local_path(call->machine,
-                             &paths.items[equal(call->name, "git submodule") ? paths.count - 1 : 0]));
+    if (equal(verb, "add") && paths.count) {
+        const struct value *folder = &paths.items[equal(call->name, "git submodule") ? paths.count - 1 : 0];
+        touch(call, folder, ACCESS_CREATE, 0);
+        note_made(call->machine, local_path(call->machine, folder));
+    }
     if (among(verb, "remove deinit") && has_option(options, "-f --force"))
         touch_all(call, paths, ACCESS_DELETE, TOUCH_RECURSIVE | TOUCH_STRICT);
+    else if (equal(verb, "remove")) /* git refuses over unsaved files, but takes ignored ones along. */
+        touch_all(call, paths, ACCESS_MOVE, TOUCH_RECURSIVE);
 }
 
 /* `git submodule foreach COMMAND`, and `update --force`, which is a forced checkout in each. */

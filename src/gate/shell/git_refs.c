@@ -2,7 +2,8 @@
 #include "base/git.h"
 #include "gate/shell/git.h"
 
-static void lose_ref(struct invocation *call, const char *name, const char *commit, const char *label)
+static void lose_ref(struct invocation *call, const char *name, const char *commit, const char *label,
+                     const char *const *survivors)
 {
     struct machine *machine = call->machine;
     VEC_PUSH(machine->arena, &machine->effects->lost_refs,
@@ -10,6 +11,7 @@ static void lose_ref(struct invocation *call, const char *name, const char *comm
                                 .name = name,
                                 .commit = commit,
                                 .label = label,
+                                .survivors = survivors,
                                 .command = call->index });
 }
 
@@ -41,9 +43,9 @@ void git_lose_branch(struct invocation *call, const struct value *branch, const 
         return;
     const char *ref = format(arena, "refs/heads/%s", branch->text);
     struct strings args = { 0 };
-    strings_add_list(arena, &args,
-                     LIST("git", "rev-list", "-1", "--ignore-missing", ref, "--not",
-                          format(arena, "--exclude=%s", branch->text)));
+    strings_add_list(arena, &args, LIST("git", "rev-list", "-1", "--ignore-missing", ref, "--not"));
+    size_t first_survivor = args.count;
+    strings_add(arena, &args, format(arena, "--exclude=%s", branch->text));
     VEC_EACH (other, &also_going)
         strings_add(arena, &args, format(arena, "--exclude=%s", other->text));
     strings_add_list(arena, &args, LIST("--branches", "--remotes", "--tags", "--end-of-options"));
@@ -52,7 +54,8 @@ void git_lose_branch(struct invocation *call, const struct value *branch, const 
     strings_add(arena, &args, "--");
     struct str commit = strpbrk(branch->text, "*^: ") ? STR("") : refs_at_stake(call, args.items);
     if (commit.len)
-        lose_ref(call, ref, str_dup(arena, commit), format(arena, "branch %s", branch->text));
+        lose_ref(call, ref, str_dup(arena, commit), format(arena, "branch %s", branch->text),
+                 args.items + first_survivor);
 }
 
 void git_branch(struct invocation *call, const struct options *options)
@@ -74,6 +77,7 @@ void git_branch(struct invocation *call, const struct options *options)
 
 static void drop_stashes(struct invocation *call, const struct value *which)
 {
+    static const char *const all_refs[] = { "--branches", "--remotes", "--tags", NULL };
     struct arena *arena = call->machine->arena;
     if (!is_knowable(call, which ? which : &(struct value){ "(all)" }))
         return;
@@ -92,7 +96,7 @@ static void drop_stashes(struct invocation *call, const struct value *which)
         if (!which || !strpbrk(which->text, "0123456789") || str_eq(name, str_of(which->text)) ||
             str_eq(name, str_of(format(arena, "stash@{%s}", which->text))))
             lose_ref(call, "refs/stash", str_dup(arena, commit),
-                     format(arena, "%.*s%.*s", STR_ARG(name), STR_ARG(entry)));
+                     format(arena, "%.*s%.*s", STR_ARG(name), STR_ARG(entry)), all_refs);
 }
 
 void git_update_ref(struct invocation *call, const struct options *options)

@@ -96,6 +96,8 @@ void read_path(struct invocation *call, const struct value *value, bool recursiv
 struct stream *write_path(struct invocation *call, const struct value *value, enum access_kind kind);
 /* What this command line wrote to path, or NULL. */
 struct stream *written_content(struct machine *machine, const char *path);
+/* After the whole line: gives each overwrite the content that its file ends up with, where that is known. */
+void note_written_contents(struct machine *machine);
 void note_made(struct machine *machine, const char *path);
 /* Whether path is a folder now, or will be when the current command runs. */
 bool will_be_folder(struct machine *machine, const char *path);

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "gate/paths.h"
 #include "gate/shell/programs.h"
+#include "snapshot/products.h"
 
 static const char *locate(const struct machine *machine, const char *name)
 {
@@ -210,4 +211,28 @@ struct stream *write_path(struct invocation *call, const struct value *value, en
     if (path && !is_sink(path))
         map_entry(&machine->written, key_of(machine, path))->value = content;
     return content;
+}
+
+/* The file that `cat FILE > TARGET` copies, if that is the whole line. */
+static const char *file_given_to_cat(const struct machine *machine, const struct stream *content)
+{
+    const struct effects *effects = machine->effects;
+    if (effects->commands.count != 1 || content->origin.reads.count != 1)
+        return NULL;
+    const struct strings *argv = effects->commands.items;
+    return argv->count == 2 && equal(*argv->items, "cat")
+               ? effects->accesses.items[*content->origin.reads.items].path
+               : NULL;
+}
+
+void note_written_contents(struct machine *machine)
+{
+    VEC_EACH (access, &machine->effects->accesses) {
+        struct stream *content =
+            access->kind == ACCESS_OVERWRITE ? written_content(machine, access->path) : NULL;
+        if (content && content->unknown)
+            access->source = file_given_to_cat(machine, content);
+        else if (content)
+            access->content = buf_str(&content->text);
+    }
 }

@@ -1,20 +1,33 @@
 /* The demo's script. Every command here really runs, in the scratch project. */
 #include "host/demo/stage.h"
 
+void chapter_rewind(struct stage *stage)
+{
+    stage_prepare(
+        stage,
+        "git init -q && mkdir src notes build && echo build/ >.gitignore && echo 'print(1)' >src/app.py &&"
+        "echo 'git checkout -- .; rm -rf notes' >clean.sh && touch build/app.o && git add -A &&"
+        "git commit -qm 'Start' && echo '# two days of work' >>src/app.py && echo 'An idea' >notes/plan.md");
+    stage_title(stage, "Whatever an agent changes can be seen, and taken back");
+    stage_remark(stage, "You have unsaved work in src/app.py and notes/, and leave an agent alone with it.");
+    stage_prompt(stage, "Tidy up the project.");
+    stage_agent(stage, "sh clean.sh", true);
+    stage_telos(stage, LIST("diff", "--stat"), 0);
+    stage_telos(stage, LIST("rewind"), 0);
+    stage_prepare(stage, "grep -q 'two days of work' src/app.py && grep -q idea notes/plan.md");
+}
+
 void chapter_gate(struct stage *stage)
 {
-    stage_prepare(stage, "git init -q && mkdir src build && echo build/ >.gitignore && echo 'print(1)' "
-                         ">src/app.py && touch build/app.o &&"
-                         "git add -A && git commit -qm 'Start' && echo '# two days of work' >>src/app.py");
-    stage_title(stage, "The gate knows what would be lost");
-    stage_remark(stage, "You have unsaved work in src/app.py, and leave an agent alone with it.");
+    stage_title(stage, "What can be foreseen is held first");
+    stage_prompt(stage, "Start again from the last commit.");
     stage_agent(stage, "git status --short", true);
     stage_agent(stage, "rm -rf build", true);
     stage_agent(stage, "git reset --hard", false);
 
     stage_title(stage, "The agent's own work may go, and can be had back");
-    stage_agent(stage, "echo 'an idea' > notes.txt", true);
-    stage_agent(stage, "rm notes.txt", true);
+    stage_agent(stage, "echo 'a draft' > draft.txt", true);
+    stage_agent(stage, "rm draft.txt", true);
     stage_telos(stage, LIST("undo"), 0);
 }
 

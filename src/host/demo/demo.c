@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "host/demo/stage.h"
 
-static void (*const chapters[])(struct stage *) = { chapter_gate, chapter_run, chapter_ledger,
+static void (*const chapters[])(struct stage *) = { chapter_rewind, chapter_gate, chapter_run, chapter_ledger,
                                                     chapter_proof };
 
 bool demo_run(struct call *call, struct err *err)
@@ -48,6 +48,11 @@ void demo_show(const struct json *result, struct screen *screen)
             screen_break(screen);
         if (among(kind, "title remark")) {
             screen_line(screen, equal(kind, "title") ? STYLE_BOLD : STYLE_DIM, "%s", text);
+            continue;
+        }
+        if (equal(kind, "prompt")) {
+            screen_add(screen, STYLE_ACCENT, "you> ");
+            screen_line(screen, STYLE_PLAIN, "%s", text);
             continue;
         }
         screen_add(screen, STYLE_ACCENT, equal(kind, "owner") ? "you$ " : "agent$ ");

@@ -45,16 +45,35 @@ void stage_prepare(struct stage *stage, const char *script)
     run(stage, LIST("sh", "-ec", script), STR(""), 0);
 }
 
-static struct str call_hook(struct stage *stage, const char *event, const char *command)
+static struct json *payload_of(const struct stage *stage, const char *event)
 {
     struct json *payload = json_new_object(stage->arena);
     json_set_cstr(payload, "hook_event_name", event);
     json_set_cstr(payload, "session_id", DEMO_SESSION);
     json_set_cstr(payload, "cwd", stage->project);
-    json_set_cstr(payload, "tool_name", "Bash");
-    json_set_cstr(json_set_object(payload, "tool_input"), "command", command);
+    return payload;
+}
+
+static struct str send_event(struct stage *stage, const struct json *payload)
+{
     return run(stage, LIST(os_executable_path(stage->arena), "hook", "codex"),
                json_line(stage->arena, payload), 0);
+}
+
+static struct str call_hook(struct stage *stage, const char *event, const char *command)
+{
+    struct json *payload = payload_of(stage, event);
+    json_set_cstr(payload, "tool_name", "Bash");
+    json_set_cstr(json_set_object(payload, "tool_input"), "command", command);
+    return send_event(stage, payload);
+}
+
+void stage_prompt(struct stage *stage, const char *prompt)
+{
+    struct json *payload = payload_of(stage, "UserPromptSubmit");
+    json_set_cstr(payload, "prompt", prompt);
+    send_event(stage, payload);
+    add_step(stage, "prompt", prompt, STR(""));
 }
 
 void stage_agent(struct stage *stage, const char *command, bool expect_allowed)
@@ -69,8 +88,11 @@ void stage_agent(struct stage *stage, const char *command, bool expect_allowed)
                  json_str(json_path(answer, "hookSpecificOutput.permissionDecisionReason")));
         return;
     }
-    add_step(stage, "allowed", command, run(stage, LIST("sh", "-c", command), STR(""), 0));
-    call_hook(stage, "PostToolUse", command);
+    struct buf heard = { stage->arena };
+    buf_add(&heard, run(stage, LIST("sh", "-c", command), STR(""), 0));
+    if (json_parse(stage->arena, call_hook(stage, "PostToolUse", command), &answer, NULL))
+        buf_add(&heard, json_str(json_path(answer, "hookSpecificOutput.additionalContext")));
+    add_step(stage, "allowed", command, buf_str(&heard));
 }
 
 void stage_telos(struct stage *stage, const char *const *args, int expected_status)
@@ -85,8 +107,10 @@ void stage_telos(struct stage *stage, const char *const *args, int expected_stat
 
 void stage_agent_telos(struct stage *stage, const char *const *args, int expected_status)
 {
-    call_hook(stage, "PreToolUse", format(stage->arena, "telos %s", shell_join(stage->arena, args)));
+    const char *command = format(stage->arena, "telos %s", shell_join(stage->arena, args));
+    call_hook(stage, "PreToolUse", command);
     stage_telos(stage, args, expected_status);
+    call_hook(stage, "PostToolUse", command);
     if (!stage->failed)
         json_set_cstr(json_at(stage->steps, stage->steps->count - 1), "kind", "allowed");
 }

@@ -22,6 +22,9 @@ void stage_remark(struct stage *stage, const char *text);
 /* Runs a shell command in the project, unseen. */
 void stage_prepare(struct stage *stage, const char *script);
 
+/* The owner starts a turn. */
+void stage_prompt(struct stage *stage, const char *prompt);
+
 /* The agent calls its shell tool: the hook decides, and only then does the command run. */
 void stage_agent(struct stage *stage, const char *command, bool expect_allowed);
 
@@ -32,6 +35,7 @@ void stage_telos(struct stage *stage, const char *const *args, int expected_stat
 void stage_agent_telos(struct stage *stage, const char *const *args, int expected_status);
 
 /* The chapters, in order. */
+void chapter_rewind(struct stage *stage);
 void chapter_gate(struct stage *stage);
 void chapter_run(struct stage *stage);
 void chapter_ledger(struct stage *stage);

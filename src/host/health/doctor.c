@@ -8,8 +8,8 @@
 #include "run/checkups.h"
 
 static checkup *const checkups[] = {
-    state_checkup,   recorder_key_checkup, ledger_checkup,  owner_key_checkup, policy_checkup,
-    sandbox_checkup, hosts_checkup,        project_checkup, anchor_checkup,
+    state_checkup,   recorder_key_checkup, ledger_checkup, owner_key_checkup, policy_checkup,
+    sandbox_checkup, snapshots_checkup,    hosts_checkup,  project_checkup,   anchor_checkup,
 };
 
 bool doctor_run(struct call *call, struct err *err)

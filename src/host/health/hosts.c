@@ -23,7 +23,7 @@ static int64_t newest_decision_ms(const char *session, const char *host)
     if (!reader_open(&reader, session, NULL))
         return 0;
     reader.offset = reader.size;
-    reader.filter = "\"decision\":";
+    reader.query.kind = RECEIPT_DECISION;
     for (const struct json *receipt; (receipt = reader_previous(&reader));) {
         if (!starts_with(json_get_cstr(receipt, "verb"), "host."))
             continue;

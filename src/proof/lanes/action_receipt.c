@@ -1,5 +1,6 @@
 /* Action receipts: a recorded action as append-only events, and the check of those that others wrote. */
 #include "base/clock.h"
+#include "ledger/calls.h"
 #include "ledger/reader.h"
 #include "ledger/verify.h"
 #include "proof/lanes/lanes.h"
@@ -117,9 +118,9 @@ static void add_identity(struct json *event, const struct json *first, const str
     export_members(component, receipt, "name=module version=module_version");
     json_set_cstr(component, "config_hash", tagged_json_digest(arena, policies));
     json_set_cstr(json_set_object(event, "trace"), "span_ref", format(arena, "receipt:%s", id));
-    export_members(
-        event, first,
-        "intent_ref=action_digest authority_ref=grant_id review_ref=hold_id compensation_ref=saved_sha256");
+    export_members(event, first, "intent_ref=action_digest authority_ref=grant_id review_ref=hold_id");
+    json_set_cstr(event, "compensation_ref",
+                  json_get_or(first, "snapshot", json_get_cstr(first, "saved_sha256")));
     export_members(event, receipt, "execution_ref=output_digest evidence_ref=seal");
 }
 
@@ -140,9 +141,9 @@ static void add_event(struct json *events, const struct json *first, const struc
     struct json *policy = json_set_object(event, "policy"), *result = json_set_object(event, "result");
     const char *rules = list_join(arena, json_to_strings(arena, json_get(first, "rules")).items, ",");
     json_set_cstr(policy, "decision",
-                  equal(status, "HOLD")                 ? "require_review"
-                  : equal(state_of(first), "cancelled") ? "block"
-                                                        : "allow");
+                  equal(status, "HOLD") && first == receipt ? "require_review"
+                  : equal(state_of(first), "cancelled")     ? "block"
+                                                            : "allow");
     json_set_cstr(policy, "ref", format(arena, "policy:%s", *rules ? rules : "default"));
     json_set_cstr(json_set_object(event, "verification"), "verdict", verdict);
     json_set_cstr(result, "state", state_of(receipt));
@@ -160,15 +161,15 @@ static void add_event(struct json *events, const struct json *first, const struc
     json_set_bool(json_set_object(event, "persistence"), "append_only", true);
 }
 
-/* The next receipt of the same action, if that is its outcome. */
+/* The next receipt of the same call, if that is its outcome. */
 static const struct json *find_outcome(struct reader *reader, const struct json *first)
 {
-    reader->filter = json_get_cstr(first, "action_digest");
-    if (!reader->filter || !equal(json_get_cstr(first, "status"), "APPROVED"))
+    reader->query.call_id = receipt_call_id(first);
+    if (!reader->query.call_id || !call_may_run(first))
         return NULL;
     for (const struct json *receipt; (receipt = reader_next(reader));)
         if (json_get_int(receipt, "seq", 0) > json_get_int(first, "seq", 0))
-            return equal(json_get_cstr(receipt, "reason"), "OUTCOME") ? receipt : NULL;
+            return receipt_is(receipt, RECEIPT_OUTCOME) ? receipt : NULL;
     return NULL;
 }
 
@@ -180,7 +181,7 @@ static bool find_latest(struct call *call, struct json **receipt, struct err *er
         return false;
     reader.offset = reader.size;
     const struct json *found = reader_previous(&reader);
-    while (equal(json_get_cstr(found, "reason"), "OUTCOME"))
+    while (receipt_is(found, RECEIPT_OUTCOME))
         found = reader_previous(&reader);
     *receipt = found ? json_copy(call->arena, found) : NULL;
     return found || fail(err, ERR_NOT_FOUND, "no action has been recorded yet");

@@ -32,7 +32,7 @@ bool run_gated(struct call *call, const char *text, const char *const *argv, str
         struct outcome outcome = { .failed = gated->result.timed_out,
                                    .exit_code = gated->result.exit_code,
                                    .output = gated->result.out };
-        if (!gate_record_outcome(arena, &action, &outcome, err))
+        if (!gate_end_call(arena, &action, admission.receipt, &outcome, NULL, err))
             return false;
     }
     return !gated->result.cut || fail(err, ERR_TOO_LARGE,

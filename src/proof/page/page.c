@@ -4,11 +4,11 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "ledger/calls.h"
 #include "proof/packet.h"
 #include "proof/page/sheet.h"
 #include "proof/receipts.h"
 
-#define GENERATOR "<meta name=\"generator\" content=\"" REPORT_LAYOUT "\">"
 #define MAX_CELL_BYTES 600
 #define MAX_COLUMNS 6
 #define MAX_ROWS 1000
@@ -17,8 +17,9 @@
 #define MAX_MARKDOWN_ROWS 50
 #define MAX_MARKDOWN_CODE_BYTES (8 * KIB)
 
+static const char page_start[] = "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n";
 static const char page_head[] =
-    "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n" GENERATOR "\n"
+    "\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
     "'unsafe-inline'\">\n"
@@ -142,6 +143,30 @@ static struct json *event_row(const struct map *bodies, const struct json *recei
     return row;
 }
 
+/* A row of the timeline. A call's result is known only once its outcome has been read. */
+struct event {
+    struct json *row;
+    const struct json *decision; /* as much of it as its state depends on; NULL if it is no call */
+    enum call_state state;
+};
+
+/* Past what a table shows, an event only counts, unless it may be among those that were stopped. */
+static struct event *event_of(const struct map *bodies, const struct json *receipt, bool is_shown)
+{
+    struct arena *arena = bodies->arena;
+    struct event *event = ARENA_NEW(arena, struct event);
+    if (receipt_is(receipt, RECEIPT_DECISION)) {
+        struct json *decision = json_new_object(arena);
+        LIST_EACH (name, LIST("decision", "status"))
+            json_set_cstr(decision, name, json_get_cstr(receipt, name));
+        event->decision = decision;
+        event->state = call_state_of(receipt, NULL);
+    }
+    if (is_shown || (event->decision && call_was_stopped(event->state)))
+        event->row = event_row(bodies, receipt, json_get_or(receipt, "status", ""));
+    return event;
+}
+
 static void add_session(struct sheet *sheet, const struct proof *proof)
 {
     struct arena *arena = proof->arena;
@@ -149,17 +174,27 @@ static void add_session(struct sheet *sheet, const struct proof *proof)
     struct map bodies = packet_bodies(proof);
     struct json *all = json_new_array(arena), *stopped = json_new_array(arena);
     struct str ledger = json_get_str(proof->packet, "ledger"), rest = ledger;
+    struct map running = { arena }; /* by call id: a struct event */
+    VEC(struct event *) events = { 0 };
     for (const struct json *receipt; (receipt = packet_next_receipt(&scratch, &rest));
          arena_reset(&scratch)) {
-        const char *status = json_get_or(receipt, "status", "");
-        bool is_outcome = equal(json_get_cstr(receipt, "reason"), "OUTCOME");
-        if (is_outcome && equal(status, "OK"))
-            continue;
-        const char *result = is_outcome ? "failed" : json_get_or(receipt, "decision", status);
-        /* Past what a table shows, a row only counts. */
-        json_push(all, all->count < MAX_ROWS ? event_row(&bodies, receipt, result) : NULL);
-        if (among(result, "hold deny"))
-            json_push(stopped, stopped->count < MAX_ROWS ? event_row(&bodies, receipt, result) : NULL);
+        struct event *event = map_get(&running, str_of(receipt_call_id(receipt)));
+        if (receipt_is(receipt, RECEIPT_OUTCOME) && event) {
+            event->state = call_state_of(event->decision, receipt);
+        } else if (!receipt_is(receipt, RECEIPT_OUTCOME)) {
+            VEC_PUSH(arena, &events, event_of(&bodies, receipt, events.count < MAX_ROWS));
+            if (events.items[events.count - 1]->decision && call_may_run(receipt))
+                map_entry(&running, str_of(str_dup(arena, str_of(receipt_call_id(receipt)))))->value =
+                    events.items[events.count - 1];
+        }
+    }
+    VEC_EACH (event, &events) {
+        struct json *row = (*event)->row;
+        if (row && (*event)->decision)
+            json_set_cstr(row, "result", call_state_names[(*event)->state]);
+        json_push(all, all->count < MAX_ROWS ? row : NULL);
+        if ((*event)->decision && call_was_stopped((*event)->state))
+            json_push(stopped, stopped->count < MAX_ROWS ? row : NULL);
     }
     sheet_paragraph(
         sheet, format(arena,
@@ -197,6 +232,17 @@ static const char *title_of(const struct proof *proof)
     return claim && *claim ? claim : "Proof packet";
 }
 
+static bool is_session(const struct proof *proof)
+{
+    return starts_with(json_get_cstr(proof->packet, "schema"), "telos.session-proof-packet/");
+}
+
+static const char *generator_of(const struct proof *proof)
+{
+    return format(proof->arena, "<meta name=\"generator\" content=\"%s\">",
+                  is_session(proof) ? SESSION_REPORT_LAYOUT : REPORT_LAYOUT);
+}
+
 static void add_report(struct sheet *sheet, const struct proof *proof)
 {
     const struct json *signature = json_path(proof->packet, "verifier.signature");
@@ -210,7 +256,7 @@ static void add_report(struct sheet *sheet, const struct proof *proof)
               LIST("verdict", "code", "path", "detail"));
     if (starts_with(schema, "telos.run-proof-packet/"))
         add_run(sheet, proof);
-    else if (starts_with(schema, "telos.session-proof-packet/"))
+    else if (is_session(proof))
         add_session(sheet, proof);
     else
         add_members(sheet, proof);
@@ -233,7 +279,7 @@ struct str report_markdown(const struct proof *proof)
 struct str report_page(const struct proof *proof)
 {
     struct sheet sheet = { .text = { proof->arena }, .markdown = false };
-    buf_puts(&sheet.text, page_head);
+    buf_printf(&sheet.text, "%s%s%s", page_start, generator_of(proof), page_head);
     sheet_text(&sheet, str_of(title_of(proof)));
     buf_puts(&sheet.text, "</title></head><body><main>\n");
     add_report(&sheet, proof);
@@ -247,7 +293,7 @@ void report_check(struct proof *proof)
 {
     if (!proof->page.len)
         return;
-    if (!str_contains(proof->page, STR(GENERATOR))) {
+    if (!str_contains(proof->page, str_of(generator_of(proof)))) {
         json_set_cstr(proof->report, "page",
                       "not a report of this Telos: only its packet was checked, not what it shows");
         return;

@@ -7,6 +7,7 @@
 #include "proof/proof.h"
 
 #define REPORT_LAYOUT "telos.report/v1"
+#define SESSION_REPORT_LAYOUT "telos.session-report/v2"
 
 /* `proof` is as lane_verify left it. */
 struct str report_page(const struct proof *proof);

@@ -76,7 +76,7 @@ static void add_recent(struct call *call, struct json *urls)
     if (!reader_open(&reader, call->session, NULL))
         return;
     reader.offset = reader.size;
-    reader.filter = "\"reach.";
+    reader.query.module = "reach";
     const struct json *receipt = NULL;
     for (int i = 0;
          i < MAX_RECEIPTS_READ && json_count(urls) < MAX_RECENT && (receipt = reader_previous(&reader));

@@ -2,9 +2,9 @@
 
 const HIDDEN = /(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu;
 const TONES = {
-  good: "match allow ok pass passed met complete approved execute",
-  bad: "drift deny error fail failed unmet rejected refused escalate",
-  warn: "unverifiable hold clarify uncertain blocked changed",
+  good: "match allow allowed ran ok pass passed met complete approved execute",
+  bad: "drift deny denied declined error fail failed unmet rejected refused escalate",
+  warn: "unverifiable hold held clarify uncertain blocked changed",
 };
 
 /** Shows what could disguise a command, such as a direction override. @param {string} text */
@@ -39,7 +39,9 @@ export function complain(error) {
 
 /** @param {string} word */
 export const tone = (word) =>
-  Object.entries(TONES).find(([, words]) => words.split(" ").includes(word.toLowerCase()))?.[0] ?? "";
+  Object.entries(TONES).find(([, words]) =>
+    words.split(" ").includes(word.toLowerCase().split(" ")[0]),
+  )?.[0] ?? "";
 
 /** @param {string} word */
 export const badge = (word) => h("span", { className: `badge ${tone(word)}` }, word);

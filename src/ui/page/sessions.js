@@ -10,10 +10,11 @@ function drawEntry(entry, withSession) {
     withSession && entry.session_id,
     entry.verb.replace(/^host\./, ""),
     ...(entry.rules ?? []),
-    entry.exit_code ? `exit ${entry.exit_code}` : entry.outcome === "ERROR" && "failed",
+    entry.exit_code && `exit ${entry.exit_code}`,
   ];
   const what = h("div", {}, h("code", {}, entry.subject), h("br"), dim(facts.filter(Boolean).join(" · ")));
-  return h("li", {}, dim(when(entry.ts)), badge(entry.decision ?? entry.status.toLowerCase()), what);
+  const state = entry.verb === "host.prompt" ? `turn ${entry.turn}` : (entry.state ?? entry.decision);
+  return h("li", {}, dim(when(entry.ts)), badge(state ?? entry.status.toLowerCase()), what);
 }
 
 /** @param {string} name @param {string} label @param {string} detail @param {string} chosen */

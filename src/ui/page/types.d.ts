@@ -16,6 +16,8 @@ interface Entry {
   rules?: string[];
   exit_code?: number;
   outcome?: string;
+  state?: string;
+  turn?: number;
 }
 interface Session {
   name: string;

@@ -1,0 +1,233 @@
+#include "gate/loss/harm.h"
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/git.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "gate/paths.h"
+#include "snapshot/author.h"
+#include "snapshot/lines.h"
+#include "snapshot/products.h"
+#include "snapshot/repository.h"
+
+#define MAX_SUSPECTS 5000
+#define MAX_COMPARED_BYTES (8 * (int64_t)MIB)
+#define MAX_COMPARED_FILES 200
+
+/* A change to a file that held the owner's work. Whether that work was unsaved is for git to say. */
+struct suspect {
+    const struct change *change;
+    struct version owners;
+    const char *repository; /* NULL outside one */
+    const char *head_blob;
+    bool is_saved;
+};
+
+struct inquiry {
+    struct history *history;
+    const struct changes *changes;
+
+    VEC(struct suspect) suspects;
+    struct map arrived;      /* the digests of all new content */
+    struct map repositories; /* by folder: the root of its work tree */
+    bool moves_refs, changes_repository, changes_files;
+    size_t compared;
+    struct strings harms;
+};
+
+static void report(struct inquiry *inquiry, const struct change *change, const char *name, const char *what)
+{
+    struct arena *arena = inquiry->history->arena;
+    const char *unkept = version_is_kept(&change->before) ? "" : "; no copy was kept";
+    strings_add(arena, &inquiry->harms, format(arena, "%s (%s%s)", name, what, unkept));
+}
+
+static const char *repository_of(struct inquiry *inquiry, const char *path)
+{
+    struct arena *arena = inquiry->history->arena;
+    const char *folder = path_parent(arena, path);
+    if (!map_find(&inquiry->repositories, str_of(folder)))
+        map_entry(&inquiry->repositories, str_of(folder))->value = (void *)git_root(arena, folder);
+    return map_get(&inquiry->repositories, str_of(folder));
+}
+
+static bool read_text(struct history *history, const struct version *version, struct str *text)
+{
+    *text = STR("");
+    if (version->kind != VERSION_FILE)
+        return true;
+    return version->size <= MAX_COMPARED_BYTES && history_read(history, version, text, NULL) &&
+           !is_binary(*text);
+}
+
+/* Most changes can be cleared without starting git, which would cost more than the whole snapshot. */
+static bool is_plainly_harmless(const struct inquiry *inquiry, const struct change *change,
+                                const struct version *owners)
+{
+    struct str before, after;
+    if (owners->keeping == KEPT_BY_GIT)
+        return !inquiry->changes_repository;
+    return change->after.kind == VERSION_FILE && inquiry->changes->count <= MAX_COMPARED_FILES &&
+           change->before.keeping == KEPT && read_text(inquiry->history, &change->before, &before) &&
+           read_text(inquiry->history, &change->after, &after) &&
+           !lines_survival(STR(""), before, after, MATCH_WORDS).lost;
+}
+
+static void consider_file(struct inquiry *inquiry, const struct change *change)
+{
+    struct history *history = inquiry->history;
+    const struct version *before = &change->before;
+    bool was_foreseen = change->foresight == FORESEEN_LOSS || change->foresight == FORESEEN_EDIT;
+    if (was_foreseen || before->kind != VERSION_FILE || !before->size ||
+        map_find(&inquiry->arrived, BYTES(before->digest)) || inquiry->suspects.count == MAX_SUSPECTS)
+        return;
+    struct authors authors = version_authors(history, before, NULL);
+    if (authors.has_owner && !is_plainly_harmless(inquiry, change, &authors.owners) &&
+        !is_build_product(history_name(history, change->path)))
+        VEC_PUSH(history->arena, &inquiry->suspects,
+                 (struct suspect){ change, authors.owners, repository_of(inquiry, change->path) });
+}
+
+/* Where git may have a file. If the call moved a ref, any blob will do, since the old commits hold them. */
+enum { PLACE_HEAD, PLACE_COUNT = 5 };
+
+static void add_questions(struct buf *questions, const struct inquiry *inquiry, const struct suspect *suspect)
+{
+    const char *name = path_below(suspect->change->path, suspect->repository);
+    if (strpbrk(name, "\r\n"))
+        name = "?";
+    buf_printf(questions, "HEAD:%s\n:0:%s\nrefs/stash:%s\nrefs/stash^3:%s\n%s\n", name, name, name, name,
+               inquiry->moves_refs ? hex_encode(questions->arena, BYTES(suspect->owners.blob_id)) : "?");
+}
+
+static void ask_repository(struct inquiry *inquiry, const char *repository)
+{
+    struct arena *arena = inquiry->history->arena;
+    struct process git =
+        git_process(arena, repository, LIST("cat-file", "--batch-check=%(objectname)", "--buffer"));
+    struct buf questions = { arena };
+    struct str answers, answer;
+    VEC_EACH (suspect, &inquiry->suspects)
+        if (equal(suspect->repository, repository))
+            add_questions(&questions, inquiry, suspect);
+    git.input = buf_str(&questions);
+    git.timeout_ms = 5 * SECOND_MS;
+    if (!git_finish(arena, &git, &answers, NULL))
+        return;
+    VEC_EACH (suspect, &inquiry->suspects) {
+        if (!equal(suspect->repository, repository))
+            continue;
+        for (int place = 0; place < PLACE_COUNT && str_next_line(&answers, &answer); place++) {
+            const char *blob = str_dup(arena, answer);
+            if (place == PLACE_HEAD && !strchr(blob, ' '))
+                suspect->head_blob = blob;
+            if (version_is_blob(&suspect->owners, blob) || version_is_blob(&suspect->change->before, blob))
+                suspect->is_saved = true;
+        }
+    }
+}
+
+/* What became of the owner's unsaved part of the file, or NULL if it is still there in substance. */
+static const char *fate_of(struct inquiry *inquiry, const struct suspect *suspect)
+{
+    struct history *history = inquiry->history;
+    struct arena *arena = history->arena;
+    const struct change *change = suspect->change;
+    bool is_gone = change->after.kind != VERSION_FILE;
+    struct str saved = STR(""), owners, before, after;
+    if (inquiry->compared++ >= MAX_COMPARED_FILES)
+        return is_gone ? "deleted" : NULL;
+    if (suspect->head_blob && suspect->owners.size <= MAX_COMPARED_BYTES &&
+        !git_run(arena, suspect->repository, LIST("cat-file", "blob", suspect->head_blob), &saved, NULL))
+        saved = STR("");
+    /* Git LFS commits a pointer, which names the content by its SHA-256. */
+    if (str_contains(saved, str_of(hex_encode(arena, BYTES(suspect->owners.digest)))))
+        return NULL;
+    if (!read_text(history, &suspect->owners, &owners) || !read_text(history, &change->before, &before) ||
+        !read_text(history, &change->after, &after)) {
+        /* A database changes at every run of the tests, so only the first change to the owner's is told. */
+        bool is_first = version_same_content(&suspect->owners, &change->before);
+        if (is_gone)
+            return "deleted";
+        return is_first ? "overwritten" : NULL;
+    }
+    struct survival now = lines_survival(saved, owners, after, MATCH_WORDS);
+    size_t lost_earlier = lines_survival(saved, owners, before, MATCH_WORDS).lost;
+    if (now.lost <= lost_earlier)
+        return NULL;
+    if (is_gone)
+        return "deleted";
+    /* An edit puts new lines in the place of a few. */
+    size_t lost = now.lost - lost_earlier;
+    bool is_edit =
+        lines_survival(STR(""), before, after, MATCH_WORDS).added >= lost && lost * 2 <= now.at_stake;
+    return is_edit ? NULL : format(arena, "%s lost", text_count(arena, (int64_t)lost, "unsaved line"));
+}
+
+static bool is_unreachable(struct history *history, const struct change *change)
+{
+    struct arena *arena = history->arena;
+    struct str commit, holders;
+    if (!history_read(history, &change->before, &commit, NULL))
+        return false;
+    struct process git = git_in_folder(arena, git_folder_of(arena, change->path, &change->before),
+                                       LIST("for-each-ref", "--count=1", "--contains", commit.ptr));
+    /* git fails if the commit has been pruned already. */
+    return !git_finish(arena, &git, &holders, NULL) || !holders.len;
+}
+
+static void consider_repository(struct inquiry *inquiry, const struct change *change)
+{
+    struct history *history = inquiry->history;
+    if (version_exists(&change->after) || !version_authors(history, &change->before, NULL).has_owner)
+        return;
+    enum git_part part = git_part_of(change->path, &change->before);
+    if (part == GIT_REF_STORAGE && equal(change->path + change->before.git_folder_len, "/HEAD"))
+        report(inquiry, change, history_name(history, path_parent(history->arena, change->path)),
+               "a repository's history, deleted");
+    if (part != GIT_REF ||
+        !is_file(
+            path_join(history->arena, git_folder_of(history->arena, change->path, &change->before), "HEAD")))
+        return;
+    const char *name = ref_name_of(change->path, &change->before);
+    if (starts_with(name, STASH_PREFIX) && !inquiry->changes_files)
+        report(inquiry, change, "a stash", "dropped");
+    else if (starts_with(name, "refs/heads/") && is_unreachable(history, change))
+        report(inquiry, change, name + strlen("refs/heads/"), "an unmerged branch, deleted");
+}
+
+struct strings find_harm(struct history *history, const struct recorded_call *call,
+                         const struct changes *changes)
+{
+    struct arena *arena = history->arena;
+    struct inquiry inquiry = { history, changes, .arrived = { arena }, .repositories = { arena } };
+    VEC_EACH (change, changes) {
+        bool is_work = git_part_of(change->path, &change->before) == GIT_NONE;
+        inquiry.moves_refs = inquiry.moves_refs || change->after.kind == VERSION_REF;
+        inquiry.changes_repository = inquiry.changes_repository || !is_work;
+        inquiry.changes_files = inquiry.changes_files || is_work;
+        if (is_work && change->after.kind == VERSION_FILE)
+            map_add(&inquiry.arrived, BYTES(change->after.digest));
+    }
+    VEC_EACH (change, changes) {
+        if (change_author(history, change, &(struct recorded_call){ 0 }) != BY_CALL)
+            continue;
+        if (!change->before.git_folder_len)
+            consider_file(&inquiry, change);
+        else if (!(call->status.flags & CALL_DESTRUCTIVE))
+            consider_repository(&inquiry, change);
+    }
+    struct map asked = { arena };
+    VEC_EACH (suspect, &inquiry.suspects)
+        if (suspect->repository && map_add(&asked, str_of(suspect->repository)))
+            ask_repository(&inquiry, suspect->repository);
+    VEC_EACH (suspect, &inquiry.suspects) {
+        const char *name = history_name(history, suspect->change->path);
+        bool is_output = !suspect->head_blob && may_be_build_product(name) && !is_secret_path(name);
+        const char *fate = suspect->is_saved || is_output ? NULL : fate_of(&inquiry, suspect);
+        if (fate)
+            report(&inquiry, suspect->change, name, fate);
+    }
+    return inquiry.harms;
+}

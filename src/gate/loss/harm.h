@@ -1,0 +1,8 @@
+/* What a call turned out to destroy of the owner's unsaved work, that the gate did not foresee. */
+#pragma once
+
+#include "snapshot/store/store.h"
+
+/* Lines such as "notes.md (deleted)". `changes` are the call's. */
+struct strings find_harm(struct history *history, const struct recorded_call *call,
+                         const struct changes *changes);

@@ -1,0 +1,76 @@
+/* Overwrites that lose nothing: those that keep the unsaved lines, repeat an output, or follow a backup. */
+#include "base/file.h"
+#include "base/git.h"
+#include "base/path.h"
+#include "gate/loss/survey.h"
+#include "gate/paths.h"
+#include "snapshot/lines.h"
+
+#define MAX_COMPARED_BYTES (16 * MIB)
+
+static bool read_new_content(struct arena *arena, const struct access *access, struct str *content)
+{
+    *content = access->content;
+    if (access->content.ptr)
+        return true;
+    return access->source && is_file(access->source) &&
+           file_read(arena, access->source, MAX_COMPARED_BYTES, content, NULL);
+}
+
+bool keeps_unsaved_lines(const struct walk *walk, const char *path, struct status_entry entry)
+{
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct str saved = { 0 }, before, after;
+    if (walk->access->kind != ACCESS_OVERWRITE || !read_new_content(&scratch, walk->access, &after) ||
+        !file_read(&scratch, path, MAX_COMPARED_BYTES, &before, NULL))
+        return false;
+    if (is_binary(before))
+        return str_eq(before, after);
+    if (!lines_survival(saved, before, after, MATCH_EXACTLY).lost)
+        return true;
+    if (!entry.head_blob ||
+        !git_run(&scratch, walk->status->root, LIST("cat-file", "blob", entry.head_blob), &saved, NULL))
+        return false;
+    /* Where the unsaved work is only that lines were removed, there is no line by which to know it. */
+    struct survival survival = lines_survival(saved, before, after, MATCH_EXACTLY);
+    return survival.at_stake && !survival.lost;
+}
+
+bool is_regenerated(const struct walk *walk, const char *path, struct status_entry entry)
+{
+    const struct access *access = walk->access;
+    if (entry.state != FILE_IGNORED || access->kind != ACCESS_OVERWRITE || access->command == NO_COMMAND ||
+        access->content.ptr || access->source)
+        return false;
+    if (is_secret_path(path) || among(path_extension(path), ".db .sqlite .sqlite3 .duckdb .mdb"))
+        return false;
+    const char *program = *walk->survey->effects->commands.items[access->command].items;
+    return !among(program, "cp mv ln install rsync scp tar unzip git truncate shred dd cat echo printf");
+}
+
+static bool is_doomed(const struct effects *effects, const char *path)
+{
+    VEC_EACH (access, &effects->accesses)
+        if (access->kind >= ACCESS_EDIT && path_within(path, access->path))
+            return true;
+    return false;
+}
+
+bool has_backup(const struct walk *walk, const char *path, const struct stat *info)
+{
+    struct survey *survey = walk->survey;
+    struct history *history = ownership_history(&survey->ownership);
+    struct version version;
+    if (walk->access->kind != ACCESS_OVERWRITE || !walk->is_named || !history ||
+        !version_on_disk(history, path, info, &version))
+        return false;
+    struct entries entries = index_below(&history->index, "/");
+    VEC_EACH (copy, &entries) {
+        struct stat copy_info;
+        if (version_same_content(&copy->version, &version) && !copy->version.git_folder_len &&
+            !is_doomed(survey->effects, copy->path) && lstat(copy->path, &copy_info) == 0 &&
+            is_made_by_session(&survey->ownership, copy->path, &copy_info))
+            return true;
+    }
+    return false;
+}

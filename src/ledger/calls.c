@@ -1,0 +1,174 @@
+#include "ledger/calls.h"
+
+#include "base/clock.h"
+#include "base/crypto.h"
+#include "base/sha256.h"
+#include "ledger/ledger.h"
+#include "ledger/reader.h"
+#include "ledger/redact.h"
+
+#define MAX_CALL_ID_BYTES 128
+/* How far back the decision of a call without an id is sought. */
+#define MAX_RECEIPTS_IN_FLIGHT 1024
+/* Files get their times from a clock that is up to one tick behind. */
+#define FILE_CLOCK_LAG_MS 10
+
+const char *const call_state_names[] = {
+    [CALL_ALLOWED] = "allowed",   [CALL_RAN] = "ran",           [CALL_FAILED] = "failed",
+    [CALL_HELD] = "held",         [CALL_APPROVED] = "approved", [CALL_APPROVED_AND_RAN] = "approved and ran",
+    [CALL_REJECTED] = "rejected", [CALL_DECLINED] = "declined", [CALL_DENIED] = "denied",
+};
+
+static enum status status_of(const struct json *receipt)
+{
+    int status = list_index(status_names, json_get_cstr(receipt, "status"));
+    return status < 0 ? STATUS_UNAVAILABLE : (enum status)status;
+}
+
+bool call_may_run(const struct json *decision)
+{
+    /* Version 0.1.0 did not note which holds a host would ask about. */
+    bool asked = json_get_true(decision, "asked") || !json_get(decision, "call_id");
+    return status_of(decision) == STATUS_APPROVED || (status_of(decision) == STATUS_HOLD && asked);
+}
+
+enum call_state call_state_of(const struct json *decision, const struct json *outcome)
+{
+    bool was_held = equal(json_get_cstr(decision, "decision"), "hold");
+    if (outcome && !json_get_true(outcome, "executed"))
+        return CALL_DECLINED;
+    if (outcome && status_of(outcome) != STATUS_OK)
+        return CALL_FAILED;
+    if (outcome)
+        return was_held ? CALL_APPROVED_AND_RAN : CALL_RAN;
+    switch (status_of(decision)) {
+    case STATUS_APPROVED:
+        return was_held ? CALL_APPROVED : CALL_ALLOWED;
+    case STATUS_HOLD:
+        return CALL_HELD;
+    case STATUS_REJECTED:
+        return CALL_REJECTED;
+    default:
+        return CALL_DENIED;
+    }
+}
+
+bool call_was_stopped(enum call_state state)
+{
+    return state == CALL_HELD || state == CALL_REJECTED || state == CALL_DECLINED || state == CALL_DENIED;
+}
+
+static bool is_plain_id(struct str id)
+{
+    for (size_t i = 0; i < id.len; i++)
+        if (!is_alnum(id.ptr[i]) && !is_one_of(id.ptr[i], "_-.:"))
+            return false;
+    return id.len <= MAX_CALL_ID_BYTES && !secret_find(id, &(size_t){ 0 }, &(struct str){ 0 });
+}
+
+const char *call_id_of(struct arena *arena, const char *hosts_id)
+{
+    if (!hosts_id || !*hosts_id)
+        return random_id(arena, "c_", 8);
+    if (is_plain_id(str_of(hosts_id)))
+        return hosts_id;
+    return format(arena, "c_%.32s", sha256_hex(arena, str_of(hosts_id)));
+}
+
+int64_t session_turn(const char *session)
+{
+    AUTO(reader_close) struct reader reader = { .fd = -1, .query.kind = RECEIPT_IN_TURN };
+    if (!reader_open_at_end(&reader, session, NULL))
+        return 0;
+    return json_get_int(reader_previous(&reader), "turn", 0);
+}
+
+bool session_is_over(const char *session, int64_t idle_ms)
+{
+    AUTO(reader_close) struct reader reader = { .fd = -1 };
+    const struct json *last = reader_open_at_end(&reader, session, NULL) ? reader_previous(&reader) : NULL;
+    return last && (equal(json_get_cstr(last, "verb"), "host.end") ||
+                    clock_now_ms() - receipt_time_ms(last) > idle_ms);
+}
+
+bool session_was_in_call(const char *session, int64_t time_ms)
+{
+    AUTO(reader_close) struct reader reader = { .fd = -1, .query.kind = RECEIPT_OUTCOME };
+    AUTO(arena_release) struct arena scratch = { 0 };
+    if (time_ms <= 0 || !reader_open(&reader, session, NULL))
+        return false;
+    reader_seek_time(&reader, time_ms);
+    const struct json *outcome = NULL;
+    while ((outcome = reader_next(&reader)) && receipt_time_ms(outcome) < time_ms)
+        ;
+    if (!outcome)
+        return false;
+    reader.query = (struct receipt_query){ RECEIPT_DECISION,
+                                           .call_id = str_dup(&scratch, str_of(receipt_call_id(outcome))) };
+    const struct json *decision = reader_previous(&reader);
+    return decision && receipt_time_ms(decision) <= time_ms + FILE_CLOCK_LAG_MS;
+}
+
+/* Reading backward, an outcome comes before its decision. This keeps the ids that are between the two. */
+static bool has_ended(struct map *ended, const struct json *receipt)
+{
+    struct str id = str_of(receipt_call_id(receipt));
+    if (receipt_is(receipt, RECEIPT_OUTCOME))
+        map_add(ended, str_of(str_dup(ended->arena, id)));
+    return map_find(ended, id);
+}
+
+const struct json *call_find_decision(struct arena *arena, const char *session, const char *call_id,
+                                      const char *action_digest)
+{
+    AUTO(reader_close) struct reader reader = { .fd = -1 };
+    if (!reader_open_at_end(&reader, session, NULL))
+        return NULL;
+    const struct json *receipt = NULL;
+    if (call_id) {
+        reader.query = (struct receipt_query){ RECEIPT_DECISION, .call_id = call_id };
+        receipt = reader_previous(&reader);
+        return receipt ? json_copy(arena, receipt) : NULL;
+    }
+    struct map ended = { arena };
+    for (int looked = 0; looked < MAX_RECEIPTS_IN_FLIGHT && (receipt = reader_previous(&reader)); looked++) {
+        if (!equal(json_get_cstr(receipt, "action_digest"), action_digest) || has_ended(&ended, receipt))
+            continue;
+        if (receipt_is(receipt, RECEIPT_DECISION) && call_may_run(receipt))
+            return json_copy(arena, receipt);
+    }
+    return NULL;
+}
+
+struct json *calls_unanswered(struct arena *arena, const char *session)
+{
+    AUTO(reader_close) struct reader reader = { .fd = -1, .query.kind = RECEIPT_PROMPT };
+    struct json *unanswered = json_new_array(arena);
+    if (!reader_open_at_end(&reader, session, NULL))
+        return unanswered;
+    reader_previous(&reader);
+    int64_t turn_start = reader.offset;
+
+    struct map ended = { arena };
+    reader.query.kind = RECEIPT_HELD;
+    reader.offset = reader.size;
+    reader.floor = turn_start;
+    for (const struct json *receipt; (receipt = reader_previous(&reader));)
+        if (!has_ended(&ended, receipt) && json_get_true(receipt, "asked"))
+            json_push(unanswered, json_copy(arena, receipt));
+    return unanswered;
+}
+
+struct map holds_rejected_by_owner(struct arena *arena)
+{
+    AUTO(reader_close) struct reader reader = { .fd = -1, .query.kind = RECEIPT_HELD };
+    struct map answered = { arena }, rejected = { arena };
+    if (!reader_open_at_end(&reader, OWNER_SESSION, NULL))
+        return rejected;
+    for (const struct json *receipt; (receipt = reader_previous(&reader));) {
+        struct str id = str_of(str_dup(arena, json_get_str(receipt, "hold_id")));
+        if (map_add(&answered, id) && equal(json_get_cstr(receipt, "verb"), "owner.reject"))
+            map_add(&rejected, id);
+    }
+    return rejected;
+}

@@ -1,0 +1,51 @@
+/* A session as turns and calls. A turn starts at a prompt, and a call is a decision with its outcome. */
+#pragma once
+
+#include "base/err.h"
+#include "base/map.h"
+#include "ledger/query.h"
+
+/* What happened to a call. */
+enum call_state {
+    CALL_ALLOWED, /* it may run, and its host has not said that it did */
+    CALL_RAN,
+    CALL_FAILED,
+    CALL_HELD,
+    CALL_APPROVED, /* like CALL_ALLOWED, after the owner's approval */
+    CALL_APPROVED_AND_RAN,
+    CALL_REJECTED,
+    CALL_DECLINED, /* at the host's own prompt */
+    CALL_DENIED,
+};
+extern const char *const call_state_names[];
+
+/* `outcome` is NULL if the call has none. A hold that the owner rejected later still reads as held. */
+enum call_state call_state_of(const struct json *decision, const struct json *outcome);
+/* Whether Telos or the owner kept the call from running. */
+bool call_was_stopped(enum call_state state);
+/* Whether an outcome can follow this decision. */
+bool call_may_run(const struct json *decision);
+
+/* The host's id if it is plain enough to record, a digest of it if not, and a new id for NULL. */
+const char *call_id_of(struct arena *arena, const char *hosts_id);
+
+/* The number of the session's latest turn. It is 0 before the first prompt. */
+int64_t session_turn(const char *session);
+
+/* Whether the session has ended, or has recorded nothing for `idle_ms`. */
+bool session_is_over(const char *session, int64_t idle_ms);
+/* Whether one of its calls, which has since ended, was running at that time. */
+bool session_was_in_call(const char *session, int64_t time_ms);
+
+/*
+ * The decision of a call that is ending, or NULL. For a host that gives its calls no id, it is the newest
+ * decision on the same action that has no outcome yet.
+ */
+const struct json *call_find_decision(struct arena *arena, const char *session, const char *call_id,
+                                      const char *action_digest);
+
+/* The decisions of the latest turn that the host put to a person, and that have no outcome. */
+struct json *calls_unanswered(struct arena *arena, const char *session);
+
+/* The holds whose last answer from the owner was no, as a set of ids. */
+struct map holds_rejected_by_owner(struct arena *arena);

@@ -1,0 +1,83 @@
+#include "snapshot/products.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
+#define REBUILT_FOLDERS                                                                                 \
+    "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox " \
+    ".nox .venv .eggs .gradle .next .nuxt .svelte-kit .angular .turbo .parcel-cache .sass-cache "       \
+    ".nyc_output .dart_tool .zig-cache .stack-work .ccls-cache .docusaurus htmlcov CMakeFiles DerivedData"
+
+/* From the Cache Directory Tagging Specification, which Cargo and uv follow. */
+#define CACHE_TAG_SIGNATURE "Signature: 8a477f597d28d172789f06886806bc55"
+
+static bool has_cache_tag(struct arena *arena, const char *folder)
+{
+    char start[sizeof CACHE_TAG_SIGNATURE - 1];
+    AUTO(fd_close) int fd = open(path_join(arena, folder, "CACHEDIR.TAG"), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return fd >= 0 && str_eq(fd_read_at(fd, 0, start, sizeof start), STR(CACHE_TAG_SIGNATURE));
+}
+
+/* People keep sources beside a pyvenv.cfg, so only the installed packages are left out. */
+static bool holds_installed_packages(struct arena *arena, const char *folder)
+{
+    return equal(path_name(folder), "site-packages") &&
+           file_exists(path_join(arena, folder, "../../../pyvenv.cfg"));
+}
+
+bool is_rebuilt_folder(struct arena *arena, const char *path)
+{
+    return among(path_name(path), REBUILT_FOLDERS) || holds_installed_packages(arena, path) ||
+           has_cache_tag(arena, path);
+}
+
+static bool has_segment(const char *path, const char *names, const char *extensions)
+{
+    for (struct str rest = str_of(path), segment; str_next(&rest, '/', &segment);) {
+        char name[256];
+        snprintf(name, sizeof name, "%.*s", STR_ARG(segment));
+        if (among(name, names) || among(path_extension(name), extensions))
+            return true;
+    }
+    return false;
+}
+
+bool is_build_product(const char *path)
+{
+    return has_segment(path, REBUILT_FOLDERS " CMakeCache.txt .coverage .eslintcache .DS_Store Thumbs.db",
+                       ".pyc .pyo .o .class .egg-info .tsbuildinfo .gcda .gcno .dSYM");
+}
+
+/* Tools name their output after what it is: TestResults, allure-report, BenchmarkDotNet.Artifacts. */
+static bool is_named_as_output(const char *path)
+{
+    static const char *const endings[] = { "testresults", "testoutput", "testreports", "report",
+                                           "artifacts",   "coverage",   "cache",       "buildoutput",
+                                           "lintresults", NULL };
+    for (struct str rest = str_of(path), segment; str_next(&rest, '/', &segment);) {
+        char letters[256] = { 0 };
+        size_t count = 0;
+        for (size_t i = 0; i < segment.len && count + 1 < sizeof letters; i++)
+            if (is_alpha(segment.ptr[i]))
+                letters[count++] = to_lower(segment.ptr[i]);
+        LIST_EACH (ending, endings)
+            if (ends_with(letters, ending))
+                return true;
+    }
+    return false;
+}
+
+bool may_be_build_product(const char *path)
+{
+    return strstr(path, "cmake-build-") || starts_with(path, "build-") || is_named_as_output(path) ||
+           has_segment(
+               path,
+               "build _build .build builddir dist out target bin obj vendor deps venv Pods "
+               "elm-stuff zig-out _site site "
+               "tmp temp .tmp log logs .output .terraform .serverless .expo .vite .astro .nx "
+               "generated storybook-static nohup.out a.out core coverage.xml compile_commands.json",
+               ".log .tmp .pid .out .a .so .dylib .dll .exe .obj .d .jar .war .whl .map .prof .profraw .aux "
+               ".toc .orig .rej .swp .lock");
+}

@@ -1,0 +1,12 @@
+/* What builds make, as far as names and markers tell. Paths are relative to the project. */
+#pragma once
+
+#include "base/str.h"
+
+/* A tool is sure to fetch or build the folder again, so snapshots leave it out. `path` is absolute. */
+bool is_rebuilt_folder(struct arena *arena, const char *path);
+
+/* The name says that a tool makes it: node_modules, *.pyc. Any segment counts. */
+bool is_build_product(const char *path);
+/* The name suggests that, if git ignores it too: build, dist, *.log. It is only a guess. */
+bool may_be_build_product(const char *path);

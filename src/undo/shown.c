@@ -1,0 +1,102 @@
+#include "undo/shown.h"
+
+#include "base/encoding.h"
+#include "base/path.h"
+#include "gate/paths.h"
+#include "ledger/redact.h"
+
+const char *shown_name(struct call *call, const struct history *history, const char *path)
+{
+    const char *project = call_project_root(call);
+    const char *name = path_within(history->root, project) ? path_below(path, project) : NULL;
+    return name && *name ? name : history_name(history, path);
+}
+
+const char *resolve_given_path(struct call *call, const char *path)
+{
+    const char *project = call_project_root(call), *working = path_resolve(call->arena, NULL, ".");
+    bool is_in_project = !call->from_agent && path_within(working, project);
+    return path_resolve_parent(call->arena, is_in_project ? working : project, path);
+}
+
+const char *change_word(const struct version *before, const struct version *after)
+{
+    if (!version_exists(before) || before->kind == VERSION_FOLDER)
+        return "added";
+    if (!version_exists(after) || after->kind == VERSION_FOLDER)
+        return "deleted";
+    return version_same_content(before, after) ? "mode" : "modified";
+}
+
+static void note_secret(struct map *secrets, const struct version *version)
+{
+    if (version->kind == VERSION_FILE && version->size)
+        map_add(secrets, BYTES(version->digest));
+}
+
+/* A secret file's content is as secret under another name. */
+static void keep_secrets_out(struct history *history, struct patch_files *files)
+{
+    struct map secrets = { history->arena }, arriving = { history->arena };
+    VEC_EACH (file, files) {
+        if (!is_secret_path(file->name)) {
+            note_secret(&arriving, &file->before);
+            note_secret(&arriving, &file->after);
+            continue;
+        }
+        file->left_out = "a secret file";
+        note_secret(&secrets, &file->before);
+        note_secret(&secrets, &file->after);
+    }
+    struct entries entries = index_below(&history->index, "/");
+    VEC_EACH (entry, &entries)
+        if (map_find(&arriving, BYTES(entry->version.digest)) && is_secret_path(entry->path))
+            note_secret(&secrets, &entry->version);
+    VEC_EACH (file, files) {
+        bool is_copy =
+            map_find(&secrets, BYTES(file->before.digest)) || map_find(&secrets, BYTES(file->after.digest));
+        if (is_copy && !file->left_out && !is_secret_template(path_name(file->name)))
+            file->left_out = "a copy of a secret file";
+    }
+}
+
+bool shown_patch(struct call *call, struct history *history, struct patch_files *files, struct str *patch,
+                 struct err *err)
+{
+    keep_secrets_out(history, files);
+    if (!patch_render(history, files, call->from_agent ? PATCH_READABLE : PATCH_EXACT, patch, err))
+        return false;
+    if (call->from_agent)
+        *patch = redact(call->arena, *patch);
+    return true;
+}
+
+static enum style style_of_line(struct str line, bool is_in_hunk)
+{
+    if (str_starts(line, STR("@@")))
+        return STYLE_ACCENT;
+    if (!is_in_hunk)
+        return STYLE_BOLD;
+    if (str_starts(line, STR("+")))
+        return STYLE_GOOD;
+    return str_starts(line, STR("-")) ? STYLE_REMOVED : STYLE_PLAIN;
+}
+
+void show_patch(struct str patch, struct screen *screen)
+{
+    if (!screen->terminal) {
+        buf_add(&screen->text, patch);
+        return;
+    }
+    bool is_in_hunk = false, is_in_binary = false;
+    for (struct str line; str_next(&patch, '\n', &line);) {
+        if (str_starts(line, STR("diff --git ")))
+            is_in_hunk = is_in_binary = false;
+        if (is_in_binary || (!is_in_hunk && str_starts(line, STR("index "))))
+            continue;
+        is_in_binary = !is_in_hunk && str_eq(line, STR("GIT binary patch"));
+        const char *text = str_replace(screen->text.arena, line, STR("\t"), STR("    "));
+        screen_line(screen, style_of_line(line, is_in_hunk), "%s", is_in_binary ? "(not text)" : text);
+        is_in_hunk = is_in_hunk || str_starts(line, STR("@@"));
+    }
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "base/command.h"
+
+extern const struct command view_commands[];

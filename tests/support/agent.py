@@ -1,0 +1,81 @@
+"""An agent's session as a host reports it: prompts, and calls that have ids and after-events."""
+
+import json
+import shlex
+
+
+class Agent:
+    def __init__(self, box, session="s1", host="claude", mode="bypassPermissions"):
+        self.box, self.session, self.host, self.mode = box, session, host, mode
+        self.calls = 0
+        self.heard = {}  # the hook's answer to the last event
+
+    def event(self, name, **members):
+        common = {"session_id": self.session, "cwd": str(self.box.project), "permission_mode": self.mode}
+        payload = json.dumps(common | {"hook_event_name": name} | members)
+        answer = self.box.telos("hook", self.host, stdin=payload, cwd=self.box.home).stdout
+        self.heard = json.loads(answer or "{}")
+        return self.heard
+
+    def prompt(self, text="Carry on."):
+        self.event("UserPromptSubmit", prompt=text)
+        return self
+
+    def end(self):
+        self.event("SessionEnd", reason="other")
+
+    @property
+    def told(self):
+        """What the model was told by the last event."""
+        specific = self.heard.get("hookSpecificOutput", {})
+        return specific.get("additionalContext") or specific.get("permissionDecisionReason", "")
+
+    def begin(self, tool, **arguments):
+        """Shows a call to the hook. Returns it for `finish`, or None if it was stopped."""
+        self.calls += 1
+        call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": f"{self.session}-{self.calls}"}
+        decision = self.event("PreToolUse", **call).get("hookSpecificOutput", {}).get("permissionDecision")
+        return None if decision == "deny" else call
+
+    def finish(self, call, status=0):
+        if status:
+            self.event("PostToolUseFailure", error=f"Exit code {status}", **call)
+        else:
+            self.event("PostToolUse", tool_response={"stdout": ""}, **call)
+        return call["tool_use_id"]
+
+    def shell(self, command):
+        """Runs the command in the fixture if the gate allows it. Returns the call's id, or None."""
+        call = self.begin("Bash", command=command)
+        return call and self.finish(call, self.box.run(["bash", "-c", command]).returncode)
+
+    def program(self, script):
+        """Runs a program that the gate cannot see into, and that must succeed."""
+        call = self.begin("Bash", command=f"./program {self.calls}")
+        assert call, self.told
+        self.box.sh(script)
+        return self.finish(call)
+
+    def write(self, name, content):
+        call = self.begin("Write", file_path=str(self.box.project / name), content=content)
+        if call:
+            self.box.write({name: content})
+        return call and self.finish(call)
+
+    def edit(self, name, old, new):
+        path = self.box.project / name
+        call = self.begin("Edit", file_path=str(path), old_string=old, new_string=new)
+        path.write_text(path.read_text().replace(old, new))
+        return self.finish(call)
+
+
+def git_state(box, folder="."):
+    """All that git would show of a repository, apart from its reflogs."""
+    return box.sh(
+        f"""cd {shlex.quote(folder)}; git for-each-ref refs/heads refs/tags; git symbolic-ref -q HEAD || git rev-parse HEAD
+        git stash list --format='%H %gs'; git ls-files --stage; git status --porcelain --ignored; git fsck --no-dangling"""
+    )
+
+
+def changed_paths(box, *args):
+    return [file["path"] for file in box.json("diff", *args)["files"]]
