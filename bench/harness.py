@@ -8,7 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -78,6 +78,7 @@ class Case:
     terminal: bool = False  # stdin is typed at one
     cwd: Path | None = None
     env: Mapping[str, str] = field(default_factory=dict)
+    prepare: Callable[[], object] = lambda: None  # runs before each sample, and is not timed
 
 
 @dataclass
@@ -114,6 +115,7 @@ class Bench:
         ).stdout
 
     def sample(self, case: Case, timing: Timing) -> None:
+        case.prepare()
         # Files, unlike pipes, do not make the program wait for Python.
         with (
             tempfile.TemporaryFile() as given,

@@ -23,6 +23,12 @@ PASSPHRASE = "correct horse battery"
 SHELL_FUNCTIONS = f"""
 owner() {{ printf '{PASSPHRASE}\\n%.0s' 1 2 | script -qec "telos ${{*@Q}}" /dev/null; }}
 json() {{ python3 -c 'import json, sys; print(json.dumps(json.load(sys.stdin)[sys.argv[1]]))' "$1"; }}
+changed_turn() {{
+    sed 's/PreToolUse/UserPromptSubmit/' event.json | telos hook codex
+    sed 's/git status/make/' event.json | telos hook codex
+    for file in src/0/m?.py; do echo "# $RANDOM" >>"$file"; done
+    sed 's/git status/make/; s/PreToolUse/PostToolUse/' event.json | telos hook codex
+}}
 new_hold() {{ sed "s/git status/dropdb d$RANDOM/" event.json | telos hook codex | grep -o 'h_[0-9a-f]*'; }}
 new_run() {{ # [verified|uncertain|blocked]
     telos run start --goal "Goal $RANDOM$RANDOM" --criteria 'It sums [check: true]' | json slug | tr -d '"'
