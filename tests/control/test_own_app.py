@@ -10,6 +10,7 @@ import pytest
 
 from support.box import Box
 from support.control import Driver, Site, eventually, grant
+from support.mcp import Mcp
 from support.workplace import as_owner
 
 JSON = {"Content-Type": "application/json"}
@@ -356,3 +357,13 @@ def test_a_drag_drops_at_the_point(browser):
     for source, goal in (("#near", "300,200"), ("20,20", "310,210"), ("#far", "320,220")):
         browser("drag", source, goal)
         assert browser.site.heard(goal)
+
+
+def test_a_second_screenshot_replaces_the_first(browser):
+    box = browser.box
+    box.sh("git init -q .")
+    with Mcp(box, "--toolsets", "browser") as client:
+        client.call("telos_browser_navigate", url=browser.site.origin + "/faults")
+        for _ in range(2):
+            answer = client.call("telos_browser_screenshot", path="again.png")
+            assert not answer["isError"], answer
