@@ -142,6 +142,7 @@ def session(reader):
 
 def deletion(reader):
     box = reader.box
+    assert act(box, "echo plan >plan.txt") == "allow"
     assert act(box, "echo draft >draft.txt") == act(box, "rm draft.txt") == "allow"
     *_, saved = (receipt for receipt in box.receipts() if "snapshot" in receipt)
     reader.stand_ins["r_5f1c09ab"] = saved["receipt_id"]
