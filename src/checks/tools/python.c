@@ -3,8 +3,9 @@
 
 #define PYTEST_SECTION_END "^(?:_+ (?!_ ).*[^_ ].* _+|=+ .+ =+|-+ Captured .+ -+)$"
 /* The last line of a session, which has these words among its counts. */
-#define PYTEST_SUMMARY(words)                                                                       \
-    "^(?:=+ )?(?=.*(?:" words "))(?:no tests ran|\\d+ [a-z ]+(?:, \\d+ [a-z ]+)*) in [\\d.]+(?:s| " \
+#define PYTEST_SUMMARY(words)                                             \
+    "^(?:=+ )?(?=\\d+ |no )(?=.*(?:" words                                \
+    "))(?:no tests ran|\\d+ [a-z ]+(?:, \\d+ [a-z ]+)*) in [\\d.]+(?:s| " \
     "seconds)\\b"
 
 static enum saying read_pytest_section(struct reader *reader, struct output_failure *failure)
@@ -95,7 +96,7 @@ const struct form python_forms[] = {
       "^(?:FAIL Required test coverage|!+ (?:KeyboardInterrupt|Interrupted))" },
     { " failed| error", SAYS_FAILED, OUTPUT_OF_TEST, PYTEST_SUMMARY("\\d (?:subtests? )?failed|\\d error") },
     { " passed| xpassed| xfailed", SAYS_PASSED, OUTPUT_OF_TEST, PYTEST_SUMMARY("\\d x?passed|\\d xfailed") },
-    { " skipped| deselected|no tests ran| warning", SAYS_NONE_RAN, OUTPUT_OF_TEST,
+    { " skipped| deselected|no tests ran|warning in |warnings in ", SAYS_NONE_RAN, OUTPUT_OF_TEST,
       PYTEST_SUMMARY("skipped|deselected|no tests ran|\\d warnings? in") },
 
     { "FAIL: |ERROR: ", SAYS_FAILURE, OUTPUT_OF_TEST, "^(?:FAIL|ERROR): (\\w+ \\([\\w.]+\\).*)", "t",

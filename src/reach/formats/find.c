@@ -76,9 +76,10 @@ struct found_passages find_passages(struct arena *arena, struct str text, struct
     for (struct str passage; query.len && next_passage(&cutter, &passage);) {
         folded.len = 0;
         add_folded(&folded, passage, keep_marks);
-        /* The words may start here and end in the next passage. */
+        /* Where a passage was cut for its length, the words may go on in the next. */
         size_t own_len = folded.len;
-        add_folded(&folded, utf8_prefix(cutter.rest, 2 * query.len), keep_marks);
+        if (passage.len >= PASSAGE_BYTES)
+            add_folded(&folded, utf8_prefix(cutter.rest, 2 * query.len), keep_marks);
         bool matches = str_find(buf_str(&folded), buf_str(&query)) < own_len;
         if (is_heading(passage)) {
             heading = passage;
