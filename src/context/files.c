@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/git.h"
 #include "base/path.h"
+#include "base/utf16.h"
 #include "context/match.h"
 #include "gate/paths.h"
 #include "ledger/state.h"
@@ -168,6 +169,17 @@ static bool looks_generated(const char *path, struct str text)
            file_kind_of(path) != KIND_PROSE;
 }
 
+static struct str padded_utf8(struct file_reader *reader, struct str bytes, enum utf16_order order)
+{
+    struct buf *out = &reader->converted;
+    out->arena = reader->arena;
+    out->len = 0;
+    buf_repeat(out, '\0', MATCH_PADDING);
+    utf16_convert(out, bytes, order);
+    buf_repeat(out, '\0', MATCH_PADDING);
+    return str_slice(buf_str(out), MATCH_PADDING, out->len - MATCH_PADDING);
+}
+
 enum exclusion file_reader_read(struct file_reader *reader, const char *path, struct str *text)
 {
     const char *name = path_name(path);
@@ -192,7 +204,10 @@ enum exclusion file_reader_read(struct file_reader *reader, const char *path, st
         return EXCLUDED_UNREADABLE;
     memset(bytes + got, 0, MATCH_PADDING);
     *text = (struct str){ bytes, (size_t)got };
-    return memchr(bytes, '\0', MIN(text->len, SNIFF_BYTES)) ? EXCLUDED_BINARY
-           : looks_generated(path, *text)                   ? EXCLUDED_GENERATED
-                                                            : INCLUDED;
+    enum utf16_order order = utf16_skip_mark(text);
+    if (order)
+        *text = padded_utf8(reader, *text, order);
+    return memchr(text->ptr, '\0', MIN(text->len, SNIFF_BYTES)) ? EXCLUDED_BINARY
+           : looks_generated(path, *text)                       ? EXCLUDED_GENERATED
+                                                                : INCLUDED;
 }

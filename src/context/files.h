@@ -39,9 +39,10 @@ struct file_reader {
     int folder_fd;
     const char *folder;
     enum exclusion of_folder;
-    struct buf bytes;
+    struct buf bytes, converted;
 };
 
-/* *text is padded for the matcher, and lasts until the next read. */
+/* *text is padded for the matcher, and lasts until the next read. UTF-16 with a byte-order mark becomes
+ * UTF-8. */
 enum exclusion file_reader_read(struct file_reader *reader, const char *path, struct str *text);
 void file_reader_close(struct file_reader *reader);

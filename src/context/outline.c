@@ -6,6 +6,7 @@
 #define PASSAGE_SOFT_LINES 30 /* from here an empty line ends it */
 #define PASSAGE_MAX_LINES 50
 #define PASSAGE_MAX_BYTES 2400
+#define LEAST_SETTINGS 3 /* in a list of flags, and as many more for each branch */
 #define MAX_DEFINITION_INDENT 8
 
 static struct str take_name(struct str *rest)
@@ -76,6 +77,66 @@ static bool is_import(struct str code)
         if (str_starts(code, str_of(start)))
             return true;
     return false;
+}
+
+static bool quotes_flag(struct str code)
+{
+    for (const char *dash; (dash = memchr(code.ptr, '-', code.len));) {
+        bool quoted = dash > code.ptr && (dash[-1] == '"' || dash[-1] == '\'');
+        code = str_from(code, (size_t)(dash - code.ptr) + 1);
+        if (quoted && code.len > 1 && code.ptr[0] == '-' && is_alpha(code.ptr[1]))
+            return true;
+    }
+    return false;
+}
+
+/* It holds the spelling of a command-line flag or its help, or gives a name a constant value. */
+static bool declares_setting(struct str code)
+{
+    if (quotes_flag(code))
+        return true;
+    LIST_EACH (start, is_one_of(*code.ptr, "h\"fcD#.")
+                          ? LIST("help=", "\"help\":", "flag.", "flags.", "cmd.Flags()", "DEFINE_", "#[arg(",
+                                 "#[clap(", ".option(")
+                          : NULL)
+        if (str_starts(code, str_of(start)))
+            return true;
+    while (code.len && is_one_of(code.ptr[code.len - 1], ",;"))
+        code.len--;
+    size_t value = str_after_last(code, ' ');
+    if (value < 3 || !is_one_of(code.ptr[value - 2], "=:") || is_one_of(code.ptr[value - 3], "=!<>+-|&"))
+        return false;
+    struct str word = str_from(code, value);
+    return word.len &&
+           (is_digit(*word.ptr) || is_among(word, "True False None true false null nil [] {} \"\" ''"));
+}
+
+static bool decides(struct str code)
+{
+    LIST_EACH (start, is_one_of(*code.ptr, "iefwrs}") ? LIST("if ", "if(", "elif ", "else", "} else", "for ",
+                                                             "while ", "return ", "raise ", "switch ")
+                                                      : NULL)
+        if (str_starts(code, str_of(start)))
+            return true;
+    return false;
+}
+
+bool passage_lists_flags(const struct outline *outline, const struct passage *passage)
+{
+    size_t lines = 0, settings = 0, decisions = 0;
+    for (uint32_t line = passage->first; line < passage->end; line++) {
+        if (decisions && settings + (passage->end - line) < LEAST_SETTINGS * (decisions + 1))
+            return false;
+        struct str code = str_trim(outline_lines(outline, line, line + 1));
+        if (!code.len)
+            continue;
+        bool declares = declares_setting(code);
+        lines += declares || !is_one_of(*code.ptr, "#/*");
+        settings += declares;
+        decisions += decides(code);
+    }
+    /* A short passage may be one setting and its comment. */
+    return settings >= LEAST_SETTINGS * (decisions + 1) || (!decisions && 2 * settings > lines);
 }
 
 static void end_passage(struct arena *arena, struct outline *outline, uint32_t end)

@@ -26,6 +26,9 @@ struct outline {
 
 struct outline outline_of(struct arena *arena, struct str text, enum file_kind kind);
 
+/* Whether it defines options or sets their defaults, and decides next to nothing. */
+bool passage_lists_flags(const struct outline *outline, const struct passage *passage);
+
 static inline uint32_t outline_line_count(const struct outline *outline)
 {
     return (uint32_t)outline->line_starts.count - 1;

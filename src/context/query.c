@@ -260,6 +260,15 @@ static int compare_terms(const void *left, const void *right)
                                 : str_compare(a->text, b->text);
 }
 
+/* "tests" and "test_a", but not "latest" or "pytest". */
+static bool has_word_start(const char *line, const char *start)
+{
+    for (const char *at = line; (at = strcasestr(at, start)); at++)
+        if (at == line || !is_alpha(at[-1]) || (is_upper(*at) && is_lower(at[-1])))
+            return true;
+    return false;
+}
+
 struct query query_parse(struct arena *arena, struct str text)
 {
     struct parser parser = { arena, .seen = { arena } };
@@ -282,7 +291,10 @@ struct query query_parse(struct arena *arena, struct str text)
         add_phrases(&parser, words, is_message || parser.weight < 1 || (first && !rest.len));
         add_terms_of(&parser, words);
         if (first) {
-            parser.query.about_tests = strcasestr(words, "test") && !strcasestr(words, "pytest");
+            parser.query.about_tests = has_word_start(words, "test");
+            parser.query.about_flags = has_word_start(words, "help text") || has_word_start(words, "usage") ||
+                                       strstr(words, "--help") || has_word_start(words, "default value") ||
+                                       has_word_start(words, "unrecognized arg");
             parser.query.about_docs =
                 strcasestr(words, "docs") || strcasestr(words, "document") || strcasestr(words, "readme");
         }

@@ -33,7 +33,7 @@ struct citation {
 struct query {
     VEC(struct term) terms;
     VEC(struct citation) citations;
-    bool about_tests, about_docs;
+    bool about_tests, about_docs, about_flags;
 };
 
 struct query query_parse(struct arena *arena, struct str text);

@@ -1,4 +1,5 @@
 #include "context/search.h"
+#include "context/template.h"
 #include "ledger/redact.h"
 
 #include <pthread.h>
@@ -6,6 +7,7 @@
 #include <unistd.h>
 
 #define MAX_THREADS 8
+#define MAX_TEMPLATE_BYTES (256 * KIB)
 
 struct reader_thread {
     struct search *search;
@@ -126,20 +128,38 @@ static size_t read_shortlist(struct search *search)
     return MIN(kept, SHORTLIST);
 }
 
+/* The text of the project's issue templates. */
+static struct str read_templates(struct search *search, const struct strings *paths)
+{
+    struct buf all = { search->arena };
+    LIST_EACH (path, paths->items) {
+        struct str text;
+        bool is_template = *path == '.' && (str_starts_nocase(str_of(path), STR(".github/issue_template")) ||
+                                            starts_with(path, ".gitlab/issue_templates/"));
+        if (is_template && all.len < MAX_TEMPLATE_BYTES &&
+            !file_reader_read(&search->crew->threads->reader, path, &text)) {
+            buf_add(&all, text);
+            buf_putc(&all, '\n');
+        }
+    }
+    return buf_str(&all);
+}
+
 bool search_run(struct search *search, struct str query, struct err *err)
 {
     struct arena *arena = search->arena;
     struct strings paths = { 0 };
     if (!files_list(arena, search->root, &paths, err))
         return false;
-    /* A piece's reason quotes the query's terms, and is recorded. */
-    search->query =
-        query_parse(arena, str_of(str_replace(arena, redact(arena, query), STR(REDACTED), STR(" "))));
-    search->matcher = matcher_new(arena, &search->query);
+    search->weights = search->weights ? search->weights : signal_weights;
     search->crew = ARENA_NEW(arena, struct crew);
     for (struct reader_thread *thread = search->crew->threads; thread < search->crew->threads + MAX_THREADS;
          thread++)
         *thread = (struct reader_thread){ search, .reader = { &thread->arena, search->root, -1 } };
+    /* A piece's reason quotes the query's terms, and is recorded. */
+    query = str_of(str_replace(arena, redact(arena, query), STR(REDACTED), STR(" ")));
+    search->query = query_parse(arena, template_strip(arena, query, read_templates(search, &paths)));
+    search->matcher = matcher_new(arena, &search->query);
     search->files.items = ARENA_ARRAY(arena, struct candidate, paths.count);
     LIST_EACH (path, paths.items)
         search->files.items[search->files.count++].path = path;

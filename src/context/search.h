@@ -21,13 +21,16 @@ enum signal {
     SIGNAL_STANDING, /* 0 for source, and less for what is seldom the place of a fix */
     /* Known for the shortlist. */
     SIGNAL_PASSAGE,
-    SIGNAL_DENSITY, /* of branches: faults live in logic, and not in lists of declarations */
+    SIGNAL_DENSITY,  /* of branches: faults live in logic, and not in lists of declarations */
+    SIGNAL_DECLARES, /* the share of its matches that lie in lists of flags and their defaults */
     SIGNAL_DEFINES,
     SIGNAL_DEFINES_WORDS,
     SIGNAL_IMPORTED,
     SIGNAL_PAIRED,
     SIGNAL_COUNT,
 };
+
+extern const float signal_weights[SIGNAL_COUNT];
 
 struct term_count {
     uint16_t term, count;
@@ -50,6 +53,7 @@ struct candidate {
 struct search {
     struct arena *arena;
     const char *root, *head; /* the commit, or NULL */
+    const float *weights;    /* by signal; only the trainer gives others than signal_weights */
     struct query query;
     const struct matcher *matcher;
     VEC(struct candidate) files;      /* by path */
@@ -73,6 +77,8 @@ void signals_from_outline(struct search *search, struct candidate *file, const s
 void signals_from_citations(struct search *search);
 void signals_from_history(struct search *search);
 void signals_from_neighbours(struct search *search, size_t shortlist);
+/* What each signal is multiplied by before its weight, given the first so many files of `ranked`. */
+void signals_scales(const struct search *search, size_t count, float scales[SIGNAL_COUNT]);
 /* Scores the files of `ranked`, and sorts the first so many. */
 void signals_rank(struct search *search, size_t count);
 const char *signals_reason(struct arena *arena, const struct candidate *file);

@@ -8,29 +8,27 @@
 #define SATURATION 1.6F
 #define LENGTH_SHARE 0.7F
 
-/* The weights were fitted to fixes in two projects, and then rounded toward what a bug report needs. */
+/* A list of flags has every word of a report, in its names and its help, and is seldom where the fault is. */
+#define FLAG_LIST_SHARE 0.5F
+
 static const struct {
-    float weight;
     float floor; /* if set, the signal is a share of the best file's, or of this where all are weak */
     const char *reason;
 } signals[SIGNAL_COUNT] = {
-    [SIGNAL_WORDS] = { 4.3F, 5, "has many of the query's words" },
-    [SIGNAL_TITLE] = { 0.8F, 5, "has the words of the query's first line" },
-    [SIGNAL_PAIRS] = { 0.6F, 10, "has the query's words side by side" },
-    [SIGNAL_NAMES] = { 0.7F, 10, "mentions names from the query" },
-    [SIGNAL_PHRASES] = { 1.2F, 20, "has text that the query quotes" },
-    [SIGNAL_FILE_NAME] = { 3.0F, 8, "its name is in the query" },
-    [SIGNAL_FOLDER] = { 0.1F, 8, "its folder is in the query" },
-    [SIGNAL_CITED] = { 4.0F, 0, "the query cites it" },
-    [SIGNAL_HISTORY] = { 1, 10, "commits with similar messages changed it" },
-    [SIGNAL_SIZE] = { 0.2F },
-    [SIGNAL_STANDING] = { 7.0F },
-    [SIGNAL_PASSAGE] = { 2.5F, 5, "one passage has many of the query's words" },
-    [SIGNAL_DENSITY] = { 0.7F },
-    [SIGNAL_DEFINES] = { 0.7F, 8, "defines" },
-    [SIGNAL_DEFINES_WORDS] = { 0.8F, 8, "defines names made of the query's words" },
-    [SIGNAL_IMPORTED] = { 0.7F, 0, "imported by" },
-    [SIGNAL_PAIRED] = { 0.1F, 0, "paired with" },
+    [SIGNAL_WORDS] = { 5, "has many of the query's words" },
+    [SIGNAL_TITLE] = { 5, "has the words of the query's first line" },
+    [SIGNAL_PAIRS] = { 10, "has the query's words side by side" },
+    [SIGNAL_NAMES] = { 10, "mentions names from the query" },
+    [SIGNAL_PHRASES] = { 20, "has text that the query quotes" },
+    [SIGNAL_FILE_NAME] = { 8, "its name is in the query" },
+    [SIGNAL_FOLDER] = { 8, "its folder is in the query" },
+    [SIGNAL_CITED] = { 0, "the query cites it" },
+    [SIGNAL_HISTORY] = { 10, "commits with similar messages changed it" },
+    [SIGNAL_PASSAGE] = { 5, "one passage has many of the query's words" },
+    [SIGNAL_DEFINES] = { 8, "defines" },
+    [SIGNAL_DEFINES_WORDS] = { 8, "defines names made of the query's words" },
+    [SIGNAL_IMPORTED] = { 0, "imported by" },
+    [SIGNAL_PAIRED] = { 0, "paired with" },
 };
 
 static float standing_of(const struct query *query, const struct candidate *file)
@@ -166,8 +164,12 @@ void signals_from_outline(struct search *search, struct candidate *file, const s
     struct reading reading = { search, file };
     struct outline *outline = file->outline;
     size_t next = 0, passed = 0;
+    float all = 0, declared = 0;
     VEC_EACH (passage, &outline->passages) {
         float best = 0;
+        bool has_hits =
+            next < hits->count && hits->items[next].offset < outline->line_starts.items[passage->end];
+        bool lists_flags = has_hits && !search->query.about_flags && passage_lists_flags(outline, passage);
         memset(reading.in_passage, 0, search->query.terms.count);
         for (uint32_t line = passage->first; line < passage->end; line++) {
             while (passed < outline->definitions.count && outline->definitions.items[passed].line <= line)
@@ -176,9 +178,10 @@ void signals_from_outline(struct search *search, struct candidate *file, const s
                  next++) {
                 const struct hit *hit = &hits->items[next];
                 uint8_t *seen = &reading.in_passage[hit->term];
-                float worth =
-                    search->worth[hit->term] *
-                    credit_definition(&reading, hit, passed ? &outline->definitions.items[passed - 1] : NULL);
+                float worth = search->worth[hit->term] *
+                              credit_definition(
+                                  &reading, hit,
+                                  passed && !lists_flags ? &outline->definitions.items[passed - 1] : NULL);
                 passage->score += worth / (float)((*seen + 1) * (*seen + 2));
                 *seen = (uint8_t)MIN(*seen + 1, UINT8_MAX);
                 if (worth > best) {
@@ -188,8 +191,16 @@ void signals_from_outline(struct search *search, struct candidate *file, const s
                 }
             }
         }
-        file->signals[SIGNAL_PASSAGE] = MAX(file->signals[SIGNAL_PASSAGE], passage->score);
+        /* Squares, so that the passages that match best decide. */
+        all += passage->score * passage->score;
+        if (lists_flags)
+            declared += passage->score * passage->score;
+        file->signals[SIGNAL_PASSAGE] =
+            MAX(file->signals[SIGNAL_PASSAGE], passage->score * (lists_flags ? FLAG_LIST_SHARE : 1));
     }
+    file->signals[SIGNAL_DECLARES] = all > 0 ? declared / all : 0;
+    for (size_t signal = SIGNAL_WORDS; signal <= SIGNAL_NAMES; signal++)
+        file->signals[signal] *= 1 - (1 - FLAG_LIST_SHARE) * file->signals[SIGNAL_DECLARES];
     file->signals[SIGNAL_DENSITY] =
         MIN(10 * (float)outline->branches / (float)(outline_line_count(outline) + 50), 1.5F);
 }
@@ -204,9 +215,8 @@ static int compare_scores(const void *left, const void *right)
                                               : strcmp(a->path, b->path);
 }
 
-void signals_rank(struct search *search, size_t count)
+void signals_scales(const struct search *search, size_t count, float scales[SIGNAL_COUNT])
 {
-    float scales[SIGNAL_COUNT];
     for (size_t s = 0; s < SIGNAL_COUNT; s++) {
         float best = signals[s].floor;
         /* A test that quotes the whole report must not flatten the differences between sources. */
@@ -215,12 +225,18 @@ void signals_rank(struct search *search, size_t count)
                                  (search->ranked.items[i]->signals[SIGNAL_STANDING] < 0 ? 0.7F : 1));
         scales[s] = best > 0 ? 1 / best : 1;
     }
+}
+
+void signals_rank(struct search *search, size_t count)
+{
+    float scales[SIGNAL_COUNT];
+    signals_scales(search, count, scales);
     for (size_t i = 0; i < count; i++) {
         struct candidate *file = search->ranked.items[i];
         float strongest = 0;
         file->score = 0;
         for (size_t s = 0; s < SIGNAL_COUNT; s++) {
-            float part = signals[s].weight * scales[s] * file->signals[s],
+            float part = search->weights[s] * scales[s] * file->signals[s],
                   telling = s <= SIGNAL_PAIRS || s == SIGNAL_PASSAGE ? part / 4 : part;
             file->score += part;
             file->strongest = signals[s].reason && telling > strongest ? (enum signal)s : file->strongest;

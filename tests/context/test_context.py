@@ -191,3 +191,101 @@ def test_an_outline_shows_no_line_of_a_commented_key(repo):
 def test_a_secret_in_the_query_is_no_term(repo):
     repo.write({"src/db.py": "PIN = 'swordfish99'\n"})
     assert "swordfish" not in json.dumps(pack(repo, "login fails with password=swordfish99")["source_refs"])
+
+
+TEMPLATE_BAIT = {
+    "shop/environment.py": "def describe_environment(python_version, platform):\n    if platform == 'ubuntu':\n"
+    "        return f'operating system {platform}, numpy version, python version {python_version}'\n",
+    "shop/reproduce.py": "def steps_to_reproduce(expected_behavior, actual_behavior):\n"
+    "    if expected_behavior:\n        return 'additional context', 'searched existing issues', actual_behavior\n",
+}
+REPORTS = {
+    "headings": """{title}
+## Describe the bug
+{fault}
+## Steps to reproduce
+**Expected behavior**
+Actual behavior:
+<!-- Describe the actual behavior, and give steps
+to reproduce it. -->
+- [x] I searched existing issues
+### Additional context
+_No response_
+""",
+    "versions": """{title}
+
+### Environment
+```
+python      : 3.11.2
+platform    : ubuntu
+numpy       : 2.1.0
+```
+In the end this is what I see in every single run: {fault}
+""",
+    "loose versions": "{title}\n{fault}\n- Python version: 3.11\n- Operating system: Ubuntu\nnumpy==2.1.0\n",
+    "gh": "title:\t{title}\nstate:\tOPEN\nlabels:\tenvironment, platform, reproduce\nnumber:\t12\n--\n{fault}\n",
+}
+
+
+@pytest.mark.parametrize("form", REPORTS)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_template_adds_nothing_to_a_report(shop, form, line_end):
+    shop.write(TEMPLATE_BAIT)
+    report = (
+        REPORTS[form].format(title="Wrong amount", fault="it is off after rounding").replace("\n", line_end)
+    )
+    ranking = pack(shop, report)["ranking"]
+    assert ranking[0] == "shop/prices.py" and not set(ranking) & set(TEMPLATE_BAIT)
+
+
+def test_a_projects_own_template_goes_in_any_language(shop):
+    form = "body:\n  - type: textarea\n    attributes:\n      label: Erwartetes Verhalten\n"
+    shop.write({".github/ISSUE_TEMPLATE/bug.yml": form, "shop/verhalten.py": "erwartetes = verhalten()\n"})
+    assert (
+        "shop/verhalten.py" not in pack(shop, "Wrong amount\n### Erwartetes Verhalten\nrounding")["ranking"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("report", "first"),
+    [
+        ("Wrong\n## Backoff delay\nsee above", "web/HTTPRetryPolicy.ts"),
+        ("Wrong\n**Actual behavior:** the backoff is long", "web/HTTPRetryPolicy.ts"),
+        ("Wrong\nAn open <!-- hides nothing:\nbackoff", "web/HTTPRetryPolicy.ts"),
+        ("Wrong\n### Version\n```\nValueError: amount -3 must never be negative\n```", "shop/prices.py"),
+        ("Python version: wrong\nsee the title", "shop/environment.py"),
+    ],
+)
+def test_the_reporters_own_words_stay(shop, report, first):
+    shop.write(TEMPLATE_BAIT)
+    assert pack(shop, report)["ranking"][0] == first
+
+
+def test_a_file_that_only_defines_flags_ranks_below_their_use(shop):
+    flags = ["strict-coupons", "stack-coupons", "expired-coupons", "coupon-limit"]
+    shop.write(
+        {
+            "shop/cli.py": "".join(
+                f'parser.add_argument(\n    "--{flag}",\n    help="Apply {flag} to an expired coupon",\n)\n'
+                for flag in flags
+            ),
+            "shop/defaults.py": "".join(
+                f"# Apply an expired coupon\n{flag.replace('-', '_')} = False\n" for flag in flags
+            ),
+            "shop/checkout.py": "def pay(order, options):\n    if options.strict_coupons and order.expired:\n        return 0\n",
+        }
+    )
+    ranking = pack(shop, "With --strict-coupons an expired coupon is still applied")["ranking"]
+    assert ranking[0] == "shop/checkout.py" and {"shop/cli.py", "shop/defaults.py"} <= set(ranking)
+    assert pack(shop, "The help text of --strict-coupons is unclear")["ranking"][0] == "shop/cli.py"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_source_in_utf16(shop, encoding):
+    (shop.project / "Ledger.cs").write_bytes(
+        "\ufeffvoid ReconcileLedger() {\r\n  // café 😀\r\n}\r\n".encode(encoding)
+    )
+    result = pack(shop, "reconcile the ledger")
+    assert result["ranking"][0] == "Ledger.cs" and "// café 😀" in result["markdown"]
+    shop.write({"pack.json": json.dumps(result)})
+    assert shop.json("context-envelope", "verify", "pack.json")["verdict"] == "MATCH"
