@@ -1,7 +1,7 @@
 """Trains src/html/content/model.bin on a WCXB folder (pages/ID.html.gz and ground-truth.json.gz).
 
 With --evaluate it writes nothing, and scores each fifth of the hosts by a model trained on the others.
-Needs the packages in bench/extraction-requirements.txt.
+scripts/train runs it.
 """
 
 import argparse

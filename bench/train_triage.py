@@ -1,7 +1,7 @@
 """Trains src/ci/model.bin on a folder of labelled logs: logdx/ (LogDx-CI) and logchunks/ (LogChunks).
 
 With --evaluate it writes nothing, and scores each fifth of the projects by a model trained on the others.
-Needs numpy and lightgbm, as in bench/extraction-requirements.txt.
+scripts/train runs it.
 """
 
 import argparse
