@@ -33,6 +33,16 @@ static void keep_nodes(bool *kept, uint32_t first, uint32_t end)
         kept[i] = true;
 }
 
+/* The model has seen few small pages. One keeps all but its furniture, unless it has nothing else. */
+static void judge_small_page(const struct survey *survey, float *chances)
+{
+    bool has_content = false;
+    VEC_EACH (block, &survey->layout->blocks)
+        has_content = has_content || !block_is_furniture(survey, block);
+    for (size_t i = 0; has_content && i < survey->layout->blocks.count; i++)
+        chances[i] = block_is_furniture(survey, &survey->layout->blocks.items[i]) ? 0 : 1;
+}
+
 /* Word counts hardly see a lost heading, line or piece of code, but a reader does. */
 static void mend_gaps(const struct survey *survey, float *chances)
 {
@@ -42,9 +52,7 @@ static void mend_gaps(const struct survey *survey, float *chances)
         float before = i ? chances[i - 1] : 0, after = i + 1 < layout->blocks.count ? chances[i + 1] : 0;
         if (block_is_furniture(survey, block))
             continue;
-        if (layout->words < SMALL_PAGE_WORDS)
-            chances[i] = 1;
-        else if (tag_heading_level(block->container->tag))
+        if (tag_heading_level(block->container->tag))
             chances[i] = MAX(chances[i], after);
         else if (!block_is_mostly_links(block))
             chances[i] =
@@ -87,7 +95,10 @@ static struct selection selection_of(const struct choice *choice)
 struct selection select_by_chances(const struct survey *survey, float *chances)
 {
     const struct layout *layout = survey->layout;
-    mend_gaps(survey, chances);
+    if (layout->words < SMALL_PAGE_WORDS)
+        judge_small_page(survey, chances);
+    else
+        mend_gaps(survey, chances);
     double threshold = threshold_of(layout, chances);
     struct choice choice = { survey, chances, ARENA_ARRAY(layout->arena, bool, layout->blocks.count) };
     for (size_t i = 0; i < layout->blocks.count; i++)
