@@ -87,6 +87,17 @@ static const char *why_not_comparable(const struct json *receipt)
     return has_canonical_form(json_get(receipt, "payload"), 0) ? NULL : "the payload has no canonical form";
 }
 
+static bool is_signed_here(struct arena *arena, const struct json *receipt)
+{
+    struct public_key key;
+    if (!recorder_public_key(arena, &key, NULL))
+        return false;
+    struct proof proof = proof_start(arena, receipt);
+    VEC_PUSH(arena, &proof.trust.keys, key);
+    governance_check(&proof, receipt, "");
+    return !json_count(json_get(proof.report, "failures"));
+}
+
 struct json *governance_match(struct arena *arena, const struct json *given)
 {
     struct json *result = json_new_object(arena), *parsed = NULL;
@@ -103,11 +114,16 @@ struct json *governance_match(struct arena *arena, const struct json *given)
     json_set_cstr(result, "stated_integrity_hash", json_get_cstr(given, "integrity_hash"));
     json_set_cstr(result, "recomputed_integrity_hash", recomputed);
     json_set_cstr(result, "covered_fields", GOVERNANCE_COVERED);
-    json_set_bool(result, "signature_verified", false);
-    json_set_cstr(result, "signing_status", "unsigned_integrity_hash");
-    json_set_cstr(
-        result, "note",
-        "Only the payload's hash was checked. 'telos proof verify' also checks signatures and chains.");
+    bool has_signature = json_present(json_get(given, "signature"));
+    bool verified = match && has_signature && is_signed_here(arena, given);
+    json_set_bool(result, "signature_verified", verified);
+    json_set_cstr(result, "signing_status", has_signature ? "ed25519_signed" : "unsigned_integrity_hash");
+    json_set_cstr(result, "note",
+                  verified ? "It is signed with this machine's key. 'telos proof verify' also checks chains."
+                  : has_signature
+                      ? "It carries a signature that this machine's key does not confirm. 'telos proof "
+                        "verify --pubkey' checks it against another key."
+                      : "It has no signature, so only the payload's hash was checked.");
     json_set_cstr(result, "reason", reason);
     return result;
 }

@@ -27,7 +27,8 @@ struct governance_draft {
 MUST_USE bool governance_mint(struct arena *arena, const struct governance_draft *draft,
                               struct json **receipt, struct err *err);
 
-/* Only payload against hash, as the result of `telos_verify`. `given` is a receipt or its JSON text. */
+/* Payload against hash, and any signature against our own key, as the result of `telos_verify`. `given` is a
+ * receipt or its JSON text. */
 struct json *governance_match(struct arena *arena, const struct json *given);
 
 /* Strict verification, with failure codes such as TV-HASH-004. `where` starts each path, and may be "". */
