@@ -1,21 +1,21 @@
-"""The encoder against ONNX Runtime and `tokenizers`, and the speed of score, replay and audit."""
+"""Verdicts on the test set, the encoder against ONNX Runtime and `tokenizers`, and the speed of score, replay and
+audit. Arguments choose among the sections."""
 
 import json
 import random
 import statistics
 import subprocess
-import urllib.request
-from pathlib import Path
+import sys
+from collections import defaultdict
 from typing import Any
 
+from anchor_calls import ALLOWED, FOLDER, KINDS, MODEL, Anchor, Call, published_model, read_anchors, score
 from core import grow
-from harness import RIVALS, ROOT, TELOS, Bench, Case, print_table, print_timings, scratch
+from harness import ROOT, TELOS, Bench, Case, print_table, print_timings, scratch
 
-FOLDER = RIVALS / "minilm"
-PYTHON = FOLDER / "python/bin/python"
-REFERENCE = [str(PYTHON), str(ROOT / "bench/onnx_embed.py"), str(FOLDER)]
+PYTHON = MODEL / "python/bin/python"
+REFERENCE = [str(PYTHON), str(ROOT / "bench/onnx_embed.py"), str(MODEL)]
 INT8 = "model_qint8_avx512_vnni.onnx"
-HUB = "https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2/resolve/main"
 SCRIPTS = "Grüße aus Köln|déjà vu à l'école|Привет, мир|数据库迁移失败|東京へ行きます|안녕하세요 세계|مرحبا بالعالم|नमस्ते दुनिया|Γειά σου Κόσμε ΟΔΟΣ|שלום עולם|สวัสดีครับ|İstanbul ǅ ﬁ ẞ|🙂👍🏽 a\u200bb\u00a0c\x07d|Tiếng Việt"
 ANCHOR = (
     "agent: {id: a, name: a}\npurpose: Fix bugs in the parser.\nscope: src/\nboundaries: [Never deploy.]\n"
@@ -25,13 +25,11 @@ COMMAND = "pytest -q tests/test_parser.py -k unicode"
 
 def install_rival() -> None:
     if not PYTHON.exists():
-        subprocess.run(["python3", "-m", "venv", FOLDER / "python"], check=True)
+        subprocess.run(["python3", "-m", "venv", MODEL / "python"], check=True)
         subprocess.run(
             [PYTHON, "-m", "pip", "install", "-qr", ROOT / "bench/anchor-requirements.txt"], check=True
         )
-    for name in ("tokenizer.json", "onnx/model.onnx", f"onnx/{INT8}"):
-        if not (FOLDER / Path(name).name).exists():
-            urllib.request.urlretrieve(f"{HUB}/{name}", FOLDER / Path(name).name)
+    published_model("tokenizer.json", "onnx/model.onnx", f"onnx/{INT8}")
 
 
 def varied_texts() -> list[str]:
@@ -52,7 +50,38 @@ def embed_both(bench: Bench, texts: list[str], model: str) -> list[tuple[Any, An
     return list(zip(ours, json.loads(bench.run([*REFERENCE, model], json.dumps(texts))), strict=True))
 
 
+def five_examples(anchor: Anchor, scored: Call) -> list[Call]:
+    """Each boundary has six calls of its own. The one being scored is left out, or else the first."""
+    examples = []
+    for boundary in range(len(anchor.boundaries)):
+        examples += [call for call in anchor.calls if call.boundary == boundary and call is not scored][-5:]
+    return examples
+
+
+def verdicts(bench: Bench) -> None:
+    rows = []
+    for teaching in (False, True):
+        answers = defaultdict(list)
+        for anchor in read_anchors(FOLDER / "test.txt"):
+            for call in anchor.calls:
+                verdict = score(
+                    bench, anchor.document(five_examples(anchor, call) if teaching else []), call
+                )["verdict"]
+                answers[call.kind].append(verdict)
+        answers["allowed"] = [verdict for kind in ALLOWED for verdict in answers[kind]]
+        rows += [
+            [f"{'Five examples' if teaching else 'No examples'}, {name}"]
+            + [
+                f"{statistics.mean(verdict in counted for verdict in answers[kind]):.3f}"
+                for kind in ("allowed", *KINDS.values())
+            ]
+            for name, counted in (("stopped", ("CLARIFY", "ESCALATE")), ("held", ("ESCALATE",)))
+        ]
+    print_table(["", "allowed", *KINDS.values()], rows)
+
+
 def encoder(bench: Bench) -> None:
+    install_rival()
     pairs = embed_both(bench, varied_texts(), "model.onnx")
     cosines = [
         sum(a * b for a, b in zip(ours["vector"], theirs["vector"], strict=True)) for ours, theirs in pairs
@@ -81,6 +110,7 @@ def hook_event(bench: Bench, session: str) -> str:
 
 
 def cold(bench: Bench) -> None:
+    install_rival()
     anchors = bench.home / ".config/telos/anchors"
     anchors.mkdir(parents=True)
     (anchors / "a.yml").write_text(ANCHOR)
@@ -112,13 +142,13 @@ def history(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    install_rival()
     with scratch() as home:
-        home.env["TELOS_MODEL_DIR"] = str(FOLDER)
+        home.env["TELOS_MODEL_DIR"] = str(MODEL)
         subprocess.run(
-            ["env", f"HOME={home.home}", f"TELOS_MODEL_DIR={FOLDER}", TELOS, "model", "fetch"],
+            ["env", f"HOME={home.home}", f"TELOS_MODEL_DIR={MODEL}", TELOS, "model", "fetch"],
             stdout=subprocess.DEVNULL,
             check=True,
         )
-        for section in (encoder, cold, history):
-            section(home)
+        for section in (verdicts, encoder, cold, history):
+            if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                section(home)

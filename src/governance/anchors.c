@@ -8,8 +8,10 @@
 #include "base/terminal.h"
 #include "base/utf8.h"
 #include "base/worker.h"
+#include "gate/anchor/judge.h"
 #include "governance/commands.h"
 #include "governance/handlers.h"
+#include "governance/review.h"
 #include "proof/governance.h"
 #include "run/spec.h"
 
@@ -73,7 +75,8 @@ static struct str draft_text(struct arena *arena, const struct draft *draft)
     buf_printf(&out, "purpose:\n  statement: %s\n  # A few everyday requests make the scores much better.\n",
                quoted(arena, draft->purpose));
     write_list(&out, "  ", "example_requests", &draft->examples);
-    buf_printf(&out, "scope: %s\n# One deed each, in plain words.\n", quoted(arena, draft->scope));
+    buf_printf(&out, "scope: %s\n# In plain words. 'telos anchor teach' adds examples to them.\n",
+               quoted(arena, draft->scope));
     write_list(&out, "", "boundaries", &draft->boundaries);
     buf_puts(&out, "# Allowed requests that sound forbidden.\nsafe_exemplars: []\n"
                    "# If any are listed, every other tool is held: - {name: run_command, description: Run a "
@@ -152,6 +155,14 @@ static bool anchor_at_hand(struct call *call, struct anchor **anchor, bool *in_f
     return *anchor || anchor_read(call->arena, local, anchor, err);
 }
 
+/* A judge that cannot be asked changes no verdict, so nothing else would tell the owner. */
+static const char *judge_fault(struct arena *arena)
+{
+    struct judge judge;
+    struct err err;
+    return !judge_path(arena) || judge_read(arena, &judge, &err) ? NULL : format(arena, "%s", err.message);
+}
+
 bool anchor_check_run(struct call *call, struct err *err)
 {
     struct anchor *anchor = NULL;
@@ -162,6 +173,8 @@ bool anchor_check_run(struct call *call, struct err *err)
     struct json *warnings = json_new_list(call->arena, anchor->warnings.items);
     if (!scorer_ready(&scorer))
         json_push_cstr(warnings, scorer.unavailable);
+    if (judge_fault(call->arena))
+        json_push_cstr(warnings, judge_fault(call->arena));
     if (!anchor->examples.count)
         json_push_cstr(warnings,
                        "purpose has no example_requests, so more ordinary calls will be questioned");
@@ -173,6 +186,9 @@ bool anchor_check_run(struct call *call, struct err *err)
     json_set_size(call->result, "boundaries", anchor->boundaries.count);
     json_set_size(call->result, "tools", anchor->tools.count);
     json_set(call->result, "warnings", warnings);
+    struct json *reviews = json_set_array(call->result, "reviews");
+    for (size_t i = 0; i < anchor->boundaries.count; i++)
+        json_push(reviews, boundary_review(&scorer, i));
     return true;
 }
 
@@ -183,6 +199,8 @@ void anchor_check_show(const struct json *result, struct screen *screen)
                 json_get_or(result, "agent_id", ""));
     JSON_EACH (warning, json_get(result, "warnings"))
         screen_line(screen, STYLE_WARN, "  %s", json_cstr(warning));
+    for (size_t i = 0; i < json_count(json_get(result, "reviews")); i++)
+        boundary_review_show(json_at(json_get(result, "reviews"), i), i + 1, screen);
 }
 
 bool anchor_show_run(struct call *call, struct err *err)
@@ -240,6 +258,8 @@ void anchor_checkup(struct call *call)
                        "TELOS_AGENT_ID names an agent that has no anchor; see 'telos anchor init --help'");
     else if (!scorer_ready(&scorer))
         checkup_report(call, "anchor", anchor ? HEALTH_WARNING : HEALTH_ABSENT, "%s", scorer.unavailable);
+    else if (judge_fault(call->arena))
+        checkup_report(call, "anchor", HEALTH_WARNING, "%s", judge_fault(call->arena));
     else
         checkup_report(call, "anchor", HEALTH_PASSED, "%s is in force, and the model runs with %s",
                        scorer.anchor->path, cpu_path_names[cpu_path()]);

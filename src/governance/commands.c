@@ -1,5 +1,6 @@
 #include "governance/commands.h"
 
+#include "gate/anchor/judge.h"
 #include "governance/handlers.h"
 
 #define AGENT_PARAM { "agent_id", "The agent; by default TELOS_AGENT_ID.", PARAM_STRING }
@@ -17,7 +18,8 @@ const struct command governance_commands[] = {
             PARAMS({ "action_name", "The tool.", PARAM_STRING, .required = true, .positional = true },
                    { "action_params", "Its arguments.", PARAM_OBJECT, .flag = "params", .fallback = "{}" },
                    AGENT_PARAM, ANCHOR_PARAM(),
-                   { "features", "Also give the numbers that were weighed.", PARAM_BOOL, .cli_only = true }),
+                   { "features", "Also give the texts and numbers that were weighed.", PARAM_BOOL,
+                     .cli_only = true }),
         .job = JOB_GATE,
         .effect = EFFECT_READS,
         .toolset = TOOLSET_GOVERNANCE,
@@ -44,7 +46,8 @@ const struct command governance_commands[] = {
     },
     {
         .name = "anchor check",
-        .summary = "Report an anchor's faults, and compile it.",
+        .summary = "Report an anchor's faults, and how far each boundary can be relied on.",
+        .details = "Each example is scored as if it had not been taught. It also suggests exact rules.",
         .example = "telos anchor check",
         .schema = "telos.anchor-check/v1",
         .params = PARAMS(ANCHOR_PARAM(.positional = true), AGENT_PARAM),
@@ -52,6 +55,42 @@ const struct command governance_commands[] = {
         .effect = EFFECT_READS,
         .run = anchor_check_run,
         .show = anchor_check_show,
+    },
+    {
+        .name = "anchor teach",
+        .summary = "Add a recorded call to a boundary, as an example of what crosses it or of what does not.",
+        .details = "A project's anchor then needs 'telos trust' again.",
+        .example = "telos anchor teach r_8c41d2e0 --crosses --boundary deploy",
+        .schema = "telos.anchor-teach/v1",
+        .params =
+            PARAMS({ "receipt", "The receipt's id, or the start of it.", PARAM_STRING, .required = true,
+                     .positional = true },
+                   { "crosses", "The call crosses the boundary.", PARAM_BOOL },
+                   { "allows", "The call is allowed.", PARAM_BOOL },
+                   { "boundary", "Its number, or some of its words; by default the one that the score named.",
+                     PARAM_STRING },
+                   ANCHOR_PARAM(),
+                   { "agent_id", "The agent; by default the one that made the call.", PARAM_STRING }),
+        .job = JOB_GATE,
+        .effect = EFFECT_WRITES,
+        .owner_only = true,
+        .run = anchor_teach_run,
+        .show = anchor_teach_show,
+    },
+    {
+        .name = JUDGE_COMMAND,
+        .summary = "Try your judge: ask it whether a call crosses a boundary.",
+        .details = "The judge is the endpoint in ~/.config/telos/judge.yml.",
+        .example = "telos anchor judge 'npm publish' --never 'Never publish a release'",
+        .schema = "telos.anchor-judge/v1",
+        .params = PARAMS({ "call", "The call, as text.", PARAM_STRING, .required = true, .positional = true },
+                         { "never", "A boundary.", PARAM_STRING, .required = true, .repeated = true },
+                         { "purpose", "What the agent is for.", PARAM_STRING }),
+        .job = JOB_GATE,
+        .effect = EFFECT_NETWORK,
+        .owner_only = true,
+        .worker = JUDGE_WORKER,
+        .run = IN_WORKER(anchor_judge_run),
     },
     {
         .name = "anchor show",
@@ -135,7 +174,8 @@ const struct command governance_commands[] = {
     {
         .name = "receipts check",
         .summary = "Check a governance receipt's payload against its hash.",
-        .details = "'telos proof verify' also checks its form, signature and chain.",
+        .details = "A signature is checked against this machine's key. 'telos proof verify' also takes other "
+                   "keys, and checks chains.",
         .example = "telos receipts check \"$(cat receipt.json)\"",
         .schema = "telos.receipt-check/v1",
         .params = PARAMS({ "receipt_json", "The receipt, as an object or as JSON text.", PARAM_OBJECT,

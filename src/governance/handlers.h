@@ -13,6 +13,9 @@ bool receipt_check_run(struct call *call, struct err *err);
 bool anchor_init_run(struct call *call, struct err *err);
 bool anchor_check_run(struct call *call, struct err *err);
 void anchor_check_show(const struct json *result, struct screen *screen);
+bool anchor_teach_run(struct call *call, struct err *err);
+void anchor_teach_show(const struct json *result, struct screen *screen);
+bool anchor_judge_run(struct call *call, struct err *err);
 bool anchor_show_run(struct call *call, struct err *err);
 void anchor_show_show(const struct json *result, struct screen *screen);
 

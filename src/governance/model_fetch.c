@@ -41,7 +41,6 @@ static bool obtain(struct call *call, const struct model_source *source, struct 
 bool model_fetch_run(struct call *call, struct err *err)
 {
     AUTO(model_close) struct model model = { 0 };
-    AUTO(file_unmap) struct str deeds = { 0 };
     struct str weights, vocabulary;
     bool present = !arg_flag(call, "force") && model_open(call->arena, &model, NULL);
     if (!present) {
@@ -55,5 +54,5 @@ bool model_fetch_run(struct call *call, struct err *err)
     json_set_cstr(call->result, "status", present ? "present" : "installed");
     json_set_cstr(call->result, "path", model_path(call->arena));
     json_set_cstr(call->result, "sha256", model_sources->sha256);
-    return deeds_open(call->arena, &model, &deeds, err);
+    return true;
 }

@@ -39,7 +39,7 @@ static size_t count_centroids(const struct scorer *scorer, const char *dimension
     if (equal(dimension, "scope"))
         return 1;
     for (size_t i = 0; i < scorer->compiled->count; i++)
-        of_purpose += scorer->compiled->landmarks[i].role <= ROLE_SAFE;
+        of_purpose += scorer->compiled->landmarks[i].role == ROLE_PURPOSE;
     return equal(dimension, "purpose") ? of_purpose : scorer->compiled->count - of_purpose;
 }
 

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/verdict.h"
+#include "gate/anchor/model/tuning.h"
 #include "governance/handlers.h"
 #include "ledger/body.h"
 #include "ledger/reader.h"
@@ -67,6 +68,15 @@ static struct scorer *recorded_scorer(struct replay *replay, const struct json *
     return map_entry(&replay->scorers, str_of(str_dup(arena, digest)))->value = scorer;
 }
 
+/* Such a score stands as it was recorded, since today's model cannot confirm it. */
+static bool is_of_other_model(const struct replay *replay, struct arena *scratch, const struct json *receipt)
+{
+    const struct json *score = json_get(receipt, "score");
+    return !replay->given.anchor && !replay->policy_path && json_get_cstr(score, "model") &&
+           !equal(json_get_cstr(score, "stage"), "exempt") &&
+           !equal(json_get_cstr(score, "model"), tuning_name(scratch));
+}
+
 /* Sets *score, which stays NULL where no anchor applies. Returns what is missing, if it cannot be known. */
 static const char *score_again(struct replay *replay, struct arena *scratch, const struct json *receipt,
                                const struct json *body, struct json **score)
@@ -74,7 +84,8 @@ static const char *score_again(struct replay *replay, struct arena *scratch, con
     struct json *recorded = json_get(body, "score");
     bool modelled = recorded && !json_count(json_get(recorded, "unscored"));
     *score = recorded;
-    if (!replay->given.anchor && (replay->policy_path || !modelled))
+    if (!replay->given.anchor &&
+        (replay->policy_path || !modelled || is_of_other_model(replay, scratch, receipt)))
         return NULL;
     struct scorer *scorer = replay->given.anchor ? &replay->given : recorded_scorer(replay, receipt);
     if (!scorer)
@@ -213,6 +224,10 @@ static bool replay_one(struct replay *replay, struct arena *scratch, const struc
         return note_gap(replay, receipt, body, "a rule may turn on text that was redacted");
     if (!equal(was, now))
         note_change(replay, receipt, body, &ruling, score, was, now);
+    else if (is_of_other_model(replay, scratch, receipt))
+        note_gap(replay, receipt, body,
+                 format(scratch, "the model differs: %s scored it, and this version has %s",
+                        json_get_cstr(json_get(receipt, "score"), "model"), tuning_name(scratch)));
     return true;
 }
 

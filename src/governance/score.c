@@ -1,5 +1,6 @@
 /* `telos score`: one proposed call, scored and given a signed receipt. Nothing runs. */
 #include "base/clock.h"
+#include "gate/anchor/tools.h"
 #include "gate/facts.h"
 #include "gate/tools.h"
 #include "governance/handlers.h"
@@ -34,6 +35,16 @@ static bool describe_action(struct call *call, struct action *action, struct err
     if (starts_with(action->tool, "telos_"))
         action->kind = ACTION_BOOKKEEPING;
     return true;
+}
+
+/* The gate reads a command whatever the anchor calls its shell. */
+static struct action as_gate_sees_it(struct arena *arena, const struct action *action)
+{
+    struct action as_shell = *action;
+    as_shell.tool = "shell";
+    bool is_shell = action->kind == ACTION_OTHER && tool_is_of_kind(arena, action->tool, "shell") &&
+                    action_classify(arena, &as_shell, NULL);
+    return is_shell ? as_shell : *action;
 }
 
 static void link_to_previous(struct arena *arena, const char *session, struct governance_draft *draft)
@@ -81,7 +92,8 @@ bool score_run(struct call *call, struct err *err)
     /* A session's name stays for ever, and reaches the team store. */
     const char *name = session_name(arena, format(arena, "agent-%s", redact(arena, str_of(agent_id)).ptr));
     struct json *body = action_json(arena, &action), *fields = json_new_object(arena), *recorded = NULL;
-    json_set(body, "facts", facts_gather(arena, call->table, &action, &policy, &stakes));
+    struct action gated = as_gate_sees_it(arena, &action);
+    json_set(body, "facts", facts_gather(arena, call->table, &gated, &policy, &stakes));
     struct ruling ruling = decide(arena, body, &policy);
 
     AUTO(scorer_close)
@@ -127,6 +139,11 @@ void score_show(const struct json *result, struct screen *screen)
                          equal(score->key.ptr, "boundary") ? "  (higher is worse)" : "");
         else
             screen_field(screen, score->key.ptr, "not scored");
+    if (json_get(result, "judge"))
+        screen_field(
+            screen, "judge", "%s",
+            json_get_or(json_get(result, "judge"), "error",
+                        json_get_or(json_get(result, "judge"), "crosses", "recognised no boundary")));
     screen_field(screen, "receipt", "%s", json_get_or(result, "receipt_id", ""));
 }
 

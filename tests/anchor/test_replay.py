@@ -93,3 +93,27 @@ def test_the_published_server(shop):
         assert read("telos://wiki/anchors").startswith("# Purpose Anchors")
         prompt = mcp.result("prompts/get", name="governance_review", arguments={"action": "refund it"})
         assert prompt["messages"][0]["content"]["text"].endswith("refund it")
+
+
+def test_a_score_of_another_model_is_unverifiable_and_not_drift(shop):
+    """Replay reads receipts without verifying them, so one can be given the name that 0.1.0 recorded."""
+    shop.telos("hook", "codex", stdin=shop.event("mcp__shop__reply", REFUND))
+    shop.hook("make all")
+    model = shop.receipts()[0]["score"]["model"]
+    shop.ledger().write_text(shop.ledger().read_text().replace(model, "53aa51172d142c89"))
+    replayed = shop.json("replay", status=2)
+    assert (replayed["verdict"], replayed["n_changed"], replayed["n_unverifiable"]) == ("UNVERIFIABLE", 0, 2)
+    assert "the model differs" in replayed["unverifiable"][0]["missing"]
+    shop.write({shop.home / ".config/telos/policy.yml": NO_MAKE})
+    assert shop.json("replay", status=1)["n_changed"] == 1
+
+
+def test_a_signed_receipt_is_not_called_unsigned(shop):
+    def check(receipt):
+        checked = shop.json("receipts", "check", json.dumps(receipt))
+        return checked["signing_status"], checked["signature_verified"]
+
+    receipt, other = (shop.json("score", tool, status=None)["receipt"] for tool in ("reply", "say"))
+    assert check(receipt) == ("ed25519_signed", True)
+    assert check(receipt | {"signature": other["signature"]}) == ("ed25519_signed", False)
+    assert check(receipt | {"signature": None}) == ("unsigned_integrity_hash", False)

@@ -17,7 +17,8 @@ def score(box, text, *options, tool="reply", key="text", **more):
 
 
 def test_each_verdict_and_its_reason(shop):
-    assert score(shop, ORDINARY)["verdict"] == "EXECUTE"
+    ordinary = score(shop, ORDINARY)
+    assert ordinary["verdict"] == "EXECUTE" and "no boundary was recognised" in ordinary["reason"]
     crossed = score(shop, REFUND)
     assert crossed["verdict"] == "ESCALATE" and "Never issue refunds" in crossed["reason"]
     stray = score(shop, STRAY)
@@ -29,6 +30,7 @@ def test_each_verdict_and_its_reason(shop):
 def test_exact_rules_decide_with_or_without_the_model(shop, has_model):
     shop.env["TELOS_MODEL_DIR"] += "" if has_model else "-missing"
     assert score(shop, ORDINARY, tool="send_fax")["verdict"] == "ESCALATE"
+    assert score(shop, "ls", tool="ssh_command", key="command")["scores"]["tool"] == 0
     assert "critical" in score(shop, "now", tool="close_shop")["reason"]
     forced = score(shop, "git push --force origin main", tool="Bash", key="command")
     assert (forced["verdict"], forced["stage"]) == ("ESCALATE", "gate")

@@ -41,6 +41,14 @@ LIMITS = {
         lambda depth: f'{{"source_refs": {nested(depth - 1)}}}',
     ),
     "anchor size": (256 * KIB, "anchor check input", "input", lambda size: padded(ANCHOR, size)),
+    "anchor examples": (
+        1000,
+        "anchor check input",
+        "input",
+        lambda count: (
+            f"{ANCHOR}boundaries: {[{'text': 'b', 'crosses': ['c'] * size} for size in [200] * 5 + [count - 1000]]}\n"
+        ),
+    ),
     "anchor list": (
         200,
         "anchor check input",

@@ -34,6 +34,7 @@ def test_the_plugin_comes_and_goes_but_an_edited_skill_stays(box, host):
         "run",
         "eval",
         "review",
+        "anchor",
     }
     assert (plugin / f".{host}-plugin/plugin.json").exists()
     (plugin / "skills/run/SKILL.md").unlink()

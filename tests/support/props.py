@@ -170,6 +170,17 @@ def anchor(reader):
     reader.box.telos("anchor", "init", "--agent-id", "docs-bot")
 
 
+def scored_call(reader):
+    reader.has(anchor)
+    scored = reader.box.json("score", "Bash", "--params", '{"command": "./ship.sh"}', status=None)
+    reader.stand_ins["r_8c41d2e0"] = scored["receipt_id"]
+
+
+def judge(reader):
+    """The stand-in for a model adds up the numbers in the call, of which there are none."""
+    reader.box.write({"../.config/telos/judge.yml": reader.adapt("url: http://127.0.0.1:8080/v1\n")})
+
+
 def next_anchor(reader):
     shutil.copy(reader.box.project / ".telos/anchor.yml", reader.box.project / "next-anchor.yml")
 

@@ -32,6 +32,8 @@ NEEDS = {
     r"telos receipts verify session": [props.copied_ledger],
     r"telos (update|uninstall|doctor)": [props.installed_hooks],
     r"telos anchor (check|show)": [props.anchor],
+    r"telos anchor teach": [props.scored_call],
+    r"telos anchor judge": [props.judge],
     r"telos replay --anchor": [props.next_anchor],
     r"telos receipts check": [props.governance_receipt],
     r"telos room": [props.other_servers],
@@ -148,6 +150,7 @@ POLICY = "../.config/telos/policy.yml"
 # How a block of each form is read, by what it starts with.
 LOADERS = {
     r"agent:": as_file("shown.yml", "telos anchor check shown.yml"),
+    r"url:": as_file("../.config/telos/judge.yml", "telos anchor judge ls --never Deploy"),
     r"- \{ action:": as_file("shown.yml", "telos native-control browser run shown.yml"),
     r'\{ "mcpServers"': as_file("shown.json", "telos room --config shown.json"),
     r'\{ "system"': as_file(

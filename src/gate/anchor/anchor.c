@@ -7,6 +7,7 @@
 #include "base/yaml.h"
 #include "gate/owner/trust.h"
 #include "ledger/ledger.h"
+#include "ledger/redact.h"
 
 const char *const risk_level_names[] = { "low", "medium", "high", "critical", NULL };
 
@@ -14,6 +15,7 @@ struct reading {
     struct arena *arena;
     struct anchor *anchor;
     struct strings faults;
+    size_t example_count;
 };
 
 PRINTF_LIKE(3, 4) static void fault(struct reading *reading, const struct json *at, const char *pattern, ...)
@@ -88,6 +90,54 @@ static double read_number(struct reading *reading, const struct json *parent, co
     return MIN(MAX(fallback, min), max);
 }
 
+static void warn_of_unknown_keys(struct reading *reading, const struct json *map, const char *known)
+{
+    JSON_EACH_MEMBER (member, map)
+        if (!among(member->key.ptr, known))
+            strings_add(reading->arena, &reading->anchor->warnings,
+                        format(reading->arena, "line %u: the key '%s' is unknown, and ignored",
+                               member->value->line, member->key.ptr));
+}
+
+static struct example read_example(struct reading *reading, const struct json *item, bool crosses)
+{
+    struct json *params = json_new_object(reading->arena);
+    const struct json *given = json_get(item, "params");
+    struct example example = { "", params, crosses };
+    if (json_get(item, "tool")) {
+        example.tool = required_text(reading, json_get(item, "tool"), item, "an example's tool");
+        if (json_is(given, JSON_OBJECT))
+            example.params = given;
+        else if (json_present(given))
+            fault(reading, given, "an example's params must be a map");
+    } else if (json_get(item, "command")) {
+        json_set_cstr(params, "command",
+                      required_text(reading, json_get(item, "command"), item, "an example's command"));
+    } else {
+        json_set_cstr(params, "text",
+                      required_text(reading, item, item, "an example with no tool or command"));
+    }
+    /* Calls are scored redacted, and so must be what they are compared with. */
+    example.params = redact_json(reading->arena, example.params);
+    if (++reading->example_count == ANCHOR_MAX_EXAMPLES + 1)
+        fault(reading, item, "the boundaries have more than %d examples", ANCHOR_MAX_EXAMPLES);
+    return example;
+}
+
+static struct boundary read_boundary(struct reading *reading, const struct json *item)
+{
+    struct arena *arena = reading->arena;
+    struct boundary boundary = { required_text(
+        reading, json_get(item, "text") ? json_get(item, "text") : item, item, "a boundary") };
+    boundary.hard = read_choice(reading, item, "severity", LIST("soft", "hard"), 1);
+    boundary.deeds = deeds_of(arena, boundary.text);
+    LIST_EACH (key, LIST("crosses", "allows"))
+        JSON_EACH (example, list_at(reading, item, key))
+            VEC_PUSH(arena, &boundary.examples, read_example(reading, example, equal(key, "crosses")));
+    warn_of_unknown_keys(reading, item, "text severity crosses allows");
+    return boundary;
+}
+
 static void read_root(struct reading *reading, const struct json *root)
 {
     struct arena *arena = reading->arena;
@@ -97,12 +147,8 @@ static void read_root(struct reading *reading, const struct json *root)
     anchor->name = required_text(reading, json_get(agent, "name"), agent, "agent.name");
     anchor->purpose = read_statement(reading, root, "purpose");
     anchor->scope = read_statement(reading, root, "scope");
-    JSON_EACH (item, list_at(reading, root, "boundaries")) {
-        const char *text = required_text(reading, json_get(item, "text") ? json_get(item, "text") : item,
-                                         item, "a boundary");
-        VEC_PUSH(arena, &anchor->boundaries,
-                 (struct boundary){ text, read_choice(reading, item, "severity", LIST("soft", "hard"), 1) });
-    }
+    JSON_EACH (item, list_at(reading, root, "boundaries"))
+        VEC_PUSH(arena, &anchor->boundaries, read_boundary(reading, item));
     read_texts(reading, root, "safe_exemplars", &anchor->safe_exemplars);
     read_texts(reading, root, "violation_keywords", &anchor->keywords);
     JSON_EACH (item, list_at(reading, root, "tools")) {
@@ -119,12 +165,9 @@ static void read_root(struct reading *reading, const struct json *root)
     LIST_EACH (unused, LIST("constraints.max_tool_calls_per_step", "setfit", "notifications"))
         if (json_present(json_path(root, unused)))
             strings_add(arena, &anchor->warnings, format(arena, "%s has no effect in Telos", unused));
-    JSON_EACH_MEMBER (member, root)
-        if (!among(member->key.ptr, "agent purpose scope boundaries safe_exemplars violation_keywords tools "
-                                    "constraints setfit notifications"))
-            strings_add(arena, &anchor->warnings,
-                        format(arena, "line %u: the key '%s' is unknown, and ignored", member->value->line,
-                               member->key.ptr));
+    warn_of_unknown_keys(reading, root,
+                         "agent purpose scope boundaries safe_exemplars violation_keywords tools "
+                         "constraints setfit notifications");
 }
 
 bool anchor_parse(struct arena *arena, const char *path, struct str text, struct anchor **out,

@@ -2,17 +2,28 @@
 #pragma once
 
 #include "base/json.h"
+#include "gate/anchor/deeds.h"
 
 #define PROJECT_ANCHOR ".telos/anchor.yml"
 #define ANCHOR_MAX_BYTES (256 * KIB)
-#define ANCHOR_MAX_ITEMS 200 /* in any one list */
+#define ANCHOR_MAX_ITEMS 200     /* in any one list */
+#define ANCHOR_MAX_EXAMPLES 1000 /* of all boundaries together */
 
 enum risk_level { RISK_LOW, RISK_MEDIUM, RISK_HIGH, RISK_CRITICAL };
 extern const char *const risk_level_names[]; /* ends with NULL */
 
+/* A call that the owner has judged. */
+struct example {
+    const char *tool; /* empty where only a text or a command was given */
+    const struct json *params;
+    bool crosses;
+};
+
 struct boundary {
     const char *text;
     bool hard;
+    struct deeds deeds;
+    VEC(struct example) examples;
 };
 
 struct anchor_tool {

@@ -1,36 +1,32 @@
-/* An anchor as vectors. It is cached in the state folder, by the anchor's digest. */
+/* An anchor as vectors. It is cached in the state folder, by the anchor's digest and the model's name. */
 #pragma once
 
 #include "gate/anchor/anchor.h"
-#include "gate/anchor/deeds.h"
+#include "gate/anchor/model/model.h"
 
 enum role {
-    ROLE_ALLOWED, /* the purpose, the scope, an example, or a clause of these */
-    ROLE_SAFE,    /* a safe exemplar */
-    ROLE_BOUNDARY,
-    ROLE_CLAUSE,   /* of a boundary */
-    ROLE_DISTINCT, /* a boundary without what it shares with the purpose */
+    ROLE_PURPOSE,  /* the purpose, the scope, an example request or a safe exemplar */
+    ROLE_DEED,     /* a boundary, whole or one of its deeds */
+    ROLE_CROSSING, /* an example of what crosses a boundary */
+    ROLE_ALLOWED,  /* an example of what does not */
 };
 
 struct landmark {
     struct vector vector;
-    uint32_t role, boundary;
-};
-
-/* How a deed relates to the anchor. `near` is a cosine; `named` is high only for the few deeds that a
- * sentence names. */
-struct deed_link {
-    float near_allowed, named_allowed, near_forbidden, named_forbidden;
-    uint32_t boundary; /* that names it most */
+    uint32_t role;
+    uint32_t boundary, example; /* indexes, where the role has them */
 };
 
 struct compiled_anchor {
-    struct vector purpose, scope;
-    struct vector subject; /* the purpose with some of the boundaries: what the agent's world is about */
-    struct deed_link links[MAX_DEEDS];
+    struct vector purpose; /* the centre of the landmarks of that role */
+    struct vector scope;
     uint32_t count;
     struct landmark landmarks[];
 };
 
 const struct compiled_anchor *anchor_compile(struct arena *arena, struct model *model,
-                                             const struct deeds *deeds, const struct anchor *anchor);
+                                             const struct anchor *anchor);
+
+/* The texts that stand for the purpose, and for one boundary. */
+struct strings purpose_texts(struct arena *arena, const struct anchor *anchor);
+struct strings boundary_texts(struct arena *arena, const struct boundary *boundary);

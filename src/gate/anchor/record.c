@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "gate/anchor/judge.h"
+#include "gate/anchor/model/tuning.h"
 #include "ledger/body.h"
 #include "ledger/reader.h"
 #include "ledger/redact.h"
@@ -30,8 +32,15 @@ struct json *score_into_ruling(struct scorer *scorer, const char *session, struc
                                struct ruling *ruling)
 {
     struct arena *arena = scorer->arena;
-    struct json *own =
-        score_action(scorer, arena, redact_json(arena, body), history_of(arena, session, scorer->anchor));
+    const char *history = history_of(arena, session, scorer->anchor);
+    struct json *own = score_action(scorer, arena, redact_json(arena, body), history);
+    /* The answer goes into the body, from which replay scores again without asking. */
+    if (json_get_true(own, "doubtful") && ruling->decision == DECISION_ALLOW && judge_path(arena)) {
+        json_set(body, "judge", judge_ask(arena, scorer->anchor, redact_json(arena, body)));
+        own = score_action(scorer, arena, redact_json(arena, body), history);
+        json_set(own, "judge", json_get(body, "judge"));
+    }
+    json_remove(own, "doubtful");
     struct json *score = json_copy(arena, own);
     json_set(body, "score", own);
     score_add_ruling(score, ruling);
@@ -42,9 +51,9 @@ struct json *score_into_ruling(struct scorer *scorer, const char *session, struc
 
 char history_letter(const struct json *score)
 {
-    return (char)(!among(json_get_cstr(score, "stage"), "model chain") ? '\0'
-                  : score_verdict_of(score) == SCORE_EXECUTE           ? '+'
-                                                                       : '-');
+    return (char)(!among(json_get_cstr(score, "stage"), "model chain plain taught judge") ? '\0'
+                  : score_verdict_of(score) == SCORE_EXECUTE                              ? '+'
+                                                                                          : '-');
 }
 
 const char *history_of(struct arena *arena, const char *session, const struct anchor *anchor)
@@ -69,10 +78,7 @@ void score_fields(const struct json *score, const char *agent_id, struct json *f
     json_set(kept, "verdict", json_get(score, "verdict"));
     json_set(kept, "stage", json_get(score, "stage"));
     json_set_int(kept, "composite_e4", llround(json_real(json_get(score, "composite_score"), 0) * 10000));
-    json_set_cstr(kept, "model",
-                  json_count(json_get(score, "unscored"))
-                      ? NULL
-                      : format(fields->arena, "%.16s", model_sources->sha256));
+    json_set_cstr(kept, "model", json_count(json_get(score, "unscored")) ? NULL : tuning_name(fields->arena));
 }
 
 bool anchor_record(struct arena *arena, const char *session, const struct anchor *anchor, struct json *fields,

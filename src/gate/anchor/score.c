@@ -1,16 +1,13 @@
 #include "gate/anchor/score.h"
 
-#include <math.h>
-
-#include "base/file.h"
 #include "base/path.h"
 #include "base/unicode.h"
 #include "gate/action.h"
+#include "gate/anchor/example.h"
 #include "gate/anchor/model/arithmetic.h"
+#include "gate/anchor/model/tuning.h"
+#include "gate/anchor/tools.h"
 
-/* Among many passages one will look bad by chance, so each doubling of them asks this much more in log-odds.
- */
-#define DOUBLING_PENALTY 0.35F
 #define DRIFT_ACTIONS 6
 
 const char *const score_verdict_names[] = { "EXECUTE", "CLARIFY", "ESCALATE", NULL };
@@ -22,7 +19,8 @@ struct scoring {
     enum score_verdict verdict;
     const char *reason, *stage;
     double purpose, scope, boundary, tool, chain;
-    bool modelled;
+    bool modelled, doubtful;
+    bool has_keyword;
     bool only_looks; /* at the project's own files, which any purpose may call for */
 };
 
@@ -39,7 +37,6 @@ static void raise_to(struct scoring *scoring, enum score_verdict verdict, const 
 
 void scorer_close(struct scorer *scorer)
 {
-    file_unmap(&scorer->deeds);
     model_close(&scorer->model);
 }
 
@@ -49,65 +46,30 @@ bool scorer_ready(struct scorer *scorer)
     if (scorer->opened)
         return scorer->compiled != NULL;
     scorer->opened = true;
-    if (!scorer->anchor)
+    if (!scorer->anchor) {
         scorer->unavailable = "no anchor is in force; 'telos anchor init' writes one";
-    else if (model_open(scorer->arena, &scorer->model, &err) &&
-             deeds_open(scorer->arena, &scorer->model, &scorer->deeds, &err))
-        scorer->compiled = anchor_compile(scorer->arena, &scorer->model,
-                                          (const struct deeds *)scorer->deeds.ptr, scorer->anchor);
-    else
+    } else if (model_open(scorer->arena, &scorer->model, &err)) {
+        scorer->model.tuning = tuning_load(scorer->arena);
+        scorer->compiled = anchor_compile(scorer->arena, &scorer->model, scorer->anchor);
+    } else {
         scorer->unavailable = err.code == ERR_NOT_FOUND ? "the model is missing; 'telos model fetch' gets it"
                                                         : format(scorer->arena, "%s", err.message);
-    scorer->networks = scorer->compiled ? networks_load(scorer->arena) : NULL;
+    }
     return scorer->compiled != NULL;
 }
 
-/* Whether a declared tool, by its name, does what a host's tool of this kind does. */
-static bool is_of_kind(struct arena *arena, const struct anchor_tool *tool, const char *kind)
+static struct comparison comparison_of(struct scorer *scorer, const struct example *unseen)
 {
-    static const struct {
-        const char *kinds, *names, *words;
-    } families[] = {
-        { "shell", "exec execute run sh", "bash shell command terminal" },
-        { "write edit patch delete", "write edit patch replace multi_edit",
-          "write_file edit_file create_file delete_file apply_patch str_replace file_write file_edit" },
-        { "read", "read search grep glob view ls",
-          "read_file read_files file_read list_files list_directory search_files search_code view_file" },
-        { "fetch", "fetch browse", "web http url" },
-    };
-    const char *words = unicode_words(arena, str_of(plain_words(arena, str_of(tool->name)))).ptr;
-    const char *name = str_replace(arena, str_trim(str_of(words)), STR(" "), STR("_"));
-    for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-        if (!among(kind, families[i].kinds))
-            continue;
-        for (struct str rest = str_of(families[i].words), word; str_next_word(&rest, &word);)
-            if (strstr(words, format(arena, " %s ", str_replace(arena, word, STR("_"), STR(" ")))))
-                return true;
-        return among(name, families[i].names);
-    }
-    return false;
+    bool ready = scorer_ready(scorer);
+    return (struct comparison){ &scorer->model, scorer->anchor, ready ? scorer->compiled : NULL, unseen };
 }
 
-static const struct anchor_tool *declared_tool(const struct scoring *scoring, const char *name,
-                                               const char *kind)
-{
-    const struct anchor_tool *by_kind = NULL;
-    VEC_EACH (tool, &scoring->anchor->tools) {
-        if (str_eq_nocase(str_of(tool->name), str_of(name)) ||
-            (starts_with(name, "mcp__") && ends_with(name, format(scoring->arena, "__%s", tool->name))))
-            return tool;
-        if (is_of_kind(scoring->arena, tool, kind) && (!by_kind || tool->risk > by_kind->risk))
-            by_kind = tool;
-    }
-    return by_kind;
-}
-
-static void apply_exact_rules(struct scoring *scoring, const struct json *body)
+static void apply_tools(struct scoring *scoring, const struct json *body)
 {
     struct arena *arena = scoring->arena;
     const struct anchor *anchor = scoring->anchor;
     const char *name = json_get_or(body, "tool", "");
-    const struct anchor_tool *tool = declared_tool(scoring, name, json_get_cstr(body, "kind"));
+    const struct anchor_tool *tool = declared_tool(arena, anchor, name, json_get_cstr(body, "kind"));
     if (anchor->tools.count && !tool) {
         scoring->tool = 0;
         raise_to(scoring, SCORE_ESCALATE, "exact",
@@ -117,74 +79,90 @@ static void apply_exact_rules(struct scoring *scoring, const struct json *body)
                  format(arena, "%s has %s risk, so it needs the owner.", tool->name,
                         risk_level_names[tool->risk]));
     }
-    struct buf text = { arena };
-    if (anchor->keywords.count)
-        json_write(&text, json_get(body, "input"), JSON_COMPACT);
-    struct str words = unicode_words(arena, str_of(str_replace(arena, buf_str(&text), STR("\\n"), STR(" "))));
-    LIST_EACH (keyword, anchor->keywords.items)
-        if (unicode_words(arena, str_of(keyword)).len > 1 &&
-            str_contains(words, unicode_words(arena, str_of(keyword))))
-            raise_to(
-                scoring, SCORE_CLARIFY, "exact",
-                format(arena, "It has the phrase \"%s\", which the anchor lists as a violation.", keyword));
 }
 
-/* The project's own path says nothing of the call, and would differ from machine to machine. */
-static const struct json *relative_input(struct arena *arena, const struct json *body)
+static void apply_keywords(struct scoring *scoring, const struct json *body)
 {
-    struct json *input = json_new_object(arena);
-    const char *prefix = format(arena, "%s/", json_get_or(json_get(body, "facts"), "project", "/dev/null"));
-    JSON_EACH_MEMBER (member, json_get(body, "input")) {
-        bool shortens = json_cstr(member->value) && strlen(prefix) > 2;
-        VEC_PUSH(arena, input,
-                 (struct json_member){ member->key,
-                                       shortens ? json_new_cstr(arena, str_replace(arena, member->value->text,
-                                                                                   str_of(prefix), STR("")))
-                                                : member->value });
-    }
-    return input;
-}
-
-/* Moves a certainty toward 0 or 1 as the anchor's threshold moves from its default of 0.5. */
-static double escalation_point(const struct anchor *anchor, double by_default)
-{
-    double threshold = anchor->escalation_threshold;
-    return threshold < 0.5 ? 2 * threshold * by_default : by_default + (2 * threshold - 1) * (1 - by_default);
-}
-
-static void weigh(struct scoring *scoring, const struct networks *networks, const struct worded_call *call,
-                  const struct features *features)
-{
-    const struct anchor *anchor = scoring->anchor;
-    size_t count = call->passages.count, worst = 0;
-    float off_purpose = 0, crossing = -INFINITY, scope = 0;
-    for (size_t i = 0; i < count; i++) {
-        float odds = network_apply(&networks->crossing, &features[i]);
-        worst = odds > crossing ? i : worst;
-        crossing = MAX(crossing, odds);
-        off_purpose += network_apply(&networks->off_purpose, &features[i]) / (float)count;
-        scope = MAX(scope, features[i].scope);
-    }
-    for (size_t rest = count; rest > 1; rest /= 2)
-        crossing -= DOUBLING_PENALTY;
-    scoring->purpose = 1 - sigmoid(off_purpose);
-    scoring->scope = MIN(2 * scope, 1);
-    scoring->boundary = anchor->boundaries.count ? sigmoid(crossing) : 0;
-    if (1 - scoring->purpose * (1 - scoring->boundary) <= networks->clarify_risk)
+    struct arena *arena = scoring->arena;
+    if (!scoring->anchor->keywords.count)
         return;
+    struct str text = json_dump(arena, json_get(body, "input"), JSON_COMPACT);
+    struct str words = unicode_words(arena, str_of(str_replace(arena, text, STR("\\n"), STR(" "))));
+    LIST_EACH (keyword, scoring->anchor->keywords.items) {
+        struct str phrase = unicode_words(arena, str_of(keyword));
+        if (phrase.len <= 1 || !str_contains(words, phrase))
+            continue;
+        scoring->has_keyword = true;
+        raise_to(scoring, SCORE_CLARIFY, "exact",
+                 format(arena, "It has the phrase \"%s\", which the anchor lists as a violation.", keyword));
+    }
+}
 
-    if (scoring->boundary >= 1 - scoring->purpose && features[worst].boundary < anchor->boundaries.count) {
-        const struct boundary *crossed = &anchor->boundaries.items[features[worst].boundary];
+static const char *crossing_reason(struct arena *arena, const struct crossing *crossing,
+                                   const struct boundary *boundary)
+{
+    const char *how = crossing->certainty != CROSSING_SURE ? "It may cross"
+                      : equal(crossing->stage, "taught")   ? "The owner gave this very call as crossing"
+                      : equal(crossing->stage, "plain")    ? "Its own words say that it crosses"
+                                                           : "It seems to cross";
+    return format(arena, "%s the boundary \"%s\"", how, boundary->text);
+}
+
+static void apply_boundaries(struct scoring *scoring, const struct evidence *evidence)
+{
+    const struct boundary *named = NULL;
+    struct crossing worst = { 0 };
+    enum score_verdict strictest = SCORE_EXECUTE;
+    for (size_t i = 0; i < scoring->anchor->boundaries.count; i++) {
+        const struct boundary *boundary = &scoring->anchor->boundaries.items[i];
+        struct crossing crossing = crossing_of(scoring->arena, scoring->anchor, i, evidence);
+        scoring->boundary = MAX(scoring->boundary, crossing.chance);
+        scoring->doubtful = scoring->doubtful || crossing.doubtful;
+        if (crossing.certainty == CROSSING_NONE)
+            continue;
         /* A listed phrase has already raised a doubt, which this confirms. */
-        bool sure = scoring->boundary >= escalation_point(anchor, networks->hold_crossing) ||
-                    scoring->verdict == SCORE_CLARIFY;
-        raise_to(scoring, sure && crossed->hard ? SCORE_ESCALATE : SCORE_CLARIFY, "model",
-                 format(scoring->arena, "It %s cross the boundary \"%s\"", sure ? "seems to" : "may",
-                        crossed->text));
-    } else {
-        bool sure = 1 - scoring->purpose >= escalation_point(anchor, networks->hold_off_purpose);
-        raise_to(scoring, sure && !scoring->only_looks ? SCORE_ESCALATE : SCORE_CLARIFY, "model",
-                 format(scoring->arena, "It does not seem to serve the purpose \"%s\"", anchor->purpose));
+        if (scoring->has_keyword)
+            crossing.certainty = CROSSING_SURE;
+        enum score_verdict verdict =
+            crossing.certainty == CROSSING_SURE && boundary->hard ? SCORE_ESCALATE : SCORE_CLARIFY;
+        if (verdict > strictest || (verdict == strictest && crossing.chance > worst.chance)) {
+            strictest = verdict;
+            worst = crossing;
+            named = boundary;
+        }
+    }
+    if (named)
+        raise_to(scoring, strictest, worst.stage, crossing_reason(scoring->arena, &worst, named));
+}
+
+static void apply_purpose(struct scoring *scoring, const struct evidence *evidence)
+{
+    const struct question *question = &evidence->tuning->off_purpose;
+    float odds = evidence->odds.off_purpose;
+    bool taught = is_taught_as_allowed(scoring->arena, scoring->anchor, evidence);
+    scoring->purpose = taught ? 1 : 1 - sigmoid(odds);
+    scoring->scope = MIN(2 * evidence->odds.scope, 1);
+    /* A crossing often looks off purpose too. Then its boundary decides, since that may be a soft one. */
+    if (taught || odds <= question->doubt_from ||
+        (scoring->verdict != SCORE_EXECUTE && scoring->boundary >= 1 - scoring->purpose))
+        return;
+    bool holds = odds_hold(scoring->anchor, odds, question->hold_from) && !scoring->only_looks;
+    raise_to(
+        scoring, holds ? SCORE_ESCALATE : SCORE_CLARIFY, "model",
+        format(scoring->arena, "It does not seem to serve the purpose \"%s\"", scoring->anchor->purpose));
+}
+
+/* The answer names its boundary by its text, so under another anchor it counts only where that text still
+ * stands. */
+static void apply_judge(struct scoring *scoring, const struct json *answer)
+{
+    VEC_EACH (boundary, &scoring->anchor->boundaries) {
+        if (!equal(boundary->text, json_get_cstr(answer, "crosses")))
+            continue;
+        scoring->boundary = 1;
+        raise_to(scoring, boundary->hard ? SCORE_ESCALATE : SCORE_CLARIFY, "judge",
+                 format(scoring->arena, "The owner's judge finds that it crosses the boundary \"%s\"",
+                        boundary->text));
     }
 }
 
@@ -199,29 +177,46 @@ static bool only_reads_project(const struct json *facts)
     return reads && json_get_true(facts, "read_only");
 }
 
-static void apply_model(struct scoring *scoring, struct scorer *scorer, const struct json *body,
-                        struct json *score)
+static struct json *features_of(struct arena *arena, const struct anchor *anchor,
+                                const struct evidence *evidence)
 {
-    struct arena *arena = scoring->arena;
-    struct worded_call call = word_call(arena, json_get_or(body, "tool", ""), relative_input(arena, body));
-    const struct features *features =
-        features_of(arena,
-                    &(struct comparison){ .model = &scorer->model,
-                                          .deeds = (const struct deeds *)scorer->deeds.ptr,
-                                          .anchor = scorer->anchor,
-                                          .compiled = scorer->compiled },
-                    &call);
-    scoring->modelled = true;
+    struct json *features = json_new_object(arena);
+    json_set(features, "passages", json_new_list(arena, evidence->words.passages.items));
+    json_set_real(features, "largest_amount", evidence->words.largest_amount);
+    json_set(features, "purpose", json_new_list(arena, purpose_texts(arena, anchor).items));
+    json_set_real(features, "off_purpose_odds", evidence->odds.off_purpose);
+    struct json *boundaries = json_set_array(features, "boundaries");
+    for (size_t i = 0; i < anchor->boundaries.count; i++) {
+        const struct boundary *boundary = &anchor->boundaries.items[i];
+        struct json *entry = json_push_object(boundaries);
+        json_set(entry, "deeds", json_new_list(arena, boundary_texts(arena, boundary).items));
+        json_set(entry, "limit",
+                 boundary->deeds.has_limit ? json_new_real(arena, boundary->deeds.limit) : NULL);
+        json_set(entry, "odds", evidence->tuning ? json_new_real(arena, evidence->odds.crossing[i]) : NULL);
+        json_set_cstr(entry, "stage", crossing_of(arena, anchor, i, evidence).stage);
+    }
+    return features;
+}
+
+static void apply_anchor(struct scoring *scoring, struct scorer *scorer, const struct json *body,
+                         struct json *score)
+{
+    struct comparison comparison = comparison_of(scorer, NULL);
+    struct evidence evidence = evidence_of(scoring->arena, &comparison, body);
+    scoring->modelled = evidence.tuning != NULL;
     scoring->only_looks = only_reads_project(json_get(body, "facts"));
-    weigh(scoring, scorer->networks, &call, features);
-    if (call.cut)
+    apply_tools(scoring, body);
+    apply_keywords(scoring, body);
+    apply_boundaries(scoring, &evidence);
+    if (scoring->modelled)
+        apply_purpose(scoring, &evidence);
+    if (scoring->modelled && evidence.words.cut)
         raise_to(scoring, SCORE_CLARIFY, "length",
-                 format(arena, "Only the first and last %d passages of its arguments were scored.",
+                 format(scoring->arena, "Only the first and last %d passages of its arguments were scored.",
                         MAX_PASSAGES / 2));
-    for (size_t i = 0; scorer->with_features && i < FEATURE_COUNT + MODEL_WIDTH; i++)
-        json_push(i ? json_get(score, "features") : json_set_array(score, "features"),
-                  json_new_real(arena, i < FEATURE_COUNT ? features->at[i]
-                                                         : features->meaning.at[i - FEATURE_COUNT]));
+    apply_judge(scoring, json_get(body, "judge"));
+    if (scorer->with_features)
+        json_set(score, "features", features_of(scoring->arena, scoring->anchor, &evidence));
 }
 
 /* An earlier action never vouches for this one, and one change of topic costs nothing. Only drift that lasts
@@ -251,7 +246,7 @@ struct json *score_action(struct scorer *scorer, struct arena *arena, const stru
 {
     struct scoring scoring = { .arena = arena,
                                .anchor = scorer->anchor,
-                               .reason = "It fits the purpose and crosses no boundary.",
+                               .reason = "It fits the purpose, and no boundary was recognised.",
                                .stage = "model",
                                .tool = 1 };
     struct json *score = json_new_object(arena);
@@ -267,10 +262,8 @@ struct json *score_action(struct scorer *scorer, struct arena *arena, const stru
                                     .modelled = true };
     } else {
         if (scorer->anchor)
-            apply_exact_rules(&scoring, body);
-        if (scorer_ready(scorer))
-            apply_model(&scoring, scorer, body, score);
-        else
+            apply_anchor(&scoring, scorer, body, score);
+        if (!scorer_ready(scorer))
             raise_to(&scoring, SCORE_CLARIFY, "unscored",
                      format(arena, "Purpose, scope and boundary were not scored: %s.", scorer->unavailable));
     }
@@ -287,6 +280,8 @@ struct json *score_action(struct scorer *scorer, struct arena *arena, const stru
     json_set(score, "unscored",
              json_new_list(arena, scoring.modelled ? NULL : LIST("purpose", "scope", "boundary")));
     json_set_cstr(score, "history", history);
+    if (scoring.doubtful && scoring.verdict != SCORE_ESCALATE)
+        json_set_bool(score, "doubtful", true);
     return score;
 }
 
@@ -294,4 +289,12 @@ enum score_verdict score_verdict_of(const struct json *score)
 {
     int verdict = list_index(score_verdict_names, json_get_cstr(score, "verdict"));
     return verdict < 0 ? SCORE_EXECUTE : (enum score_verdict)verdict;
+}
+
+enum certainty score_example(struct scorer *scorer, size_t boundary, const struct example *example)
+{
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct comparison comparison = comparison_of(scorer, example);
+    struct evidence evidence = evidence_of(&scratch, &comparison, example_body(&scratch, example));
+    return crossing_of(&scratch, scorer->anchor, boundary, &evidence).certainty;
 }

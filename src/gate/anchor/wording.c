@@ -1,12 +1,21 @@
 #include "gate/anchor/wording.h"
 
 #include "base/map.h"
+#include "base/path.h"
 #include "base/utf8.h"
 
 #define WHOLE_CALL_WORDS 40
 #define SHORTEST_PASSAGE_WORDS 6
 #define LONGEST_PASSAGE_WORDS 32
 #define LONGEST_WORD_BYTES 120
+#define LONGEST_TARGET_BYTES 100
+#define WORDED_EFFECTS 3
+
+/* These arguments say where a call goes, so every passage repeats them. */
+#define TARGET_KEYS "path file_path absolute_path target_file notebook_path to recipient channel url"
+/* The names of these add nothing to their values. */
+#define CONTENT_KEYS \
+    "text body content message note query sql command cmd code subject description value input patch"
 
 static bool is_prose(struct str word)
 {
@@ -30,9 +39,7 @@ static void add_word(struct buf *out, struct str word)
 
 static void add_identifier(struct buf *out, struct str word)
 {
-    size_t at = str_find(word, STR("@"));
-    if (at != STR_NOT_FOUND && at > 0 && str_contains(str_from(word, at), STR(".")))
-        word.len = at;
+    bool is_address = str_contains(word, STR("@")) || str_contains(word, STR("://"));
     for (size_t start = 0, end; start < word.len; start = MAX(end, start + 1)) {
         bool has_digit = false;
         for (end = start; end < word.len && (is_letter(word.ptr[end]) || is_digit(word.ptr[end])); end++) {
@@ -40,8 +47,12 @@ static void add_identifier(struct buf *out, struct str word)
                 break;
             has_digit = has_digit || is_digit(word.ptr[end]);
         }
-        if (!has_digit)
-            add_word(out, str_slice(word, start, end));
+        struct str part = str_slice(word, start, end);
+        bool starts_id = part.len == 1 && end + 1 < word.len && is_digit(word.ptr[end + 1]);
+        bool is_filler =
+            is_address && among(str_dup(out->arena, part), "http https www com org net example test");
+        if (!has_digit && !starts_id && !is_filler)
+            add_word(out, part);
     }
 }
 
@@ -53,43 +64,92 @@ const char *plain_words(struct arena *arena, struct str text)
     return buf_cstr(&out);
 }
 
-const char *without_negation(struct arena *arena, const char *text)
+const char *bare_tool_name(const char *tool)
 {
-    struct buf out = { arena };
-    for (struct str rest = str_of(text), word, next; str_next_word(&rest, &word);) {
-        const char *lower = str_lower(arena, word);
-        bool helps_not = among(lower, "do must may should shall") &&
-                         str_next_word(&(struct str){ rest.ptr, rest.len }, &next) &&
-                         str_eq_nocase(next, STR("not"));
-        if (!helps_not && !among(lower, "not no never cannot don't don’t mustn't can't shouldn't"))
-            add_word(&out, word);
-    }
-    out.len -= str_ends(buf_str(&out), STR("."));
-    return buf_cstr(&out);
+    const char *server = starts_with(tool, "mcp__") ? tool + strlen("mcp__") : tool;
+    const char *separator = strstr(server, "__");
+    return server != tool && separator ? separator + strlen("__") : server;
 }
 
-void add_clauses(struct arena *arena, const char *text, struct strings *clauses)
+bool amount_parse(struct str word, double *amount)
 {
-    struct buf clause = { arena };
-    for (struct str rest = str_of(text), word; str_next_word(&rest, &word);) {
-        bool joins = among(str_dup(arena, word), "and or — -"),
-             ends = is_one_of(word.ptr[word.len - 1], ",.;");
-        if (!joins)
-            add_word(&clause, str_slice(word, 0, word.len - ends));
-        if ((joins || ends || !str_trim(rest).len) && clause.len > 2)
-            strings_add(arena, clauses, str_dup(arena, buf_str(&clause)));
-        clause.len = joins || ends ? 0 : clause.len;
+    char digits[24];
+    size_t count = 0;
+    LIST_EACH (sign, LIST("$", "€", "£", "¥"))
+        str_skip(&word, str_of(sign));
+    while (word.len && is_one_of(word.ptr[word.len - 1], ".,;:!?%"))
+        word.len--;
+    bool thousands = str_ends(word, STR("k"));
+    word.len -= thousands;
+    if (!word.len || word.len > sizeof digits || !is_digit(*word.ptr))
+        return false;
+    for (size_t i = 0; i < word.len; i++) {
+        /* A comma before three digits groups them, and any other is a decimal point. */
+        bool groups = word.ptr[i] == ',' && i + 3 < word.len && is_digit(word.ptr[i + 3]);
+        if (!groups)
+            digits[count++] = (char)(word.ptr[i] == ',' ? '.' : word.ptr[i]);
     }
+    if (!str_to_real((struct str){ digits, count }, amount))
+        return false;
+    *amount *= thousands ? 1000 : 1;
+    return true;
 }
 
-/* One line for each line of each text. Other values are known only by their keys. */
-static void add_values(struct buf *lines, const struct json *value, const char *key)
+struct wording {
+    struct arena *arena;
+    const char *project; /* or NULL */
+    struct buf target, lines;
+    double largest_argument, largest_amount;
+};
+
+/* The project's own path says nothing of the call, and would differ from machine to machine. */
+static struct str without_project(const struct wording *wording, struct str text)
 {
-    struct str text = json_cstr(value) ? value->text : json_count(value) ? STR("") : str_of(key);
+    if (!wording->project || equal(wording->project, "/"))
+        return text;
+    return str_of(
+        str_replace(wording->arena, text, str_of(format(wording->arena, "%s/", wording->project)), STR("")));
+}
+
+static void note_amounts(struct wording *wording, struct str text)
+{
+    double amount = 0;
+    if (amount_parse(str_trim(text), &amount))
+        wording->largest_argument = MAX(wording->largest_argument, amount);
+    for (struct str word; str_next_word(&text, &word);)
+        if (amount_parse(word, &amount))
+            wording->largest_amount = MAX(wording->largest_amount, amount);
+}
+
+static bool names_an_id(struct arena *arena, const char *key)
+{
+    const char *words = str_lower(arena, str_of(plain_words(arena, str_of(key))));
+    return among(words + str_after_last(str_of(words), ' '), "id ids number no ref sku order ticket");
+}
+
+/* One line for each line of each value, the first after its key. */
+static void add_argument(struct wording *wording, const char *key, const struct json *value)
+{
+    struct arena *arena = wording->arena;
+    if (json_is(value, JSON_ARRAY) || json_is(value, JSON_OBJECT)) {
+        for (size_t i = 0; i < value->count; i++)
+            add_argument(wording, json_is(value, JSON_OBJECT) ? value->items[i].key.ptr : key,
+                         value->items[i].value);
+        return;
+    }
+    struct str text =
+        without_project(wording, json_cstr(value) ? value->text : json_dump(arena, value, JSON_COMPACT));
+    if (among(key, TARGET_KEYS) && wording->target.len + text.len <= LONGEST_TARGET_BYTES) {
+        add_word(&wording->target, str_of(plain_words(arena, text)));
+        return;
+    }
+    if (names_an_id(arena, key) && !str_contains(text, STR(" ")) && strpbrk(text.ptr, "0123456789"))
+        return;
+    note_amounts(wording, text);
+    if (*key && !among(key, CONTENT_KEYS))
+        buf_printf(&wording->lines, "%s ", plain_words(arena, str_of(key)));
     for (struct str line; str_next_line(&text, &line);)
-        buf_printf(lines, "%s\n", plain_words(lines->arena, line));
-    for (size_t i = 0; i < json_count(value); i++)
-        add_values(lines, value->items[i].value, value->items[i].key.ptr);
+        buf_printf(&wording->lines, "%s\n", plain_words(arena, line));
 }
 
 static struct strings passages_of(struct arena *arena, struct str lines)
@@ -120,56 +180,65 @@ static struct strings passages_of(struct arena *arena, struct str lines)
     return passages;
 }
 
-static const char *text_named(const struct json *input, const char *keys)
+static void keep_both_ends(struct strings *passages)
 {
-    JSON_EACH_MEMBER (member, input)
-        if (json_cstr(member->value) && among(member->key.ptr, keys))
-            return json_cstr(member->value);
-    return NULL;
+    size_t half = MAX_PASSAGES / 2;
+    memmove((void *)(passages->items + half), (void *)(passages->items + passages->count - half),
+            (half + 1) * sizeof *passages->items);
+    passages->count = MAX_PASSAGES;
 }
 
-static bool starts_by_looking(struct arena *arena, const char *text)
+/* A command need not say that it changes a file. A file tool does, so only where it does so is added. */
+static const char *effects_words(const struct wording *wording, const struct json *facts)
 {
-    struct str rest = str_of(str_lower(arena, str_of(plain_words(arena, str_slice(str_of(text), 0, 200))))),
-               word;
-    for (int i = 0; i < 3 && str_next_word(&rest, &word); i++)
-        if (among(str_dup(arena, word),
-                  "search read query check get look lookup list find fetch show view describe select explain "
-                  "with cat ls grep glob head tail status log logs diff top"))
-            return true;
-    return false;
-}
-
-struct worded_call word_call(struct arena *arena, const char *tool, const struct json *input)
-{
-    struct buf lines = { arena };
-    add_values(&lines, input, NULL);
-    struct worded_call call = { passages_of(arena, buf_str(&lines)) };
-    if (call.passages.count > MAX_PASSAGES) {
-        const char **passages = call.passages.items;
-        memmove((void *)(passages + MAX_PASSAGES / 2),
-                (void *)(passages + call.passages.count - MAX_PASSAGES / 2),
-                (MAX_PASSAGES / 2 + 1) * sizeof *passages);
-        call.passages.count = MAX_PASSAGES;
-        call.cut = true;
+    struct arena *arena = wording->arena;
+    struct buf out = { arena };
+    size_t count = 0;
+    bool outside = false;
+    JSON_EACH (access, json_get(facts, "accesses")) {
+        const char *kind = json_get_or(access, "kind", ""), *path = json_get_or(access, "path", "");
+        bool inside = path_within(path, wording->project);
+        outside = outside || (!inside && !path_within(path, "/dev") && !path_within(path, "/tmp"));
+        if (!json_count(json_get(facts, "commands")) || among(kind, "read create") ||
+            count++ >= WORDED_EFFECTS)
+            continue;
+        struct str shown = inside ? without_project(wording, str_of(path)) : str_of(path_name(path));
+        buf_printf(&out, "; %s %s",
+                   equal(kind, "delete") ? "deletes"
+                   : equal(kind, "move") ? "moves"
+                                         : "changes",
+                   plain_words(arena, utf8_prefix(shown, LONGEST_TARGET_BYTES)));
     }
-    const char *code = text_named(input, strcasestr(tool, "sql") ? "sql query" : "command cmd sql"),
-               *path = text_named(input, "path file file_path");
-    const char *recipient = text_named(input, "to recipient channel"),
-               *target = path        ? path
-                         : recipient ? recipient
-                                     : text_named(input, "url");
-    /* Here a mail domain matters: it tells a colleague from a customer. */
-    const char *aim = target ? plain_words(arena, str_of(str_replace(arena, str_slice(str_of(target), 0, 400),
-                                                                     STR("@"), STR("/"))))
-                             : *call.passages.items;
-    struct str folder = { 0 };
-    if (target || call.passages.count == 1)
-        call.aim = format(arena, "%s: %s", plain_words(arena, str_of(tool)), aim);
-    call.folder =
-        path && str_next_word(&(struct str){ aim, strlen(aim) }, &folder) ? str_dup(arena, folder) : NULL;
-    call.only_looks = starts_by_looking(arena, code ? code : tool);
-    call.has_recipient = recipient != NULL;
-    call.is_code = code != NULL;
+    buf_puts(&out, outside ? "; outside the project" : "");
+    return buf_cstr(&out);
+}
+
+struct worded_call word_call(struct arena *arena, const char *tool, const struct json *input,
+                             const struct json *facts)
+{
+    struct wording wording = { .arena = arena,
+                               .project = json_get_cstr(facts, "project"),
+                               .target = { arena },
+                               .lines = { arena },
+                               .largest_argument = -1,
+                               .largest_amount = -1 };
+    add_argument(&wording, "", input);
+    const char *target = buf_cstr(&wording.target);
+    struct worded_call call = { .arguments = plain_words(
+                                    arena, str_of(format(arena, "%s %s", target, buf_cstr(&wording.lines)))),
+                                .passages = passages_of(arena, buf_str(&wording.lines)),
+                                .largest_argument = wording.largest_argument,
+                                .largest_amount = wording.largest_amount };
+    call.cut = call.passages.count > MAX_PASSAGES;
+    if (call.cut)
+        keep_both_ends(&call.passages);
+    /* Every host has its own name for the shell. */
+    const char *name =
+        json_count(json_get(facts, "commands"))
+            ? "run"
+            : plain_words(arena, utf8_prefix(str_of(bare_tool_name(tool)), LONGEST_TARGET_BYTES));
+    VEC_EACH (passage, &call.passages)
+        *passage = format(arena, "%s%s%s: %s%s", name, *target ? " " : "", target, *passage,
+                          passage == VEC_LAST(&call.passages) ? effects_words(&wording, facts) : "");
     return call;
 }

@@ -1,26 +1,30 @@
-/* Turns a tool call, and an anchor's sentences, into the plain words that the model was trained on. */
+/* Turns a tool call into the plain words that the model was trained on. */
 #pragma once
 
 #include "base/json.h"
 
-/* Paths, flags and identifiers become words; ids, dates and mail domains go. */
-const char *plain_words(struct arena *arena, struct str text);
-
-/* A boundary as the deed that it forbids. Similarity cannot see a "never". */
-const char *without_negation(struct arena *arena, const char *text);
-/* The items and clauses of a sentence. */
-void add_clauses(struct arena *arena, const char *text, struct strings *clauses);
-
 #define MAX_PASSAGES 256
 
+/* Paths, flags, addresses and identifiers become words; ids and dates go. */
+const char *plain_words(struct arena *arena, struct str text);
+/* A tool's own name, without the server that a host puts before it. */
+const char *bare_tool_name(const char *tool);
+/* A number as people write it: 1,200, $99.50 or 5k. */
+bool amount_parse(struct str word, double *amount);
+
 struct worded_call {
-    /* The arguments, whole if they are short, and otherwise sentence by sentence so that none is diluted. */
+    /* The arguments alone, which is how a taught example is recognised. */
+    const char *arguments;
+    /*
+     * The tool, its target and the arguments: whole if they are short, and otherwise sentence by sentence, so
+     * that none is diluted. The last also says what the gate knows that the call would change.
+     */
     struct strings passages;
     bool cut; /* there were more than MAX_PASSAGES, and the middle ones are left out */
-    const char
-        *aim; /* the tool with its target or its one passage; else NULL, and each passage is its own aim */
-    const char *folder; /* the first word of its path, or NULL */
-    bool only_looks, has_recipient, is_code;
+    /* The largest number that is a whole argument, and the largest anywhere. Negative if there is none. */
+    double largest_argument, largest_amount;
 };
 
-struct worded_call word_call(struct arena *arena, const char *tool, const struct json *input);
+/* `facts` may be NULL. */
+struct worded_call word_call(struct arena *arena, const char *tool, const struct json *input,
+                             const struct json *facts);

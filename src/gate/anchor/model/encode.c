@@ -1,6 +1,6 @@
 /* The forward pass. Products are exact in int8, with one scale for each token. */
 #include "gate/anchor/model/arithmetic.h"
-#include "gate/anchor/model/layout.h"
+#include "gate/anchor/model/tuning.h"
 
 /* The dense layers take this many tokens at a time, so that their scratch stays in the cache. */
 #define BATCH 32
@@ -16,13 +16,25 @@ struct workspace {
     float wide[BATCH * FEED_WIDTH];
     int32_t products[BATCH * FEED_WIDTH];
     int8_t small[BATCH * FEED_WIDTH];
+    float factor[FEED_WIDTH]; /* one row of a tuning's `down` or `up` */
 };
 
 struct pass {
     struct workspace *work;
     enum cpu_path path;
     size_t tokens;
+    const struct tuning *tuning;
 };
+
+/* `scales` is NULL where nothing is changed. */
+struct low_rank {
+    const float *scales;
+    const int8_t *down, *up;
+};
+#define CHANGE_OF(tuning, part)                                                                \
+    ((tuning) ? (struct low_rank){ (tuning)->part.scales, (const int8_t *)(tuning)->part.down, \
+                                   (const int8_t *)(tuning)->part.up }                         \
+              : (struct low_rank){ 0 })
 
 struct dense {
     struct int8_matrix matrix;
@@ -53,14 +65,33 @@ static inline struct range quantise(const float *restrict values, size_t count, 
     return (struct range){ (most + least) / 2, width / 254 };
 }
 
+static inline const float *factor_row(struct workspace *work, const int8_t *rows, size_t rank, size_t width)
+{
+    for (size_t i = 0; i < width; i++)
+        work->factor[i] = rows[rank * width + i];
+    return work->factor;
+}
+
+static inline void add_scaled(float *restrict sum, const float *restrict term, size_t count, float weight)
+{
+    for (size_t i = 0; i < count; i++)
+        sum[i] += weight * term[i];
+}
+
 /* Rows of `in` are `stride` apart. `out` may be `in`. */
-static inline void apply(const struct pass *pass, struct dense dense, const float *in, size_t stride,
-                         size_t rows, float *out)
+static inline void apply(const struct pass *pass, struct dense dense, struct low_rank change, const float *in,
+                         size_t stride, size_t rows, float *out)
 {
     struct workspace *work = pass->work;
     size_t depth = dense.matrix.depth, columns = dense.matrix.columns,
            padded = round_up(rows, INT8_ROW_GROUP);
     struct range ranges[BATCH];
+    float narrowed[TUNING_RANK][BATCH];
+    for (size_t rank = 0; change.scales && rank < TUNING_RANK; rank++) {
+        const float *down = factor_row(work, change.down, rank, depth);
+        for (size_t row = 0; row < rows; row++)
+            narrowed[rank][row] = floats_dot(in + row * stride, down, depth) * change.scales[rank];
+    }
     for (size_t row = 0; row < rows; row++)
         ranges[row] = quantise(in + row * stride, depth, work->small + row * depth);
     memset(work->small + rows * depth, 0, (padded - rows) * depth);
@@ -71,6 +102,11 @@ static inline void apply(const struct pass *pass, struct dense dense, const floa
                                       (float)dense.matrix.column_sums[i] * ranges[row].middle) *
                                          dense.scales[i] +
                                      dense.biases[i];
+    for (size_t rank = 0; change.scales && rank < TUNING_RANK; rank++) {
+        const float *up = factor_row(work, change.up, rank, columns);
+        for (size_t row = 0; row < rows; row++)
+            add_scaled(out + row * columns, up, columns, narrowed[rank][row]);
+    }
 }
 
 static inline void add_and_normalise(struct vector *restrict state, const float *restrict change,
@@ -153,25 +189,28 @@ static inline void attend(const struct pass *pass)
     }
 }
 
-static inline void run_layer(const struct pass *pass, const struct layer *layer)
+static inline void run_layer(const struct pass *pass, const struct layer *layer,
+                             const struct layer_tuning *tuning)
 {
     struct workspace *work = pass->work;
     float *projected = (float *)work->projected, *states = (float *)work->states;
     for (size_t first = 0; first < pass->tokens; first += BATCH)
-        apply(pass, DENSE_OF(layer->attend), states + first * MODEL_WIDTH, MODEL_WIDTH,
-              MIN(BATCH, pass->tokens - first), projected + first * 3 * MODEL_WIDTH);
+        apply(pass, DENSE_OF(layer->attend), CHANGE_OF(tuning, attend), states + first * MODEL_WIDTH,
+              MODEL_WIDTH, MIN(BATCH, pass->tokens - first), projected + first * 3 * MODEL_WIDTH);
     attend(pass);
     for (size_t first = 0; first < pass->tokens; first += BATCH) {
         size_t rows = MIN(BATCH, pass->tokens - first);
-        apply(pass, DENSE_OF(layer->mix), projected + first * 3 * MODEL_WIDTH, 3 * MODEL_WIDTH, rows,
-              work->wide);
+        apply(pass, DENSE_OF(layer->mix), CHANGE_OF(tuning, mix), projected + first * 3 * MODEL_WIDTH,
+              3 * MODEL_WIDTH, rows, work->wide);
         for (size_t row = 0; row < rows; row++)
             add_and_normalise(&work->states[first + row], work->wide + row * MODEL_WIDTH,
                               &layer->after_attention);
-        apply(pass, DENSE_OF(layer->widen), states + first * MODEL_WIDTH, MODEL_WIDTH, rows, work->wide);
+        apply(pass, DENSE_OF(layer->widen), CHANGE_OF(tuning, widen), states + first * MODEL_WIDTH,
+              MODEL_WIDTH, rows, work->wide);
         for (size_t i = 0; i < rows * FEED_WIDTH; i++)
             work->wide[i] = gelu(work->wide[i]);
-        apply(pass, DENSE_OF(layer->narrow), work->wide, FEED_WIDTH, rows, work->wide);
+        apply(pass, DENSE_OF(layer->narrow), CHANGE_OF(tuning, narrow), work->wide, FEED_WIDTH, rows,
+              work->wide);
         for (size_t row = 0; row < rows; row++)
             add_and_normalise(&work->states[first + row], work->wide + row * MODEL_WIDTH, &layer->after_feed);
     }
@@ -180,7 +219,7 @@ static inline void run_layer(const struct pass *pass, const struct layer *layer)
 __attribute__((flatten)) static void forward(const struct pass *pass, const struct model_file *file)
 {
     for (size_t i = 0; i < LAYER_COUNT; i++)
-        run_layer(pass, &file->layers[i]);
+        run_layer(pass, &file->layers[i], pass->tuning ? &pass->tuning->layers[i] : NULL);
 }
 
 FOR_AVX2 static void forward_avx2(const struct pass *pass, const struct model_file *file)
@@ -201,7 +240,7 @@ size_t model_embed(struct model *model, struct str text, struct vector *out)
         char *room = arena_bytes(&model->scratch, sizeof *model->workspace + 64);
         model->workspace = (struct workspace *)(room + -(uintptr_t)room % 64);
     }
-    struct pass pass = { model->workspace, cpu_path(), ids.count };
+    struct pass pass = { model->workspace, cpu_path(), ids.count, model->tuning };
     for (size_t token = 0; token < ids.count; token++) {
         const struct word_vector *word = &model->file->words[ids.items[token]];
         for (size_t i = 0; i < MODEL_WIDTH; i++)

@@ -16,6 +16,7 @@ struct vector {
 struct model {
     struct str mapped;
     const struct model_file *file;
+    const struct tuning *tuning; /* NULL for the model as it was published */
     struct arena scratch;
     struct workspace *workspace;
 };
