@@ -1,12 +1,8 @@
 #include "context/search.h"
+#include "base/parallel.h"
 #include "context/template.h"
 #include "ledger/redact.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-#include <unistd.h>
-
-#define MAX_THREADS 8
 #define MAX_TEMPLATE_BYTES (256 * KIB)
 
 struct reader_thread {
@@ -14,43 +10,24 @@ struct reader_thread {
     struct arena arena;
     struct file_reader reader;
     struct hits hits;
-    pthread_t id;
-    bool started;
 };
 
 /* One job over many files, which the threads take a few at a time. */
-struct crew {
-    struct reader_thread threads[MAX_THREADS];
+struct job {
+    struct reader_thread *threads;
     void (*step)(struct reader_thread *thread, size_t index);
-    size_t count, turn;
-    atomic_size_t next;
 };
 
-static void *work(void *context)
+static void take_turn(void *context, size_t thread, size_t first, size_t end)
 {
-    struct reader_thread *thread = context;
-    struct crew *crew = thread->search->crew;
-    for (size_t first; (first = atomic_fetch_add(&crew->next, crew->turn)) < crew->count;)
-        for (size_t i = first; i < MIN(first + crew->turn, crew->count); i++)
-            crew->step(thread, i);
-    return NULL;
+    const struct job *job = context;
+    for (size_t i = first; i < end; i++)
+        job->step(&job->threads[thread], i);
 }
 
-static void in_parallel(struct crew *crew, size_t count, void (*step)(struct reader_thread *, size_t))
+static void in_parallel(struct search *search, size_t count, void (*step)(struct reader_thread *, size_t))
 {
-    struct reader_thread *threads = crew->threads;
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    size_t wanted = (size_t)MIN(MAX(cores, 1), MAX_THREADS);
-    crew->step = step;
-    crew->count = count;
-    crew->turn = MIN(count / 64 + 1, 64);
-    crew->next = 0;
-    for (size_t i = 1; i < wanted; i++)
-        threads[i].started = pthread_create(&threads[i].id, NULL, work, &threads[i]) == 0;
-    work(threads);
-    for (size_t i = 1; i < wanted; i++)
-        if (threads[i].started)
-            pthread_join(threads[i].id, NULL);
+    parallel_for(count, MIN(count / 64 + 1, 64), take_turn, &(struct job){ search->threads, step });
 }
 
 static bool read_and_match(struct reader_thread *thread, struct candidate *file, struct str *text)
@@ -104,7 +81,7 @@ static void outline_ranked(struct reader_thread *thread, size_t index)
 
 bool search_read_closely(struct search *search, struct candidate *file)
 {
-    outline_file(search->crew->threads, file);
+    outline_file(search->threads, file);
     if (file->exclusion)
         return false;
     VEC_EACH (earlier, &search->distinct)
@@ -120,7 +97,7 @@ bool search_read_closely(struct search *search, struct candidate *file)
 static size_t read_shortlist(struct search *search)
 {
     size_t kept = 0;
-    in_parallel(search->crew, MIN(search->ranked.count, SHORTLIST), outline_ranked);
+    in_parallel(search, MIN(search->ranked.count, SHORTLIST), outline_ranked);
     VEC_EACH (file, &search->ranked)
         if (kept >= SHORTLIST || search_read_closely(search, *file))
             search->ranked.items[kept++] = *file;
@@ -137,7 +114,7 @@ static struct str read_templates(struct search *search, const struct strings *pa
         bool is_template = *path == '.' && (str_starts_nocase(str_of(path), STR(".github/issue_template")) ||
                                             starts_with(path, ".gitlab/issue_templates/"));
         if (is_template && all.len < MAX_TEMPLATE_BYTES &&
-            !file_reader_read(&search->crew->threads->reader, path, &text)) {
+            !file_reader_read(&search->threads->reader, path, &text)) {
             buf_add(&all, text);
             buf_putc(&all, '\n');
         }
@@ -152,8 +129,8 @@ bool search_run(struct search *search, struct str query, struct err *err)
     if (!files_list(arena, search->root, &paths, err))
         return false;
     search->weights = search->weights ? search->weights : signal_weights;
-    search->crew = ARENA_NEW(arena, struct crew);
-    for (struct reader_thread *thread = search->crew->threads; thread < search->crew->threads + MAX_THREADS;
+    search->threads = ARENA_ARRAY(arena, struct reader_thread, PARALLEL_MAX_THREADS);
+    for (struct reader_thread *thread = search->threads; thread < search->threads + PARALLEL_MAX_THREADS;
          thread++)
         *thread = (struct reader_thread){ search, .reader = { &thread->arena, search->root, -1 } };
     /* A piece's reason quotes the query's terms, and is recorded. */
@@ -163,7 +140,7 @@ bool search_run(struct search *search, struct str query, struct err *err)
     search->files.items = ARENA_ARRAY(arena, struct candidate, paths.count);
     LIST_EACH (path, paths.items)
         search->files.items[search->files.count++].path = path;
-    in_parallel(search->crew, search->files.count, count_file);
+    in_parallel(search, search->files.count, count_file);
     signals_from_citations(search);
     signals_from_counts(search);
     signals_from_history(search);
@@ -177,9 +154,9 @@ bool search_run(struct search *search, struct str query, struct err *err)
 
 void search_close(struct search *search)
 {
-    for (size_t i = 0; search->crew && i < MAX_THREADS; i++) {
-        file_reader_close(&search->crew->threads[i].reader);
-        arena_release(&search->crew->threads[i].arena);
+    for (size_t i = 0; search->threads && i < PARALLEL_MAX_THREADS; i++) {
+        file_reader_close(&search->threads[i].reader);
+        arena_release(&search->threads[i].arena);
     }
 }
 

@@ -60,7 +60,7 @@ struct search {
     VEC(struct candidate *) ranked;   /* the relevant ones, best first */
     float worth[MAX_TERMS];           /* a term's weight times its rarity */
     VEC(struct candidate *) distinct; /* those that were read closely */
-    struct crew *crew;
+    struct reader_thread *threads;    /* PARALLEL_MAX_THREADS of them */
 };
 
 /* Start one as `{ arena, root }`, with AUTO(search_close). */
