@@ -46,14 +46,21 @@ bool body_put_text(struct arena *arena, const char *session, struct str text, bo
     return store(arena, session, redact(arena, text), durable, digest, err);
 }
 
+bool body_read(struct arena *arena, const char *folder, const char *digest, struct str *out, struct err *err)
+{
+    const char *path = path_join(arena, folder, digest);
+    if (!file_read(arena, path, BODY_MAX_BYTES, out, err))
+        return false;
+    if (!equal(sha256_of(*out).hex, digest))
+        return fail(err, ERR_INPUT, "%s was changed after it was recorded", path);
+    return true;
+}
+
 bool body_get(struct arena *arena, const char *session, const char *digest, struct str *out, struct err *err)
 {
     if (!session_name_valid(session) || !is_digest(str_of(digest)))
         return fail(err, ERR_NOT_FOUND, "the receipt names no body");
-    const char *path = path_join(arena, body_folder(arena, session), digest);
-    return file_read(arena, path, BODY_MAX_BYTES, out, err) &&
-           (equal(sha256_of(*out).hex, digest) ||
-            fail(err, ERR_INPUT, "%s was changed after it was recorded", path));
+    return body_read(arena, body_folder(arena, session), digest, out, err);
 }
 
 bool receipt_body(struct arena *arena, const struct json *receipt, struct json **body, struct err *err)

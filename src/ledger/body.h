@@ -5,7 +5,7 @@
 
 #define BODY_MAX_BYTES (128 * MIB)
 
-/* Each redacts what it is given, and stores that. */
+/* Each redacts what it is given, and stores that. body_check.c lists the members that may name it. */
 MUST_USE bool body_put_json(struct arena *arena, const char *session, const struct json *value, bool durable,
                             struct digest *digest, struct err *err);
 MUST_USE bool body_put_text(struct arena *arena, const char *session, struct str text, bool durable,
@@ -14,6 +14,9 @@ MUST_USE bool body_put_text(struct arena *arena, const char *session, struct str
 /* ERR_NOT_FOUND once forgotten, and ERR_INPUT if the bytes no longer have this digest. */
 MUST_USE bool body_get(struct arena *arena, const char *session, const char *digest, struct str *out,
                        struct err *err);
+/* The same from a session's body_folder, for a digest that is known to be well formed. */
+MUST_USE bool body_read(struct arena *arena, const char *folder, const char *digest, struct str *out,
+                        struct err *err);
 /* The body of a receipt, with the same errors. */
 MUST_USE bool receipt_body(struct arena *arena, const struct json *receipt, struct json **body,
                            struct err *err);

@@ -173,6 +173,7 @@ static bool feed_receipt(struct chain *chain, const struct json *receipt, struct
         return false;
     chain->head = (struct head){ chain->head.seq + 1, seal };
     chain->receipt_line = chain->line;
+    chain->receipt = receipt;
     return true;
 }
 
@@ -223,6 +224,7 @@ static bool feed_signature(struct chain *chain, struct json *line, struct str te
 
 bool chain_feed(struct chain *chain, struct str line, bool unterminated)
 {
+    chain->receipt = NULL;
     line = chain->line++ ? line : utf8_skip_bom(line);
     if (!str_trim(line).len)
         return true;

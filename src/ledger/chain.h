@@ -31,6 +31,7 @@ struct chain {
     struct head head;
     int64_t signed_through;
     struct digest key_id;
+    const struct json *receipt; /* the line just fed, if it was a sound receipt; or NULL */
 
     struct arena scratch, held;
     struct json *unchecked_signature;

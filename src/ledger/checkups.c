@@ -66,7 +66,8 @@ void ledger_checkup(struct call *call)
     struct err err;
     if (!sessions_list(call->arena, &sessions, &err) ||
         (sessions.count &&
-         !ledger_verify_session(sessions.items[0].name, &(struct verify_options){ 0 }, report, &err))) {
+         !ledger_verify_session(sessions.items[0].name, &(struct verify_options){ .with_bodies = true },
+                                report, &err))) {
         checkup_report(call, "ledger", HEALTH_FAILED, "%s", err.message);
     } else if (!sessions.count) {
         checkup_report(call, "ledger", HEALTH_ABSENT, "nothing is recorded yet");

@@ -16,7 +16,8 @@ static bool verify_named(struct call *call, const char *otherwise, struct json *
     struct verify_options options = { .pubkey = arg_given(call, "pubkey") ? &key : NULL,
                                       .expect_head = arg_text(call, "expect_head"),
                                       .checkpoints = arg_text(call, "checkpoints"),
-                                      .call = call };
+                                      .call = call,
+                                      .with_bodies = true };
     const char *file = arg_text(call, "file"),
                *session = arg_given(call, "session") ? arg_text(call, "session") : otherwise;
     if (options.pubkey && !public_key_read(call->arena, arg_text(call, "pubkey"), &key, err))

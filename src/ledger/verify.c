@@ -9,6 +9,8 @@
 #include "base/lines.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "ledger/body.h"
+#include "ledger/body_check.h"
 #include "ledger/keys.h"
 #include "ledger/reader.h"
 #include "ledger/state.h"
@@ -121,6 +123,22 @@ static bool gather_expectations(struct check *check, struct str first_line, stru
     return true;
 }
 
+static void judge_bodies(struct check *check, struct body_check *bodies, int64_t checked_bytes)
+{
+    const struct named_body *body = body_check_finish(bodies, checked_bytes);
+    if (!body)
+        return;
+    struct chain *chain = &check->chain;
+    const char *path = path_join(check->arena, body_folder(check->arena, check->session), body->digest.hex);
+    if (body->state == BODY_CHANGED)
+        chain_stop(chain, VERDICT_DRIFT, body->line, "the receipt's body was edited: %s", path);
+    else if (body->state == BODY_MISSING)
+        chain_stop(chain, VERDICT_DRIFT, body->line,
+                   "the receipt's body was deleted, and not by 'telos forget': %s", path);
+    else
+        chain_stop(chain, VERDICT_UNVERIFIABLE, body->line, "the receipt's body cannot be read: %s", path);
+}
+
 static bool feed_file(struct check *check, int fd, struct err *err)
 {
     /* Under the lock no append is half done, so the size and the kept head belong together. */
@@ -144,15 +162,22 @@ static bool feed_file(struct check *check, int fd, struct err *err)
     if (check->local)
         snprintf(chain->session, sizeof chain->session, "%s", check->session);
 
+    bool with_bodies = check->local && check->options->with_bodies;
+    struct body_check bodies = { check->arena, check->session };
     for (; more && !chain->verdict && chain_feed(chain, line, lines.unterminated);
-         more = lines_next(&lines, &line))
+         more = lines_next(&lines, &line)) {
+        if (with_bodies && chain->receipt)
+            body_check_add(&bodies, chain->receipt, chain->line);
         if (check->options->call && lines.number % 4096 == 0)
             call_progress(check->options->call, (int64_t)lines.bytes_read, (int64_t)lines.stop_at,
                           "Verifying");
+    }
     if (lines.read_errno)
         chain_stop(chain, VERDICT_UNVERIFIABLE, 0, "cannot read %s: %s", check->path,
                    strerror(lines.read_errno));
     chain_finish(chain);
+    if (with_bodies && chain->verdict != VERDICT_DRIFT)
+        judge_bodies(check, &bodies, (int64_t)lines.bytes_read);
     return true;
 }
 
@@ -236,7 +261,8 @@ bool ledger_verify_all(const struct verify_options *options, struct json *report
             strings_add(arena, &names, session->name);
     strings_sort_unique(&names);
 
-    struct verify_options each = { options->pubkey, .checkpoints = options->checkpoints };
+    struct verify_options each = { options->pubkey, .checkpoints = options->checkpoints,
+                                   .with_bodies = options->with_bodies };
     struct json *faulty = json_new_array(arena);
     enum verdict verdict = VERDICT_NO_CHECKS;
     int64_t receipts = 0, sessions = 0, faults = 0;

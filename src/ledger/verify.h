@@ -9,6 +9,8 @@ struct verify_options {
     const char *expect_head;         /* "SEAL" or "SEQ:SEAL" */
     const char *checkpoints;         /* NULL: checkpoints.jsonl beside the file, if it is there */
     struct call *call;               /* for progress; may be NULL */
+    /* Also reads every body, if the ledger is this machine's. A verdict that a user sees needs this. */
+    bool with_bodies;
 };
 
 /* Adds the verdict and its details to `report`. A file that cannot be read is UNVERIFIABLE. */

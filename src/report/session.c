@@ -39,7 +39,8 @@ const struct lane session_lanes[] = {
 static bool require_whole(struct call *call, const char *session, struct err *err)
 {
     struct json *report = json_new_object(call->arena);
-    if (!ledger_verify_session(session, &(struct verify_options){ .call = call }, report, err))
+    if (!ledger_verify_session(session, &(struct verify_options){ .call = call, .with_bodies = true }, report,
+                               err))
         return false;
     return equal(json_get_cstr(report, "verdict"), "MATCH") ||
            fail(err, ERR_DENIED, "the ledger of %s does not verify: %s", session,

@@ -31,6 +31,7 @@ static void compare_with_local(struct review *review)
     struct arena *arena = &review->names;
     const struct head *head = &review->chain.head;
     struct verify_options options = { .pubkey = &review->key,
+                                      .with_bodies = true,
                                       .expect_head =
                                           format(arena, "%lld:%s", (long long)head->seq, head->seal.hex) };
     struct json *report = json_new_object(arena);

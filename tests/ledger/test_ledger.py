@@ -246,3 +246,48 @@ def test_forget_removes_bodies_and_leaves_a_chain_that_verifies(repo):
     ]
     assert repo.receipts()[-1]["verb"] == "ledger.forget" and verify(repo)["verdict"] == "MATCH"
     assert {entry["subject"] for entry in repo.json("log")["entries"]} == {"FORGOTTEN", "(forgotten)", "ls"}
+
+
+def body_path(box, index):
+    return box.state / "bodies/s1" / box.receipts()[index]["body_sha256"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda path: path.write_text(path.read_text().replace("echo", "true")), "was edited"),
+        (lambda path: path.write_text(""), "was edited"),
+        (lambda path: path.unlink(), "was deleted"),
+    ],
+)
+def test_a_changed_body_is_drift_until_it_is_forgotten(recorded, change, words):
+    path = body_path(recorded, 1)
+    change(path)
+    for found in (verify(recorded, "--session", "s1"), *verify(recorded)["sessions"]):
+        assert (found["verdict"], found["break_at"]) == ("DRIFT", 3)
+        assert words in found["reason"] and path.name in found["reason"]
+    assert verify(recorded)["verdict"] == verify(recorded, recorded.ledger())["verdict"] == "DRIFT"
+    assert recorded.json("receipts", "head", status=1)["verdict"] == "DRIFT"
+    assert words in str(recorded.json("doctor", status=None))
+
+    copy = recorded.folder / "copy.jsonl"
+    copy.write_bytes(recorded.ledger().read_bytes())
+    assert verify(recorded, copy)["verdict"] == "MATCH"
+    recorded.json("forget", "--session", "s1")
+    assert verify(recorded)["verdict"] == "MATCH"
+
+
+def test_forget_excuses_only_the_bodies_before_it(recorded):
+    recorded.json("forget", "--session", "s1")
+    recorded.hook("echo 3", status=0)
+    assert verify(recorded)["verdict"] == "MATCH"
+    body_path(recorded, -1).unlink()
+    assert verify(recorded, "--session", "s1")["break_at"] == 11
+
+
+def test_the_first_changed_body_of_many_is_named(box):
+    for number in range(150):
+        box.hook(f"echo {number}", status=0)
+    for index in (140, 70):
+        body_path(box, index).write_text("{}")
+    assert verify(box, "--session", "s1")["break_at"] == 141

@@ -51,6 +51,8 @@ def test_the_ledger_alone_holds_the_whole_run(project, box):
         f"git checkout -q src && rm 'src/new file.py' && git apply {box.state}/bodies/{session}/{verdict['diff']}"
     )
     assert project.read("src/new file.py") == "x = 1" and project.read("src/app.py") == "print(42)\n"
+    (box.state / "bodies" / session / verdict["diff"]).write_text("")
+    assert "body was edited" in box.json("receipts", "verify", "--session", session, status=1)["reason"]
 
 
 def test_illegal_transitions_change_nothing(project):

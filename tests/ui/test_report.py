@@ -59,6 +59,8 @@ def test_a_sessions_evidence_must_be_whole(session):
     forged = verify(session, page.replace("git push --force", "git push"), status=1)
     assert "body_digest_mismatch" in [failure["code"] for failure in forged["failures"]]
     (session.state / "bodies/s1" / session.receipts()[0]["body_sha256"]).unlink()
+    assert "was deleted" in session.telos("report", "--session", "s1", status=1).stderr
+    session.telos("forget", "--session", "s1")
     assert session.json("report", "--session", "s1", status=2)["verdict"] == "UNVERIFIABLE"
     session.ledger().write_text("".join(session.ledger().read_text().splitlines(True)[:-2]))
     assert "does not verify" in session.telos("report", "--session", "s1", status=1).stderr
