@@ -50,6 +50,11 @@ bool arg_time(const struct call *call, const char *name, int64_t *time_ms, struc
                 name, text);
 }
 
+bool call_is_agents(const struct call *call)
+{
+    return call->from_agent || call->host_session;
+}
+
 const char *call_project_root(struct call *call)
 {
     if (!call->project_root)

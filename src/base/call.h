@@ -29,6 +29,7 @@ struct call {
 
     /* The arguments are a model's, which can narrow authority and never widen it. */
     bool from_agent;
+    const char *host_session; /* of the host's call that started this one, if the hook saw that; or NULL */
     const char *session;      /* of the ledger, for whatever this call records */
     const char *client;       /* names the MCP server process, and so its one client; or NULL */
     int lifeline;             /* with `client`: a descriptor that hangs up when that process ends */
@@ -50,6 +51,9 @@ struct json *arg_json(const struct call *call, const char *name);
 struct strings arg_list(const struct call *call, const char *name);
 /* An ISO time, or a duration back from now. Leaves *time_ms alone if the argument is absent. */
 MUST_USE bool arg_time(const struct call *call, const char *name, int64_t *time_ms, struct err *err);
+
+/* Whether an agent made the call, over MCP or from its shell. */
+bool call_is_agents(const struct call *call);
 
 /* Absolute, with links resolved: --project-root, else the project around the working folder. */
 const char *call_project_root(struct call *call);

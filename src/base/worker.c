@@ -20,6 +20,8 @@ static struct json *request_of(const struct call *call)
     json_set_cstr(request, "command", call->command->name);
     json_set(request, "args", call->args);
     json_set_bool(request, "from_agent", call->from_agent);
+    json_set_cstr(request, "host_session", call->host_session);
+    json_set_cstr(request, "client", call->client);
     json_set_cstr(request, "session", call->session);
     json_set_cstr(request, "project_root", call->project_root);
     json_set_int(request, "started_ms", call->started_ms);
@@ -131,6 +133,8 @@ static bool serve(struct call *call, const struct json *request, struct err *err
                     "telos and its worker are of different versions; restart or reinstall it");
     call->args = json_get(request, "args");
     call->from_agent = json_get_true(request, "from_agent");
+    call->host_session = json_get_cstr(request, "host_session");
+    call->client = json_get_cstr(request, "client");
     call->session = json_get_cstr(request, "session");
     call->project_root = json_get_cstr(request, "project_root");
     call->started_ms = json_get_int(request, "started_ms", 0);

@@ -7,7 +7,7 @@
 #include "control/commands.h"
 #include "control/window.h"
 #include "gate/gate.h"
-#include "gate/guarded.h"
+#include "gate/execute.h"
 #include "gate/paths.h"
 #include "ledger/redact.h"
 
@@ -86,23 +86,16 @@ bool device_ls_run(struct call *call, struct err *err)
 static bool write_text(struct permit *permit, const char *path, struct err *err)
 {
     struct call *call = permit->call;
-    const char *root = call_project_root(call);
-    struct action action = { .kind = ACTION_EDIT,
-                             .tool = "telos_device_write",
-                             .session = call->session,
-                             .cwd = root,
-                             .project = root,
-                             .input = call->args };
-    struct admission admission;
+    struct action action = action_of_call(call, ACTION_EDIT);
+    struct json *receipt = NULL;
     strings_add(call->arena, &action.paths, path);
-    if (!gate_admit(call->arena, call->table, &action, 0, &admission, err) ||
-        !admission_check(&admission, err))
+    if (!gate_pass(call, &action, &receipt, err))
         return false;
     if (is_file(path))
         json_set_cstr(permit->output, "undo",
-                      format(call->arena, "telos undo %s", json_get_cstr(admission.receipt, "receipt_id")));
+                      format(call->arena, "telos undo %s", json_get_cstr(receipt, "receipt_id")));
     bool saved = file_save(call->arena, path, str_of(arg_text(call, "text")), err);
-    return gate_end_call(call->arena, &action, admission.receipt, &(struct outcome){ !saved, -1 }, NULL,
+    return gate_end_call(call->arena, &action, receipt, &(struct outcome){ !saved, -1 }, NULL,
                          saved ? err : &(struct err){ 0 }) &&
            saved;
 }
@@ -137,15 +130,16 @@ static bool fingerprint_program(struct permit *permit, const char *name, struct 
 static bool run_command(struct permit *permit, struct place command, struct err *err)
 {
     struct call *call = permit->call;
-    struct process process = { .argv = command.argv,
-                               .cwd = call_project_root(call),
-                               .max_output_bytes = MAX_OUTPUT_BYTES,
-                               .merge_stderr = true };
-    struct guarded_run run;
-    if (!run_guarded(call, shell_join(call->arena, command.argv), &process, &run, err))
+    struct execution run = { .command = shell_join(call->arena, command.argv),
+                             .process = { .argv = command.argv,
+                                          .cwd = call_project_root(call),
+                                          .max_output_bytes = MAX_OUTPUT_BYTES,
+                                          .merge_stderr = true },
+                             .scrutiny = SCRUTINY_SANDBOX };
+    if (!gate_execute(call, &run, err))
         return false;
     json_set_int(permit->output, "exit_code", run.result.exit_code);
-    json_set_bool(permit->output, "sandboxed", run.sandboxed);
+    json_set_bool(permit->output, "sandboxed", run.is_sandboxed);
     add_text_window(call, redact(call->arena, run.result.out), permit->output);
     json_remove(permit->output, "next_offset");
     if (run.result.timed_out)

@@ -4,8 +4,11 @@
 #include "base/dirs.h"
 #include "base/text.h"
 #include "base/worker.h"
+#include "contract/binding.h"
 #include "dispatch/arguments.h"
+#include "gate/callers.h"
 #include "gate/confine.h"
+#include "gate/gate.h"
 #include "ledger/ledger.h"
 
 static bool confine_path(struct call *call, const struct param *param, struct json *value, struct err *err)
@@ -32,6 +35,20 @@ static bool check_agent_authority(struct call *call, struct err *err)
     return true;
 }
 
+/* If the hook saw the call, the gate has judged it already. The owner's own calls are not judged. */
+static bool pass_gate(struct call *call, struct err *err)
+{
+    if (call->command->owner_only)
+        return true;
+    if (!call->host_session)
+        call->host_session = callers_find(call);
+    if (call->host_session || call->command->effect == EFFECT_READS ||
+        !bound_run(call->arena, caller_session(call)))
+        return true;
+    struct action action = action_of_call(call, ACTION_BOOKKEEPING);
+    return gate_check(call, &action, err);
+}
+
 static bool run_handler(struct call *call, struct err *err)
 {
     call->result = call_new_result(call, call->arena);
@@ -45,8 +62,8 @@ bool dispatch(struct call *call, struct err *err)
         call->session =
             session_name(call->arena, env_value("TELOS_SESSION") ? env_value("TELOS_SESSION") : "cli");
     struct err ending;
-    bool done = arguments_check(call, err) && (!call->from_agent || check_agent_authority(call, err)) &&
-                run_handler(call, err);
+    bool done = pass_gate(call, err) && arguments_check(call, err) &&
+                (!call->from_agent || check_agent_authority(call, err)) && run_handler(call, err);
     if (!gate_end_writes(call, done, &ending) && done)
         return fail(err, ending.code, "%s", ending.message);
     if (!done)

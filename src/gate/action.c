@@ -3,6 +3,7 @@
 #include "base/dirs.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "contract/binding.h"
 #include "gate/effects.h"
 #include "gate/paths.h"
 #include "ledger/redact.h"
@@ -21,10 +22,31 @@ struct action action_of_command(struct arena *arena, const char *session, const 
     return (struct action){ .kind = ACTION_SHELL,
                             .tool = "shell",
                             .session = session,
+                            .caller = session,
                             .cwd = cwd,
                             .project = project_dir(arena, cwd),
                             .input = input,
                             .text = str_of(command) };
+}
+
+struct action action_of_call(struct call *call, enum action_kind kind)
+{
+    return (struct action){ .kind = kind,
+                            .tool = command_tool_name(call->arena, call->command),
+                            .session = call->session,
+                            .caller = binding_caller(call),
+                            .command = call->command,
+                            .cwd = call_project_root(call),
+                            .project = call_project_root(call),
+                            .input = call->args };
+}
+
+const char *action_tool_verb(const struct action *action)
+{
+    const char *verb = action->tool;
+    for (const char *separator = verb; (separator = strstr(separator, "__")); separator++)
+        verb = separator + strlen("__");
+    return verb;
 }
 
 struct strings action_paths(struct arena *arena, const struct action *action)
@@ -58,9 +80,7 @@ struct json *action_json(struct arena *arena, const struct action *action)
 {
     struct json *body = json_new_object(arena);
     /* Only the browser can tell whether a field is for a password. Its own receipt has any other text. */
-    bool secret = false;
-    LIST_EACH (tool, LIST("__telos_browser_fill", "__telos_browser_type", "__telos_browser_form"))
-        secret = secret || ends_with(action->tool, tool);
+    bool secret = among(action_tool_verb(action), "telos_browser_fill telos_browser_type telos_browser_form");
     LIST_EACH (path, action_paths(arena, action).items)
         secret = secret || (action->kind != ACTION_READ && is_secret_path(path));
     json_set_cstr(body, "schema", "telos.action/v1");

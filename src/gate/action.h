@@ -1,7 +1,7 @@
 /* One thing that an agent is about to do, whichever host or tool it came through. */
 #pragma once
 
-#include "base/json.h"
+#include "base/call.h"
 #include "ledger/receipt.h"
 
 enum action_kind {
@@ -31,7 +31,9 @@ struct action {
     struct strings paths; /* as the tool was given them */
     struct strings urls;
 
-    const struct json *authority; /* of the run that binds the session (gate/authority.h), or NULL */
+    const char *caller;            /* the session whose run, if it is in one, has a say; or NULL */
+    const struct command *command; /* the row that acts, when Telos itself does so other than in a shell */
+    bool is_check;                 /* Telos runs it to judge a project's work */
 
     const char *call_id; /* the host's, or NULL */
     /* Where a host shows one call to several hooks: what they have in common, and which of them this is. */
@@ -42,6 +44,11 @@ struct action {
 struct action action_of_command(struct arena *arena, const char *session, const char *cwd,
                                 const char *command);
 
+/* What one of Telos's own commands does, in its project. The caller adds any paths or addresses. */
+struct action action_of_call(struct call *call, enum action_kind kind);
+
+/* The tool's name without its server's: "read_file" for "mcp__files__read_file". */
+const char *action_tool_verb(const struct action *action);
 /* The paths that a file tool or a patch names; those in the project are relative to it. */
 struct strings action_paths(struct arena *arena, const struct action *action);
 /* The command, paths, addresses or tool, redacted and on its way to one line. */

@@ -1,6 +1,5 @@
 #include "gate/authority.h"
 
-#include "base/git.h"
 #include "base/glob.h"
 #include "base/path.h"
 
@@ -18,146 +17,118 @@ const struct rule run_rules[] = {
     { 0 },
 };
 
-static bool covers(struct arena *arena, const struct json *run, const char *list, const char *path)
-{
-    return glob_covers_any(json_to_strings(arena, json_get(run, list)).items, path);
-}
-
-static bool is_outside(struct arena *arena, const struct json *run, const char *path)
-{
-    LIST_EACH (list, LIST("allowed", "narrowed"))
-        if (json_count(json_get(run, list)) && !covers(arena, run, list, path))
-            return true;
-    return covers(arena, run, "excluded", path);
-}
-
-static struct map ignored_paths(struct arena *arena, const char *root, const struct json *changes)
-{
-    struct buf paths = { arena };
-    struct map ignored = { arena };
-    JSON_EACH (change, changes)
-        buf_printf(&paths, "./%s%c./%s/%c", json_get_cstr(change, "path"), 0, json_get_cstr(change, "path"),
-                   0);
-    struct process git = git_process(arena, root, LIST("check-ignore", "-z", "--stdin"));
-    struct process_result result;
-    git.input = buf_str(&paths);
-    if (paths.len && process_run(arena, &git, &result, NULL))
-        for (struct str path; str_next(&result.out, '\0', &path);)
-            map_add(&ignored, str_slice(path, 2, path.len - str_ends(path, STR("/"))));
-    return ignored;
-}
-
-static bool is_tracked(struct arena *arena, const char *root, const char *path)
-{
-    return git_value(arena, root, LIST("--literal-pathspecs", "ls-files", "--", path)) != NULL;
-}
-
-/* Build output is no change, and removing a stray file is the way back inside the surface. */
-static void mark_unversioned(struct arena *arena, const char *root, const struct json *outside)
-{
-    struct map ignored = ignored_paths(arena, root, outside);
-    JSON_EACH (change, outside) {
-        const char *path = json_get_cstr(change, "path");
-        bool harmless = map_find(&ignored, str_of(path)) ||
-                        (equal(json_get_cstr(change, "kind"), "delete") && !is_tracked(arena, root, path));
-        json_set_bool(change, "unversioned", harmless);
-        if (!harmless)
-            return; /* one is enough to refuse */
-    }
-}
-
-/* Telos's commands for runs, with at most a filter on their output. */
-static bool is_own_step(const struct action *action, const struct effects *effects)
-{
-    bool own = effects->steps_run && effects->read_only && !effects->accesses.count;
-    VEC_EACH (argv, &effects->commands)
-        own = own && among(*argv->items, "telos cd echo true cat head tail grep jq");
-    return own || action->kind == ACTION_BOOKKEEPING;
-}
-
-struct json *authority_facts(struct arena *arena, const struct action *action, const struct effects *effects)
-{
-    struct json *run = json_new_object(arena), *outside = json_new_array(arena);
-    json_merge(run, action->authority);
-    const char *root = json_get_or(run, "root", "/");
-    bool fetches = action->kind == ACTION_FETCH;
-    VEC_EACH (argv, &effects->commands)
-        fetches = fetches || (among(*argv->items, "curl wget"));
-    json_set_bool(run, "fetches", fetches);
-    json_set_bool(run, "read_only",
-                  among(action_kind_names[action->kind], "read fetch") ||
-                      (action->kind == ACTION_SHELL && effects->read_only));
-    json_set_bool(run, "own_step", is_own_step(action, effects));
-    json_set_bool(run, "pinned_command",
-                  action->kind == ACTION_SHELL &&
-                      list_index(json_to_strings(arena, json_get(run, "commands")).items,
-                                 str_dup(arena, str_trim(action->text))) >= 0);
-    json_remove(run, "commands");
-
-    struct json *changes = json_set_array(run, "changes");
-    VEC_EACH (access, &effects->accesses) {
-        const char *path = path_below(access->path, root);
-        /* A folder is no change until it holds a file, so creations are left to the tree's comparison. */
-        if (access->kind <= ACCESS_CREATE || !path || !*path || path_within(path, ".git"))
-            continue;
-        struct json *change = json_push_object(changes);
-        json_set_cstr(change, "kind", access_names[access->kind]);
-        json_set_cstr(change, "path", path);
-        if (is_outside(arena, run, path) && !equal(path, json_get_cstr(run, "spec")))
-            json_push(outside, change);
-    }
-    if (json_get_true(run, "may_mutate"))
-        mark_unversioned(arena, root, outside);
-    return run;
-}
-
 /* Why the mode refuses the action, or NULL. */
-static const char *mode_objection(struct arena *arena, const struct json *run)
+static const char *mode_objection(struct arena *arena, const struct authority *authority)
 {
-    const char *mode = json_get_or(run, "mode", ""), *status = json_get_or(run, "status", "");
-    bool reads = json_get_true(run, "read_only");
-    if (equal(mode, "report_only"))
+    if (authority->mode == MODE_REPORT_ONLY)
         return "report_only uses no tools";
-    if (equal(mode, "plan_only"))
-        return reads && !json_get_true(run, "fetches") ? NULL : "plan_only only reads files";
-    if (json_get_true(run, "may_mutate") || reads || json_get_true(run, "pinned_command"))
+    if (authority->mode == MODE_PLAN_ONLY)
+        return authority->is_read_only && !authority->fetches ? NULL : "plan_only only reads files";
+    if (authority->may_mutate || authority->is_read_only || authority->is_pinned_command)
         return NULL;
-    if (!equal(status, "running"))
-        return format(arena, "the run is %s, and only a running one changes anything", status);
-    return equal(mode, "analyze_only")
-               ? "analyze_only reads, and runs the commands of project.yml as they are written"
-               : "no fix precedes 'telos run note --kind diagnosis'";
+    if (!equal(authority->status, "running"))
+        return format(arena, "the run is %s, and only a running one changes anything", authority->status);
+    if (authority->mode == MODE_ANALYZE_ONLY)
+        return "analyze_only reads, and runs the commands of project.yml as they are written";
+    return "no fix precedes 'telos run note --kind diagnosis'";
 }
 
-static void decide_change(struct arena *arena, const struct json *run, const struct json *change,
-                          struct ruling *ruling)
+static bool is_pinned(const struct authority *authority, const char *path)
 {
-    const char *path = json_get_or(change, "path", ""), *kind = json_get_or(change, "kind", "");
-    const char *spec = json_get_cstr(run, "spec"), *detail = format(arena, "%s %s", kind, path);
-    if (equal(path, spec) && json_get_true(run, "keeps_contract"))
-        return;
-    bool pinned = covers(arena, run, "rendered", path);
-    JSON_EACH (file, json_get(run, "pinned"))
-        pinned = pinned || path_within(json_cstr(file), path);
-    if (pinned)
-        ruling_add(arena, ruling, &run_rules[RULE_PINNED], detail);
-    else if (is_outside(arena, run, path) && json_is(json_get(change, "unversioned"), JSON_BOOL) &&
-             !json_get_true(change, "unversioned"))
-        ruling_add(arena, ruling, &run_rules[RULE_SURFACE], detail);
+    LIST_EACH (file, authority->pinned.items)
+        if (path_within(file, path))
+            return true;
+    return glob_covers_any(authority->rendered.items, path);
 }
 
-void authority_decide(struct arena *arena, const struct json *run, struct ruling *ruling)
+static bool only_ticks_spec(const struct authority *authority, const struct run_change *change)
 {
-    if (!run || json_get_true(run, "own_step"))
+    return authority->keeps_contract && equal(change->path, authority->spec);
+}
+
+void authority_decide(struct arena *arena, const struct authority *authority, struct ruling *ruling)
+{
+    if (authority->is_own_step)
         return;
-    const struct json *changes = json_get(run, "changes");
-    bool only_ticks = json_get_true(run, "keeps_contract") && json_count(changes) == 1 &&
-                      equal(json_get_cstr(json_at(changes, 0), "path"), json_get_cstr(run, "spec"));
-    const char *objection = only_ticks ? NULL : mode_objection(arena, run);
-    if (json_get_true(run, "spent"))
-        ruling_add(arena, ruling, &run_rules[RULE_BUDGET], json_get_cstr(run, "slug"));
-    if (objection)
+    if (authority->is_spent)
+        ruling_add(arena, ruling, &run_rules[RULE_BUDGET], authority->slug);
+
+    const char *objection = mode_objection(arena, authority);
+    bool only_ticks = authority->changes.count == 1 && only_ticks_spec(authority, authority->changes.items);
+    if (objection && !only_ticks)
         ruling_add(arena, ruling, &run_rules[RULE_MODE], objection);
-    JSON_EACH (change, changes)
-        decide_change(arena, run, change, ruling);
+
+    VEC_EACH (change, &authority->changes) {
+        if (only_ticks_spec(authority, change))
+            continue;
+        const char *detail = format(arena, "%s %s", access_names[change->kind], change->path);
+        if (is_pinned(authority, change->path))
+            ruling_add(arena, ruling, &run_rules[RULE_PINNED], detail);
+        else if (change->breaks_surface)
+            ruling_add(arena, ruling, &run_rules[RULE_SURFACE], detail);
+    }
+}
+
+struct json *authority_to_json(struct arena *arena, const struct authority *authority)
+{
+    struct json *recorded = json_new_object(arena);
+    json_set_cstr(recorded, "slug", authority->slug);
+    json_set_cstr(recorded, "root", authority->root);
+    json_set_cstr(recorded, "mode", mode_names[authority->mode]);
+    json_set_cstr(recorded, "status", authority->status);
+    json_set_bool(recorded, "may_mutate", authority->may_mutate);
+    json_set_bool(recorded, "spent", authority->is_spent);
+    json_set(recorded, "allowed", json_new_list(arena, authority->allowed.items));
+    json_set(recorded, "excluded", json_new_list(arena, authority->excluded.items));
+    json_set(recorded, "narrowed", json_new_list(arena, authority->narrowed.items));
+    json_set(recorded, "pinned", json_new_list(arena, authority->pinned.items));
+    json_set(recorded, "rendered", json_new_list(arena, authority->rendered.items));
+    json_set_cstr(recorded, "spec", authority->spec);
+    json_set_bool(recorded, "own_step", authority->is_own_step);
+    json_set_bool(recorded, "read_only", authority->is_read_only);
+    json_set_bool(recorded, "pinned_command", authority->is_pinned_command);
+    json_set_bool(recorded, "fetches", authority->fetches);
+    json_set_bool(recorded, "keeps_contract", authority->keeps_contract);
+    struct json *changes = json_set_array(recorded, "changes");
+    VEC_EACH (change, &authority->changes) {
+        struct json *entry = json_push_object(changes);
+        json_set_cstr(entry, "kind", access_names[change->kind]);
+        json_set_cstr(entry, "path", change->path);
+        if (change->breaks_surface)
+            json_set_bool(entry, "unversioned", false);
+    }
+    return recorded;
+}
+
+struct authority authority_from_json(struct arena *arena, const struct json *recorded)
+{
+    struct authority authority = {
+        .slug = json_get_cstr(recorded, "slug"),
+        .root = json_get_or(recorded, "root", "/"),
+        .mode = (enum mode)MAX(list_index(mode_names, json_get_or(recorded, "mode", "")), 0),
+        .status = json_get_or(recorded, "status", ""),
+        .may_mutate = json_get_true(recorded, "may_mutate"),
+        .is_spent = json_get_true(recorded, "spent"),
+        .allowed = json_to_strings(arena, json_get(recorded, "allowed")),
+        .excluded = json_to_strings(arena, json_get(recorded, "excluded")),
+        .narrowed = json_to_strings(arena, json_get(recorded, "narrowed")),
+        .pinned = json_to_strings(arena, json_get(recorded, "pinned")),
+        .rendered = json_to_strings(arena, json_get(recorded, "rendered")),
+        .spec = json_get_cstr(recorded, "spec"),
+        .is_own_step = json_get_true(recorded, "own_step"),
+        .is_read_only = json_get_true(recorded, "read_only"),
+        .is_pinned_command = json_get_true(recorded, "pinned_command"),
+        .fetches = json_get_true(recorded, "fetches"),
+        .keeps_contract = json_get_true(recorded, "keeps_contract"),
+    };
+    JSON_EACH (entry, json_get(recorded, "changes")) {
+        const struct json *unversioned = json_get(entry, "unversioned");
+        struct run_change change = {
+            .kind = (enum access_kind)MAX(list_index(access_names, json_get_or(entry, "kind", "")), 0),
+            .path = json_get_or(entry, "path", ""),
+            .breaks_surface = json_is(unversioned, JSON_BOOL) && !json_true(unversioned),
+        };
+        VEC_PUSH(arena, &authority.changes, change);
+    }
+    return authority;
 }

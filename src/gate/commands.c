@@ -45,7 +45,7 @@ static bool explain_run(struct call *call, struct err *err)
         json_push(effects, json_at(accesses, i));
     }
     json_set_size(result, "effect_count", json_count(accesses));
-    json_set_size(result, "would_save", judgement.stakes.sole_copies.count);
+    json_set_size(result, "would_save", judgement.facts.stakes.sole_copies.count);
     if (judgement.policy.widening_ignored)
         json_set_cstr(result, "note",
                       PROJECT_POLICY " allows things, which counts only after 'telos trust'.");

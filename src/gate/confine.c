@@ -8,13 +8,7 @@
 
 static struct action write_action(struct call *call, const char *path)
 {
-    const char *root = call_project_root(call);
-    struct action action = { .kind = ACTION_WRITE,
-                             .tool = command_tool_name(call->arena, call->command),
-                             .session = call->session,
-                             .cwd = root,
-                             .project = root,
-                             .input = call->args };
+    struct action action = action_of_call(call, ACTION_WRITE);
     strings_add(call->arena, &action.paths, path);
     return action;
 }
@@ -22,13 +16,12 @@ static struct action write_action(struct call *call, const char *path)
 static bool admit_write(struct call *call, const char *path, struct err *err)
 {
     struct action action = write_action(call, path);
-    struct admission admission;
-    if (!gate_admit(call->arena, call->table, &action, 0, &admission, err) ||
-        !admission_check(&admission, err))
+    struct json *receipt = NULL;
+    if (!gate_pass(call, &action, &receipt, err))
         return false;
     if (!call->admitted_writes)
         call->admitted_writes = json_new_object(call->arena);
-    json_set(call->admitted_writes, path, admission.receipt);
+    json_set(call->admitted_writes, path, receipt);
     return true;
 }
 

@@ -167,7 +167,10 @@ struct ruling decide(struct arena *arena, const struct json *body, const struct 
     VEC_EACH (rule, &policy->rules)
         if (rule->decision != DECISION_ALLOW)
             apply_own_rule(&deciding, rule);
-    authority_decide(arena, json_get(facts, "run"), &deciding.ruling);
+    if (json_get(facts, "run")) {
+        struct authority authority = authority_from_json(arena, json_get(facts, "run"));
+        authority_decide(arena, &authority, &deciding.ruling);
+    }
     return deciding.ruling;
 }
 

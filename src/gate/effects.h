@@ -61,8 +61,7 @@ struct effects {
     VEC(struct discard) discards;
     VEC(struct lost_ref) lost_refs;
     VEC(struct gate_finding) findings;
-    bool read_only; /* certainly changes nothing */
-    bool steps_run; /* calls `telos run` or the like, which read_only leaves out of account */
+    bool read_only; /* certainly changes nothing, leaving aside what Telos's own commands do */
 };
 
 /* Returns the access's index. */

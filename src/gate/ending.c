@@ -1,6 +1,7 @@
 #include "gate/ending.h"
 
 #include "base/text.h"
+#include "gate/callers.h"
 #include "gate/loss/harm.h"
 #include "gate/owner/holds.h"
 #include "gate/snapshots.h"
@@ -76,6 +77,8 @@ static bool record_ending(struct arena *arena, const struct action *action, cons
     json_set_optional(fields, "hold_id", json_get_cstr(decision, "hold_id"));
     bool has_seen = !json_get(decision, "snapshot") ||
                     take_second_snapshot(arena, action, decision, ending, fields, notice, &fault);
+    if (action->host && decision)
+        callers_withdraw(arena, action->session, json_get_cstr(decision, "receipt_id"));
     receipt.reason = "OUTCOME";
     receipt.fields = fields;
     if (!ledger_append(arena, action->session, &receipt, NULL, err))
@@ -109,6 +112,7 @@ bool gate_end_call(struct arena *arena, const struct action *action, const struc
 /* A host that asks a person sends nothing if the answer is no. Once the turn is over, that is the answer. */
 static bool decline_unanswered(struct arena *arena, const struct action *action, struct err *err)
 {
+    callers_withdraw(arena, action->session, NULL);
     JSON_EACH (decision, calls_unanswered(arena, action->session)) {
         int tier = list_index(tier_names, json_get_cstr(decision, "tier"));
         struct receipt receipt = { .verb = json_get_or(decision, "verb", "host.other"),

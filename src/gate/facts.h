@@ -1,14 +1,25 @@
-/* Gathering: everything that the decision needs from the disk, git and the clock. */
+/* Gathering: everything that the decision needs from the disk, git, the run and the clock. */
 #pragma once
 
-#include "base/command.h"
-#include "gate/action.h"
+#include "gate/authority.h"
 #include "gate/loss/loss.h"
 #include "gate/policy.h"
 
-/*
- * The action's facts, as docs/ledger.md describes them, and what is at stake if it runs. `table` tells which
- * of Telos's commands are the owner's. It changes nothing.
- */
-struct json *facts_gather(struct arena *arena, const struct command *const *table,
-                          const struct action *action, const struct policy *policy, struct stakes *stakes);
+struct facts {
+    struct effects effects;
+    struct own_commands own_commands;
+    struct stakes stakes;
+    bool is_read_only;     /* it certainly changes nothing */
+    bool may_change_files; /* and so needs its snapshots */
+
+    bool is_in_run; /* if not, the next two are empty */
+    struct run run;
+    struct authority authority;
+};
+
+/* `table` tells what Telos's own commands do. It changes nothing. */
+void facts_gather(struct arena *arena, const struct command *const *table, const struct action *action,
+                  const struct policy *policy, struct facts *facts);
+
+/* What the decision reads and the receipt keeps, as docs/ledger.md describes it. */
+struct json *facts_to_json(struct arena *arena, const struct action *action, const struct facts *facts);

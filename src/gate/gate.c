@@ -1,271 +1,225 @@
 #include "gate/gate.h"
 
-#include "base/clock.h"
-#include "base/text.h"
-#include "gate/anchor/record.h"
-#include "gate/owner/holds.h"
-#include "gate/shell/shell.h"
+#include "gate/budget.h"
+#include "gate/callers.h"
+#include "gate/refusal.h"
 #include "gate/snapshots.h"
-#include "ledger/body.h"
 #include "ledger/calls.h"
 #include "ledger/ledger.h"
-#include "ledger/redact.h"
 
-#define HOLD_WAIT_MS DAY_MS
-#define APPROVAL_WINDOW_MS HOUR_MS
-#define DETAILS_FOR_MODEL 10
-#define SHORT_HOLD_ID 10
+/* One action on its way from a judgement to its receipt. */
+struct passage {
+    struct arena *arena;
+    const struct action *action;
+    const struct judgement *judgement;
+    unsigned flags; /* enum admit_flags */
+    struct hold_answer hold;
+    enum status status;
+    const char *receipt_id, *call_id;
+    int64_t turn;
+    const char *snapshot; /* the handle of its first one, if it took one */
+};
 
-/* Telos's own steps were scored, if at all, as the call that asked for them. */
-static bool load_rules(struct arena *arena, const struct action *action, struct judgement *judgement,
-                       struct err *err)
+static bool settle_status(struct passage *passage, struct err *err)
 {
-    return policy_load(arena, action->project, &judgement->policy, err) &&
-           (!action->host || anchor_find(arena, NULL, action->project, &judgement->anchor, err));
-}
-
-static void judge(struct arena *arena, const struct command *const *table, const struct action *action,
-                  struct judgement *judgement)
-{
-    judgement->body = action_json(arena, action);
-    json_set(judgement->body, "facts",
-             facts_gather(arena, table, action, &judgement->policy, &judgement->stakes));
-    judgement->ruling = decide(arena, judgement->body, &judgement->policy);
-    if (!judgement->anchor)
-        return;
-    AUTO(scorer_close) struct scorer scorer = { arena, judgement->anchor };
-    judgement->score = score_into_ruling(&scorer, action->session, judgement->body, &judgement->ruling);
-}
-
-static bool check_size(const struct action *action, struct err *err)
-{
-    return action->kind != ACTION_SHELL || action->text.len <= SHELL_MAX_BYTES ||
-           fail(err, ERR_TOO_LARGE, "the command is longer than %zu MiB; put its text in a file",
-                SHELL_MAX_BYTES / MIB);
-}
-
-bool gate_judge(struct arena *arena, const struct command *const *table, const struct action *action,
-                struct judgement *judgement, struct err *err)
-{
-    *judgement = (struct judgement){ 0 };
-    if (!check_size(action, err) || !load_rules(arena, action, judgement, err))
+    const struct ruling *ruling = &passage->judgement->ruling;
+    switch (ruling->decision) {
+    case DECISION_ALLOW:
+        passage->status = STATUS_APPROVED;
+        passage->hold.reason = "ALLOWED";
+        return true;
+    case DECISION_DENY:
+        passage->status = STATUS_REFUSED;
+        passage->hold.reason = "DENIED";
+        return true;
+    case DECISION_HOLD:
+        break;
+    }
+    if (!refusal_ask_owner(passage->arena, passage->action, ruling, &passage->hold, err))
         return false;
-    judge(arena, table, action, judgement);
+    if (passage->hold.state == HOLD_REDEEMED)
+        passage->status = STATUS_APPROVED;
+    else if (passage->hold.state == HOLD_REJECTED)
+        passage->status = STATUS_REJECTED;
+    else
+        passage->status = STATUS_HOLD;
     return true;
 }
 
-/* The command, its folder and its losses, but not the call's id or description. */
-static struct json *review_of(struct arena *arena, const struct action *action, const struct ruling *ruling)
+static bool is_asked_by_host(const struct passage *passage)
 {
-    struct json *review = json_new_object(arena), *exact = json_new_object(arena);
-    json_merge(exact, action->input);
-    LIST_EACH (remark, LIST("description", "instruction", "explanation"))
-        json_remove(exact, remark);
-    bool opaque = action->kind == ACTION_MCP || action->kind == ACTION_OTHER;
-    const char *subject = opaque ? format(arena, "%s %s", action->tool,
-                                          json_dump(arena, redact_json(arena, exact), JSON_COMPACT).ptr)
-                                 : action_subject(arena, action);
-    json_set_cstr(review, "kind", action_kind_names[action->kind]);
-    json_set_str(review, "subject", action->kind == ACTION_SHELL ? action->text : str_of(subject));
-    json_set_cstr(review, "cwd", action->cwd);
-    json_set(review, "causes", ruling_json(arena, ruling, SIZE_MAX));
-    json_set_cstr(review, "exact_sha256",
-                  action->kind == ACTION_SHELL ? sha256_hex(arena, action->text) : sha256_json(arena, exact));
-    return redact_json(arena, review);
+    return passage->status == STATUS_HOLD && (passage->flags & ADMIT_HOST_ASKS);
 }
 
-static const char *refusal(struct arena *arena, const struct ruling *ruling, const struct hold_answer *hold)
+static bool may_run(const struct passage *passage)
 {
-    struct buf text = { arena };
-    bool denied = ruling->decision == DECISION_DENY, rejected = !denied && hold->state == HOLD_REJECTED;
-    buf_puts(&text, denied     ? "Telos denied this call.\n"
-                    : rejected ? "The owner rejected this call.\n"
-                               : "Telos held this call.\n");
-    causes_describe(&text, redact_json(arena, ruling_json(arena, ruling, DETAILS_FOR_MODEL)), true);
-    if (denied || rejected)
-        buf_puts(&text, "Do not try to do the same another way.");
-    else
-        buf_printf(&text,
-                   "If it is really needed, ask the owner to run 'telos confirm approve %.*s' in their own "
-                   "terminal, then repeat the same call. "
-                   "Do not try to get around the hold.",
-                   SHORT_HOLD_ID, hold->id);
-    return buf_cstr(&text);
+    return passage->status == STATUS_APPROVED || is_asked_by_host(passage);
 }
 
-static const char *doubt_of(struct arena *arena, const struct json *score)
+/* The record of a call that destroys something must survive a power cut, as its effects will. */
+static bool must_be_durable(const struct passage *passage)
 {
-    /* The agent can do nothing about a missing model, and would hear of it at every call. */
-    if (score_verdict_of(score) != SCORE_CLARIFY || equal(json_get_cstr(score, "stage"), "unscored"))
-        return NULL;
-    return format(arena,
-                  "Telos let this call run, but questions it against the agent's Purpose Anchor. %s "
-                  "If that is so, stop and ask the owner.",
-                  json_get_or(score, "reason", ""));
+    const struct judgement *judgement = passage->judgement;
+    return may_run(passage) &&
+           (judgement->facts.stakes.destructive || judgement->ruling.decision == DECISION_HOLD);
 }
 
-static struct json *decision_fields(struct arena *arena, const struct action *action,
-                                    const struct judgement *judgement, const struct hold_answer *hold)
+static bool warns_of_no_copy(const struct effects *effects)
 {
-    struct json *fields = json_new_object(arena);
-    json_set_optional(fields, "host", action->host);
-    json_set_cstr(fields, "call_id", call_id_of(arena, action->call_id));
-    if (action->host)
-        json_set_int(fields, "turn", session_turn(action->session));
-    json_set_cstr(fields, "decision", decision_names[judgement->ruling.decision]);
-    json_set(fields, "rules", json_new_list(arena, ruling_rule_ids(arena, &judgement->ruling).items));
-    policy_fields(&judgement->policy, fields);
-    if (judgement->score)
-        score_fields(judgement->score, anchor_agent_id(judgement->anchor), fields);
-    json_set_optional(fields, "hold_id", hold->id);
-    json_set_optional(fields, "decision_seal", hold->decision_seal);
-    return fields;
-}
-
-static bool resolve_hold(struct arena *arena, const struct action *action, const struct ruling *ruling,
-                         const struct receipt *receipt, struct hold_answer *hold, struct err *err)
-{
-    struct hold_request request = { .review = review_of(arena, action, ruling),
-                                    .tier = receipt->tier,
-                                    .verb = receipt->verb,
-                                    .session = action->session,
-                                    .wait_ms = HOLD_WAIT_MS,
-                                    .window_ms = APPROVAL_WINDOW_MS,
-                                    .call = action->call,
-                                    .delivery = action->delivery };
-    return hold_resolve(arena, &request, hold, err);
-}
-
-static enum status status_after(const struct ruling *ruling, const struct hold_answer *hold)
-{
-    if (ruling->decision == DECISION_DENY)
-        return STATUS_REFUSED;
-    if (ruling->decision == DECISION_ALLOW || hold->state == HOLD_REDEEMED)
-        return STATUS_APPROVED;
-    return hold->state == HOLD_REJECTED ? STATUS_REJECTED : STATUS_HOLD;
-}
-
-static struct admission admission_of(struct arena *arena, const struct judgement *judgement,
-                                     enum status status, const struct hold_answer *hold)
-{
-    const struct json *facts = json_get(judgement->body, "facts");
-    if (status == STATUS_APPROVED)
-        return (struct admission){ DECISION_ALLOW, doubt_of(arena, judgement->score), NULL, facts };
-    const char *message = refusal(arena, &judgement->ruling, hold);
-    if (status == STATUS_HOLD)
-        return (struct admission){ DECISION_HOLD, message, hold->id, facts };
-    return (struct admission){ DECISION_DENY, message, NULL, facts };
-}
-
-static bool may_change_files(const struct action *action, const struct judgement *judgement)
-{
-    if (action->kind == ACTION_BOOKKEEPING)
-        return judgement->stakes.runs_telos;
-    return action->kind != ACTION_FETCH && !json_true(json_path(judgement->body, "facts.read_only"));
-}
-
-static bool warns_of_no_copy(const struct judgement *judgement)
-{
-    JSON_EACH (finding, json_path(judgement->body, "facts.findings"))
-        if (among(json_get_cstr(finding, "rule"), "loss.too-large loss.store-full"))
+    VEC_EACH (finding, &effects->findings)
+        if (among(finding->rule, "loss.too-large loss.store-full"))
             return true;
     return false;
 }
 
-static bool take_first_snapshot(struct arena *arena, const struct action *action,
-                                const struct judgement *judgement, unsigned flags,
-                                const struct receipt *receipt, struct json *fields, struct err *err)
+static bool take_first_snapshot(struct passage *passage, struct err *err)
 {
-    struct starting_call call = { .action = action,
-                                  .stakes = &judgement->stakes,
-                                  .receipt_id = receipt->id,
-                                  .call_id = json_get_cstr(fields, "call_id"),
-                                  .turn = json_get_int(fields, "turn", 0),
-                                  .must_keep_all = judgement->ruling.decision == DECISION_ALLOW &&
-                                                   !warns_of_no_copy(judgement),
-                                  .durable = receipt->durable };
-    call.flags |= flags & ADMIT_ATTENDED ? CALL_ATTENDED : 0U;
-    call.flags |= receipt->status == STATUS_HOLD ? CALL_ASKED : 0U;
-    const char *handle = NULL;
-    if (!snapshots_before_call(arena, judgement->policy.undo, &call, &handle, err))
-        return false;
-    json_set_cstr(fields, "snapshot", handle);
-    return true;
+    const struct judgement *judgement = passage->judgement;
+    if (!may_run(passage) || (passage->flags & ADMIT_REPEAT) || !judgement->facts.may_change_files)
+        return true;
+    struct starting_call call = {
+        .action = passage->action,
+        .stakes = &judgement->facts.stakes,
+        .receipt_id = passage->receipt_id,
+        .call_id = passage->call_id,
+        .turn = passage->turn,
+        .must_keep_all =
+            judgement->ruling.decision == DECISION_ALLOW && !warns_of_no_copy(&judgement->facts.effects),
+        .durable = must_be_durable(passage),
+    };
+    if (passage->flags & ADMIT_ATTENDED)
+        call.flags |= CALL_ATTENDED;
+    if (is_asked_by_host(passage))
+        call.flags |= CALL_ASKED;
+    return snapshots_before_call(passage->arena, judgement->policy.undo, &call, &passage->snapshot, err);
 }
 
-static bool settle(struct arena *arena, const struct action *action, const struct judgement *judgement,
-                   unsigned flags, struct admission *admission, struct err *err)
+static struct json *decision_fields(const struct passage *passage)
 {
-    const struct ruling *ruling = &judgement->ruling;
-    struct receipt receipt = action_receipt(arena, action);
-    struct hold_answer hold = { .reason = ruling->decision == DECISION_ALLOW ? "ALLOWED" : "DENIED" };
-    if (ruling->decision == DECISION_HOLD && !resolve_hold(arena, action, ruling, &receipt, &hold, err))
-        return false;
-    receipt.status = status_after(ruling, &hold);
-    *admission = admission_of(arena, judgement, receipt.status, &hold);
-
-    bool is_asked = receipt.status == STATUS_HOLD && (flags & ADMIT_HOST_ASKS);
-    bool may_run = receipt.status == STATUS_APPROVED || is_asked;
-    struct json *fields = decision_fields(arena, action, judgement, &hold);
-    if (is_asked)
-        json_set_bool(fields, "asked", true);
-    receipt.id = receipt_new_id(arena);
-    receipt.reason = hold.reason;
-    receipt.durable = may_run && (judgement->stakes.destructive || ruling->decision == DECISION_HOLD);
-    receipt.fields = fields;
-    receipt.body = judgement->body;
-    if (may_run && !(flags & ADMIT_REPEAT) && may_change_files(action, judgement) &&
-        !take_first_snapshot(arena, action, judgement, flags, &receipt, fields, err))
-        return false;
-    return (!judgement->anchor || anchor_record(arena, action->session, judgement->anchor, fields, err)) &&
-           ledger_append(arena, action->session, &receipt, &admission->receipt, err);
-}
-
-static bool record_fault(struct arena *arena, const struct action *action, const struct judgement *judgement,
-                         bool allowed)
-{
-    struct receipt receipt = action_receipt(arena, action);
+    struct arena *arena = passage->arena;
+    const struct judgement *judgement = passage->judgement;
     struct json *fields = json_new_object(arena);
-    json_set_optional(fields, "host", action->host);
-    receipt.status = allowed ? STATUS_APPROVED : STATUS_UNAVAILABLE;
+    json_set_optional(fields, "host", passage->action->host);
+    json_set_cstr(fields, "call_id", passage->call_id);
+    if (passage->action->host)
+        json_set_int(fields, "turn", passage->turn);
+    json_set_cstr(fields, "decision", decision_names[judgement->ruling.decision]);
+    json_set(fields, "rules", json_new_list(arena, ruling_rule_ids(arena, &judgement->ruling).items));
+    policy_fields(&judgement->policy, fields);
+    json_set_optional(fields, "hold_id", passage->hold.id);
+    json_set_optional(fields, "decision_seal", passage->hold.decision_seal);
+    json_set_optional(fields, "snapshot", passage->snapshot);
+    if (is_asked_by_host(passage))
+        json_set_bool(fields, "asked", true);
+    return fields;
+}
+
+static bool record_decision(const struct passage *passage, struct json **sealed, struct err *err)
+{
+    const char *session = passage->action->session;
+    struct json *fields = decision_fields(passage);
+    if (!opinion_record(passage->arena, session, &passage->judgement->opinion, fields, err))
+        return false;
+    struct receipt receipt = action_receipt(passage->arena, passage->action);
+    receipt.id = passage->receipt_id;
+    receipt.status = passage->status;
+    receipt.reason = passage->hold.reason;
+    receipt.durable = must_be_durable(passage);
+    receipt.fields = fields;
+    receipt.body = passage->judgement->body;
+    return ledger_append(passage->arena, session, &receipt, sealed, err);
+}
+
+/* A host's call counts in its run, and tells any command of Telos's that it starts whose call it is. */
+static bool follow_hosts_call(const struct passage *passage, struct err *err)
+{
+    const struct facts *facts = &passage->judgement->facts;
+    if (!passage->action->host)
+        return true;
+    if (may_run(passage) &&
+        !callers_announce(passage->arena, passage->action, passage->receipt_id, &facts->own_commands, err))
+        return false;
+    return budget_count(facts, passage->action, passage->status == STATUS_APPROVED, err);
+}
+
+static struct admission admission_of(const struct passage *passage)
+{
+    const struct judgement *judgement = passage->judgement;
+    if (passage->status == STATUS_APPROVED)
+        return (struct admission){ DECISION_ALLOW, opinion_doubt(passage->arena, &judgement->opinion) };
+    const char *message = refusal_message(passage->arena, &judgement->ruling, &passage->hold);
+    if (passage->status == STATUS_HOLD)
+        return (struct admission){ DECISION_HOLD, message, passage->hold.id };
+    return (struct admission){ DECISION_DENY, message };
+}
+
+static bool settle_and_record(struct passage *passage, struct admission *admission, struct err *err)
+{
+    const struct action *action = passage->action;
+    passage->receipt_id = receipt_new_id(passage->arena);
+    passage->call_id = call_id_of(passage->arena, action->call_id);
+    passage->turn = action->host ? session_turn(action->session) : 0;
+    if (!settle_status(passage, err) || !take_first_snapshot(passage, err))
+        return false;
+    *admission = admission_of(passage);
+    return record_decision(passage, &admission->receipt, err);
+}
+
+/* Reading goes on while Telos is broken, so that the fault can be found. */
+static bool is_harmless(const struct judgement *judgement)
+{
+    return judgement->ruling.decision == DECISION_ALLOW && judgement->facts.is_read_only;
+}
+
+static bool record_unusable_policy(const struct passage *passage)
+{
+    struct receipt receipt = action_receipt(passage->arena, passage->action);
+    struct json *fields = json_new_object(passage->arena);
+    json_set_optional(fields, "host", passage->action->host);
+    receipt.status = is_harmless(passage->judgement) ? STATUS_APPROVED : STATUS_UNAVAILABLE;
     receipt.reason = "POLICY_UNUSABLE";
     receipt.fields = fields;
-    receipt.body = judgement->body;
-    return ledger_append(arena, action->session, &receipt, NULL, NULL);
+    receipt.body = passage->judgement->body;
+    return ledger_append(passage->arena, passage->action->session, &receipt, NULL, NULL);
 }
 
 bool gate_admit(struct arena *arena, const struct command *const *table, const struct action *action,
                 unsigned flags, struct admission *admission, struct err *err)
 {
-    struct judgement judgement = { 0 };
-    if (!check_size(action, err))
+    struct judgement judgement;
+    struct passage passage = { arena, action, &judgement, flags };
+    bool has_policy = gate_judge(arena, table, action, &judgement, err);
+    if (!judgement.body)
         return false;
-    bool has_policy = load_rules(arena, action, &judgement, err);
-    judge(arena, table, action, &judgement);
-    if (has_policy && settle(arena, action, &judgement, flags, admission, err))
-        return true;
+    if (has_policy && settle_and_record(&passage, admission, err))
+        return follow_hosts_call(&passage, err);
 
-    /* Reading goes on, so that the fault can be found. */
-    bool harmless = judgement.ruling.decision == DECISION_ALLOW &&
-                    json_true(json_path(judgement.body, "facts.read_only"));
-    *admission = (struct admission){ DECISION_ALLOW };
     if (!has_policy)
-        record_fault(arena, action, &judgement, harmless);
-    return harmless ||
-           fail_in(err, "only reads can run until the owner %s ('telos doctor' checks it)",
+        record_unusable_policy(&passage);
+    *admission = (struct admission){ DECISION_ALLOW };
+    if (is_harmless(&judgement))
+        return true;
+    return fail_in(err, "only reads can run until the owner %s ('telos doctor' checks it)",
                    has_policy ? "frees space in, or repairs, the state folder" : "corrects that file");
 }
 
-bool admission_check(const struct admission *admission, struct err *err)
+bool gate_pass(struct call *call, const struct action *action, struct json **receipt, struct err *err)
 {
-    return admission->decision == DECISION_ALLOW ||
-           fail(err, admission->decision == DECISION_HOLD ? ERR_HELD : ERR_DENIED, "%s", admission->message);
+    struct admission admission;
+    if (!gate_admit(call->arena, call->table, action, 0, &admission, err))
+        return false;
+    if (admission.decision != DECISION_ALLOW)
+        return fail(err, admission.decision == DECISION_HOLD ? ERR_HELD : ERR_DENIED, "%s",
+                    admission.message);
+    *receipt = admission.receipt;
+    return true;
 }
 
-const char *gate_doubt(struct arena *arena, const struct json *decision)
+bool gate_check(struct call *call, const struct action *action, struct err *err)
 {
-    struct json *body = NULL;
-    if (!json_get(decision, "score") || !receipt_body(arena, decision, &body, NULL))
-        return NULL;
-    return doubt_of(arena, json_get(body, "score"));
+    struct judgement judgement;
+    struct json *receipt = NULL;
+    if (!gate_judge(call->arena, call->table, action, &judgement, err))
+        return false;
+    return judgement.ruling.decision == DECISION_ALLOW || gate_pass(call, action, &receipt, err);
 }

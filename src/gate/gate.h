@@ -1,29 +1,15 @@
-/* The one gate: gather the facts, decide, settle any hold, take a snapshot, and record. */
+/* The one gate: judge an action, settle any hold, take a snapshot, and record. */
 #pragma once
 
-#include "gate/decide.h"
+#include "base/call.h"
 #include "gate/ending.h"
-#include "gate/facts.h"
-
-struct judgement {
-    struct policy policy;
-    struct json *body; /* the action with its facts */
-    struct ruling ruling;
-    struct stakes stakes;
-    struct anchor *anchor; /* in force over a host's call, or NULL */
-    const struct json *score;
-};
-
-/* Decides without changing or recording anything. Fails if the policy cannot be read. */
-MUST_USE bool gate_judge(struct arena *arena, const struct command *const *table, const struct action *action,
-                         struct judgement *judgement, struct err *err);
+#include "gate/judge.h"
 
 struct admission {
     enum decision decision; /* after any approval */
     const char *message;    /* for the model: why not, or an anchor's doubt about a call that runs */
     const char *hold_id;    /* if the owner can still approve */
-    const struct json *facts;
-    struct json *receipt; /* NULL if a read was let through while the ledger is unusable */
+    struct json *receipt;   /* NULL if a read was let through while the ledger is unusable */
 };
 
 enum admit_flags {
@@ -39,8 +25,9 @@ enum admit_flags {
 MUST_USE bool gate_admit(struct arena *arena, const struct command *const *table, const struct action *action,
                          unsigned flags, struct admission *admission, struct err *err);
 
-/* True if the action may run, and otherwise ERR_HELD or ERR_DENIED with the message. */
-MUST_USE bool admission_check(const struct admission *admission, struct err *err);
+/* Admits an action of one of Telos's own commands. One that may not run is ERR_HELD or ERR_DENIED. */
+MUST_USE bool gate_pass(struct call *call, const struct action *action, struct json **receipt,
+                        struct err *err);
 
-/* An allowed call's message, for a host that can only pass it on after the tool. Usually NULL. */
-const char *gate_doubt(struct arena *arena, const struct json *decision);
+/* The same for an action that keeps its own record, so that the gate's is made only if it objects. */
+MUST_USE bool gate_check(struct call *call, const struct action *action, struct err *err);

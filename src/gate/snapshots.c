@@ -74,7 +74,7 @@ bool snapshots_before_call(struct arena *arena, struct store_limits limits, cons
                                     .call_id = call->call_id };
     record.status.flags |= request.whole ? CALL_SEES_ALL : 0U;
     record.status.flags |= call->stakes->destructive ? CALL_DESTRUCTIVE : 0U;
-    record.status.flags |= call->stakes->runs_telos && action->host ? CALL_RUNS_TELOS : 0U;
+    record.status.flags |= call->stakes->runs_telos ? CALL_RUNS_TELOS : 0U;
     struct recorded_call enclosing;
     if (!action->host && snapshot_enclosing_call(history, &enclosing)) {
         record.session = enclosing.session;

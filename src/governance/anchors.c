@@ -13,7 +13,7 @@
 #include "governance/handlers.h"
 #include "governance/review.h"
 #include "proof/governance.h"
-#include "run/spec.h"
+#include "contract/spec.h"
 
 struct draft {
     const char *id, *purpose, *scope;

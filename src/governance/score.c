@@ -84,7 +84,7 @@ bool score_run(struct call *call, struct err *err)
     struct anchor *anchor = NULL;
     struct action action;
     struct policy policy;
-    struct stakes stakes;
+    struct facts facts;
     if (!call_anchor(call, &anchor, err) || !describe_action(call, &action, err) ||
         !policy_load(arena, action.project, &policy, err))
         return false;
@@ -93,7 +93,8 @@ bool score_run(struct call *call, struct err *err)
     const char *name = session_name(arena, format(arena, "agent-%s", redact(arena, str_of(agent_id)).ptr));
     struct json *body = action_json(arena, &action), *fields = json_new_object(arena), *recorded = NULL;
     struct action gated = as_gate_sees_it(arena, &action);
-    json_set(body, "facts", facts_gather(arena, call->table, &gated, &policy, &stakes));
+    facts_gather(arena, call->table, &gated, &policy, &facts);
+    json_set(body, "facts", facts_to_json(arena, &gated, &facts));
     struct ruling ruling = decide(arena, body, &policy);
 
     AUTO(scorer_close)

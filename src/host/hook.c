@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "dispatch/dispatch.h"
+#include "gate/gate.h"
 #include "host/payload.h"
 #include "ledger/calls.h"
 #include "ledger/ledger.h"
@@ -130,11 +131,7 @@ static unsigned admit_flags_of(const struct event *event)
 static bool before_tool(struct call *call, struct event *event, struct err *err)
 {
     struct admission admission;
-    struct run run;
-    watch_before(call->arena, &event->action, &run);
     return gate_admit(call->arena, call->table, &event->action, admit_flags_of(event), &admission, err) &&
-           (!admission.receipt ||
-            watch_after(call->arena, &event->action, &run, admission.facts, admission.decision, err)) &&
            answer_with(call->arena, answer_of(call->arena, event, &admission), err);
 }
 
@@ -154,7 +151,7 @@ static bool after_tool(struct arena *arena, const struct event *event, struct er
     if (!gate_end_call(arena, action, decision, &event->outcome, &notice, err))
         return false;
     if (!takes_note_before(event))
-        add_note(arena, &notice, gate_doubt(arena, decision));
+        add_note(arena, &notice, opinion_recorded_doubt(arena, decision));
     add_note(arena, &notice, watch_edit(arena, action));
     return answer_with(arena, note_of(arena, event, notice), err);
 }

@@ -147,7 +147,7 @@ bool event_read(struct arena *arena, const char *host, const struct json *payloa
     const char *cwd = json_get_or(payload, "cwd", "");
     cwd = *cwd ? cwd : json_cstr(json_at(json_get(payload, "workspace_roots"), 0));
     action->host = json_get(payload, "cursor_version") ? "cursor" : host;
-    action->session = session_name(
+    action->caller = action->session = session_name(
         arena, json_get_or(payload, "conversation_id", json_get_or(payload, "session_id", action->host)));
     action->cwd = path_resolve(arena, NULL, cwd ? cwd : ".");
     action->project = project_of(arena, event);

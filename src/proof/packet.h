@@ -1,12 +1,11 @@
 /* Making packets: a handler builds the lane's members, and packet_deliver does the rest. */
 #pragma once
 
+#include "contract/project.h"
 #include "proof/lane.h"
 
 #define PACKET_MAX_BYTES (512 * MIB)
 #define PACKET_FILE_MAX_BYTES (128 * MIB) /* of one file that goes into a packet */
-/* In a project. What lies there is never a change of its tree. */
-#define PROOFS_FOLDER ".telos/proofs"
 
 #define PACKET_OUT_PARAM \
     { "out", "A .json file to write, or a folder for packet.json and its hashed bytes.", PARAM_OUT_PATH }

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "gate/guarded.h"
 #include "ledger/redact.h"
 
 #define HEAD_BYTES (16 * KIB)
@@ -141,14 +140,14 @@ static struct json *interpret(const struct check *check, const struct process_re
 }
 
 /* The sandbox leaves no other trace than what the stopped program says. */
-static bool sandbox_stopped(struct arena *arena, const struct guarded_run *run, struct str output)
+static bool sandbox_stopped(struct arena *arena, const struct execution *run, struct str output)
 {
     const char *files = "(?i)permission denied|operation not permitted|\\bE(?:ACCES|PERM)\\b";
     const char *network = "(?i)network is unreachable|name resolution|could not resolve|unknown "
                           "?host|\\bE(?:NETUNREACH|AI_AGAIN|NOTFOUND)\\b";
-    return run->sandboxed && run->result.exit_code &&
+    return run->is_sandboxed && run->result.exit_code &&
            (regex_find(regex_literal(arena, files), output, 0) ||
-            (run->loopback_only && regex_find(regex_literal(arena, network), output, 0)));
+            (run->is_loopback_only && regex_find(regex_literal(arena, network), output, 0)));
 }
 
 struct json *check_run(struct call *call, const struct check *check)
@@ -167,11 +166,10 @@ struct json *check_run(struct call *call, const struct check *check)
         .on_output = capture_output,
         .context = &capture,
     };
-    struct guarded_run run = { 0 };
+    struct execution run = { check->command, process, check->scrutiny, .is_check = true };
     struct err err;
     call_output(call, str_of(format(arena, "$ %s\n", capture.label)));
-    if (!(call->from_agent ? run_guarded(call, check->command, &process, &run, &err)
-                           : process_run(arena, &process, &run.result, &err)))
+    if (!gate_execute(call, &run, &err))
         return conclude(outcome, "unverifiable", err.message);
     if (capture.bytes > SHOWN_BYTES)
         call_output(call, str_of(format(arena, "\n[%s more not shown]\n",
@@ -180,8 +178,8 @@ struct json *check_run(struct call *call, const struct check *check)
     json_set_int(outcome, "durationMs", run.result.duration_ms);
     json_set_int(outcome, "outputBytes", (int64_t)capture.bytes);
     json_set_str(outcome, "output", captured_text(&capture));
-    if (call->from_agent)
-        json_set_bool(outcome, "sandboxed", run.sandboxed);
+    if (run.is_sandboxed || call_is_agents(call))
+        json_set_bool(outcome, "sandboxed", run.is_sandboxed);
     if (sandbox_stopped(arena, &run, json_get_str(outcome, "output")))
         return conclude(outcome, "unverifiable",
                         "it seems that the sandbox stopped it; the owner can run 'telos verify' in a "

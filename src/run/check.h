@@ -3,12 +3,14 @@
 
 #include "base/call.h"
 #include "base/verdict.h"
+#include "gate/execute.h"
 
 struct check {
     const char *kind; /* module, risk or criterion */
     const char *name, *command;
     bool fails_when_found;
     int64_t timeout_ms;
+    enum scrutiny scrutiny; /* when the owner runs it */
 };
 
 /* {kind, name, command, status: "skipped"} */

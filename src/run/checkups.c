@@ -8,7 +8,7 @@
 #include "ledger/redact.h"
 #include "run/check.h"
 #include "run/init.h"
-#include "run/project.h"
+#include "contract/project.h"
 
 static void warn(struct call *call, const char *message)
 {

@@ -155,8 +155,9 @@ bool verify_base_run(struct call *call, struct err *err)
     enum selection selection = arg_flag(call, "all") ? SELECT_ALL
                                : path                ? SELECT_CHANGED_OR_ALL
                                                      : SELECT_CHANGED;
-    struct json *verification = verification_run(call, &branch.pinned.project,
-                                                 path ? &branch.pinned.spec : NULL, &branch.tree, selection);
+    struct json *verification =
+        verification_run(call, &branch.pinned.project, path ? &branch.pinned.spec : NULL, &branch.tree,
+                         selection, SCRUTINY_NONE);
     judge_checks(branch.objections, verification);
     JSON_EACH (module, json_get(verification, "manualModules"))
         objection_add(branch.objections, "manual-evidence", VERDICT_UNVERIFIABLE,

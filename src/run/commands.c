@@ -4,7 +4,7 @@
 #include "proof/verify.h"
 #include "run/handlers.h"
 #include "run/packet.h"
-#include "run/run.h"
+#include "contract/run.h"
 
 #define TOOLSET_RUNS "runs"
 #define RUN_SCHEMA "telos.run/v1"
@@ -95,6 +95,7 @@ const struct command run_commands[] = {
             CAPABILITY_PARAM),
         .job = JOB_VERIFY,
         .effect = EFFECT_WRITES,
+        .is_run_step = true,
         .toolset = TOOLSET_EVERYDAY,
         .run = start_run,
         .show = run_show,
@@ -107,6 +108,7 @@ const struct command run_commands[] = {
         .params = PARAMS(RUN_PARAM),
         .job = JOB_VERIFY,
         .effect = EFFECT_READS,
+        .is_run_step = true,
         .toolset = TOOLSET_EVERYDAY,
         .run = run_status_run,
         .show = run_show,
@@ -128,6 +130,7 @@ const struct command run_commands[] = {
               .max = MAX_LIMIT, .cli_only = true }),
         .job = JOB_VERIFY,
         .effect = EFFECT_RUNS,
+        .is_run_step = true,
         .toolset = TOOLSET_EVERYDAY,
         .tool_name = "telos_verify_changes",
         .run = verify_changes_run,
@@ -148,6 +151,7 @@ const struct command run_commands[] = {
             { "module", "The module that was checked by hand.", PARAM_STRING }, RUN_PARAM),
         .job = JOB_VERIFY,
         .effect = EFFECT_WRITES,
+        .is_run_step = true,
         .toolset = TOOLSET_EVERYDAY,
         .run = note_run,
         .show = note_show,
@@ -167,6 +171,7 @@ const struct command run_commands[] = {
             { "sign", "Sign an approval as the owner.", PARAM_BOOL, .cli_only = true, .owner_only = true }),
         .job = JOB_VERIFY,
         .effect = EFFECT_WRITES,
+        .is_run_step = true,
         .toolset = TOOLSET_EVERYDAY,
         .run = record_run,
         .show = run_show,
@@ -179,6 +184,7 @@ const struct command run_commands[] = {
         .params = PARAMS(RUN_PARAM, CAPABILITY_PARAM),
         .job = JOB_VERIFY,
         .effect = EFFECT_WRITES,
+        .is_run_step = true,
         .toolset = TOOLSET_EVERYDAY,
         .run = retry_run,
         .show = run_show,
@@ -191,6 +197,7 @@ const struct command run_commands[] = {
         .params = PARAMS({ "summary", "The user's answer.", PARAM_STRING, .required = true }, RUN_PARAM),
         .job = JOB_VERIFY,
         .effect = EFFECT_WRITES,
+        .is_run_step = true,
         .toolset = TOOLSET_EVERYDAY,
         .run = unblock_run,
         .show = run_show,
@@ -207,6 +214,7 @@ const struct command run_commands[] = {
                    { "summary", "Why.", PARAM_STRING }),
         .job = JOB_VERIFY,
         .effect = EFFECT_WRITES,
+        .is_run_step = true,
         .owner_only = true,
         .run = extend_run,
         .show = run_show,
@@ -221,6 +229,7 @@ const struct command run_commands[] = {
         .params = PARAMS({ "summary", "Why.", PARAM_STRING, .required = true }, RUN_PARAM),
         .job = JOB_VERIFY,
         .effect = EFFECT_WRITES,
+        .is_run_step = true,
         .toolset = TOOLSET_RUNS,
         .run = supersede_run,
         .show = run_show,
@@ -233,6 +242,7 @@ const struct command run_commands[] = {
         .params = PARAMS(SPEC_OR_PATH_PARAM),
         .job = JOB_VERIFY,
         .effect = EFFECT_READS,
+        .is_run_step = true,
         .toolset = TOOLSET_RUNS,
         .run = evidence_check_run,
         .show = verification_show,
@@ -246,6 +256,7 @@ const struct command run_commands[] = {
             { "since", "From this time: 12h, 7d, 2w or an ISO date.", PARAM_STRING, .fallback = "30d" }),
         .job = JOB_VERIFY,
         .effect = EFFECT_READS,
+        .is_run_step = true,
         .toolset = TOOLSET_RUNS,
         .run = history_run,
         .show = history_show,
@@ -261,6 +272,7 @@ const struct command run_commands[] = {
             PARAMS(SLUG_PARAM, { "out", "A .json file, or a folder.", PARAM_OUT_PATH, .cli_only = true }),
         .job = JOB_VERIFY,
         .effect = EFFECT_WRITES,
+        .is_run_step = true,
         .toolset = TOOLSET_EVERYDAY,
         .run = proof_run_run,
         .show = proof_show,

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "ledger/redact.h"
 #include "run/actor.h"
-#include "run/binding.h"
+#include "contract/binding.h"
 #include "run/evidence.h"
 #include "run/handlers.h"
 #include "run/judge.h"

@@ -1,7 +1,7 @@
 /* Citations: the receipt ids, in a run's own session, that a note or a verdict rests on. */
 #pragma once
 
-#include "run/run.h"
+#include "contract/run.h"
 
 #define SUMMARY_MAX_BYTES (4 * KIB)
 

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/utf8.h"
-#include "run/spec.h"
+#include "contract/spec.h"
 
 #define MAX_FOLDER_DEPTH 8
 

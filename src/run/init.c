@@ -7,7 +7,7 @@
 #include "base/utf8.h"
 #include "gate/confine.h"
 #include "run/handlers.h"
-#include "run/project.h"
+#include "contract/project.h"
 
 #define MARKER_MAX_BYTES (16 * MIB)
 

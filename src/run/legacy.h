@@ -1,7 +1,7 @@
 /* The run state and eval reports that telos-kit wrote. They are claims: no check in them counts. */
 #pragma once
 
-#include "run/run.h"
+#include "contract/run.h"
 
 MUST_USE bool legacy_read_state(struct arena *arena, const char *path, struct json **state, struct err *err);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proof/packet.h"
-#include "run/run.h"
+#include "contract/run.h"
 
 enum { LANE_RUN, LANE_LOOP };
 extern const struct lane run_lanes[];

@@ -239,9 +239,9 @@ static void rerun_checks(struct proof *proof, const struct run *run, const struc
     call.project_root = run->root;
     struct json *objections = json_new_array(run->arena);
     proof_check(proof, "rerun");
-    const struct json *verification =
-        verification_run(&call, &pinned->project, &pinned->spec, tree,
-                         run->mode >= MODE_ANALYZE_AND_FIX ? SELECT_CHANGED_OR_ALL : SELECT_NONE);
+    const struct json *verification = verification_run(
+        &call, &pinned->project, &pinned->spec, tree,
+        run->mode >= MODE_ANALYZE_AND_FIX ? SELECT_CHANGED_OR_ALL : SELECT_NONE, SCRUTINY_SANDBOX);
     judge_checks(objections, verification);
     report_objections(proof, objections, "rerun");
     size_t count = json_count(json_get(verification, "checks"));

@@ -1,6 +1,6 @@
 #include "run/prompts.h"
 
-#include "run/run.h"
+#include "contract/run.h"
 
 static void add_skill(struct buf *text, const char *title, const char *name)
 {

@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "ledger/redact.h"
 #include "run/actor.h"
-#include "run/binding.h"
+#include "contract/binding.h"
+#include "gate/callers.h"
 #include "run/check.h"
 #include "run/handlers.h"
 #include "run/state.h"
@@ -272,7 +273,7 @@ static bool bind_host(const struct start *start, const char *session, struct err
     struct arena *arena = start->call->arena;
     if (!start->host_session)
         return !start->replaced || bindings_move(arena, start->replaced, session, err);
-    claim_drop(arena, start->host_session);
+    callers_withdraw_start(arena, start->host_session);
     return binding_make(arena, start->host_session, session, err);
 }
 
@@ -304,8 +305,7 @@ bool start_run(struct call *call, struct err *err)
     struct strings undeclared = spec_undeclared_scopes(arena, &start.pinned.spec, &start.pinned.project);
     if (undeclared.count)
         return fail(err, ERR_INPUT, "%s", undeclared.items[0]);
-    start.host_session =
-        claim_find(arena, start.root, arg_given(call, "spec") ? start.slug : arg_text(call, "goal"));
+    start.host_session = call->host_session;
     const char *caller = caller_session(call);
     if (!find_parent(&start, &run.session, err) ||
         !check_session_free(&start, start.host_session ? start.host_session : caller, err))

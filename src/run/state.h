@@ -1,7 +1,7 @@
 /* What a run and its verifications say of themselves, as results. */
 #pragma once
 
-#include "run/run.h"
+#include "contract/run.h"
 
 #define ACTIVE_FILE ".telos/active"
 #define RUNS_FOLDER ".telos/runs"

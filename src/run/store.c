@@ -4,7 +4,7 @@
 #include "base/git.h"
 #include "base/path.h"
 #include "ledger/redact.h"
-#include "run/binding.h"
+#include "contract/binding.h"
 #include "run/legacy.h"
 #include "run/render.h"
 #include "run/state.h"
@@ -26,7 +26,7 @@ bool run_of_call(struct call *call, struct run *run, struct err *err)
 {
     struct arena *arena = call->arena;
     const char *root = call_project_root(call), *slug = arg_text(call, "spec");
-    const char *own = slug ? NULL : bound_run(arena, caller_session(call));
+    const char *own = slug ? NULL : bound_run(arena, binding_caller(call));
     struct str active;
     *run = (struct run){ arena };
     if (starts_with(own, run_session_prefix(arena, root)) && !run_load(arena, own, RUN_WHOLE, run, err))

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/call.h"
-#include "run/run.h"
-#include "run/spec.h"
+#include "contract/run.h"
+#include "contract/spec.h"
 #include "run/tree.h"
 
 /* A slug's latest run, else the one that telos-kit left. Without either, run->open is NULL. */

@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "gate/snapshots.h"
 #include "proof/packet.h"
-#include "run/project.h"
+#include "contract/project.h"
 #include "snapshot/checkout.h"
 #include "snapshot/collect.h"
 

@@ -73,7 +73,7 @@ static void conclude(struct verification *verification)
 }
 
 struct json *verification_run(struct call *call, const struct project *project, const struct spec *spec,
-                              const struct tree *tree, enum selection selection)
+                              const struct tree *tree, enum selection selection, enum scrutiny of_criteria)
 {
     struct json *result = json_new_object(call->arena);
     json_set_cstr(result, "status", "no-op");
@@ -112,6 +112,7 @@ struct json *verification_run(struct call *call, const struct project *project, 
             run_check(&verification, (struct check){ .kind = "criterion",
                                                      .name = criterion->id,
                                                      .command = criterion->check,
+                                                     .scrutiny = of_criteria,
                                                      .timeout_ms = project->timeout_ms });
     }
     json_set(result, "tests", tree_test_changes(call->arena, tree, verification.checks));

@@ -1,8 +1,8 @@
 /* Choosing and running the checks that a tree's changes call for. */
 #pragma once
 
-#include "base/call.h"
-#include "run/spec.h"
+#include "contract/spec.h"
+#include "gate/execute.h"
 #include "run/tree.h"
 
 enum selection {
@@ -15,7 +15,7 @@ enum selection {
 /*
  * Gives {status, reason, error, verdict, changedPaths, modules, commands, risks, manualModules,
  * uncoveredPaths, tests, checks, warnings}. The status is passed, failed, manual or no-op. `spec` may be
- * NULL.
+ * NULL. `of_criteria` is how its checks are run for the owner.
  */
 struct json *verification_run(struct call *call, const struct project *project, const struct spec *spec,
-                              const struct tree *tree, enum selection selection);
+                              const struct tree *tree, enum selection selection, enum scrutiny of_criteria);

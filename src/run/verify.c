@@ -1,5 +1,6 @@
 /* `telos verify --changed`. */
 #include "base/map.h"
+#include "base/terminal.h"
 #include "ledger/redact.h"
 #include "run/handlers.h"
 #include "run/judge.h"
@@ -13,10 +14,11 @@ static bool verify_alone(struct call *call, struct err *err)
     if (!project_read(call->arena, tree.root, &project, err) ||
         !tree_head(call->arena, tree.root, &tree.base, err) || !tree_scan(call->arena, &tree, err))
         return false;
-    json_merge(call->result,
-               verification_brief(call->arena,
-                                  verification_run(call, &project, NULL, &tree,
-                                                   arg_flag(call, "all") ? SELECT_ALL : SELECT_CHANGED)));
+    json_merge(
+        call->result,
+        verification_brief(call->arena, verification_run(call, &project, NULL, &tree,
+                                                         arg_flag(call, "all") ? SELECT_ALL : SELECT_CHANGED,
+                                                         SCRUTINY_NONE)));
     return true;
 }
 
@@ -70,6 +72,15 @@ static bool record_check(struct run *run, const struct tree *tree, const struct 
                       err);
 }
 
+/* An agent may have written them. Only a person at a terminal can take an agent's checks out of the sandbox.
+ */
+static enum scrutiny scrutiny_of_criteria(const struct run *run)
+{
+    bool is_agents =
+        json_get_cstr(run->open, "hostSession") || equal(json_cstr(json_path(run->open, "by.who")), "agent");
+    return is_agents && !terminal_present() ? SCRUTINY_SANDBOX : SCRUTINY_GATE;
+}
+
 static bool verify_in_run(struct call *call, struct run *run, struct err *err)
 {
     struct arena *arena = call->arena;
@@ -79,7 +90,8 @@ static bool verify_in_run(struct call *call, struct run *run, struct err *err)
     if (!select_for_run(call, run, &selection, err) || !run_read_pinned(run, &pinned, err) ||
         !run_scan(run, &tree, err))
         return false;
-    struct json *verification = verification_run(call, &pinned.project, &pinned.spec, &tree, selection);
+    struct json *verification =
+        verification_run(call, &pinned.project, &pinned.spec, &tree, selection, scrutiny_of_criteria(run));
     if (run_may_mutate(run) && !json_count(tree_changes(arena, json_get(run->open, "tree"), &tree)))
         json_push_cstr(json_get(verification, "warnings"), "nothing has changed since the run started");
     struct tree after = tree;

@@ -254,28 +254,9 @@ const char *latest_session(struct arena *arena, const struct histories *historie
     return NULL;
 }
 
-const char *calling_session(struct call *call, const struct histories *histories)
+const char *calling_session(const struct call *call)
 {
-    struct recorded_call recorded;
-    VEC_EACH (history, histories)
-        if (snapshot_enclosing_call(*history, &recorded))
-            return recorded.session;
-    if (!equal(call->session, "mcp"))
-        return call->session;
-    /* A tool that only reads takes no snapshot, but the hook has just recorded it in its session's ledger. */
-    struct sessions sessions = { 0 };
-    struct map candidates = { call->arena };
-    struct timeline timeline = timeline_of(call->arena, histories);
-    struct history *history = NULL;
-    while (timeline_previous(&timeline, &history, &recorded) && clock_now_ms() - recorded.time_ms < DAY_MS)
-        if (is_agents_call(&recorded) || recorded.role == ROLE_PROMPT)
-            map_add(&candidates, str_of(recorded.session));
-    if (sessions_list(call->arena, &sessions, NULL))
-        VEC_EACH (session, &sessions)
-            if (map_find(&candidates, str_of(session->name)) && !equal(session->name, "mcp") &&
-                !session_is_over(session->name, DAY_MS))
-                return session->name;
-    return call->session;
+    return call->host_session ? call->host_session : call->session;
 }
 
 static const struct json *find_receipt(struct reader *reader, const struct recorded_call *call)

@@ -161,7 +161,7 @@ static bool pick_session(struct call *call, struct store *store, struct picks *p
         return false;
     if (!turns.session)
         turns.session =
-            call->from_agent ? calling_session(call, &histories) : latest_session(call->arena, &histories);
+            call->from_agent ? calling_session(call) : latest_session(call->arena, &histories);
     if (!turns.session)
         return true;
     if (turns.first > session_turn(turns.session))

@@ -28,7 +28,7 @@
 #include "reach/web/robots.h"
 #include "run/foreign.h"
 #include "run/legacy.h"
-#include "run/spec.h"
+#include "contract/spec.h"
 #include "view/log.h"
 
 void read_json(struct arena *arena, struct str text)

@@ -193,22 +193,8 @@ static struct values after_dashes(struct values args)
     return (struct values){ 0 };
 }
 
-static bool has_ci_flag(struct values args)
-{
-    VEC_EACH (arg, &args)
-        if (starts_with(arg->text, "--base"))
-            return true;
-    return false;
-}
-
 static enum truth run_after_dashes(struct invocation *call)
 {
-    if (equal(call->name, "telos") && among(text_at(call->args, 0), "run verify evidence history") &&
-        !has_ci_flag(call->args))
-        call->machine->effects->steps_run = true;
-    else if (equal(call->name, "telos") &&
-             !among(text_at(call->args, 0), "doctor status log explain receipts --help"))
-        call->machine->effects->read_only = false;
     if (equal(call->name, "telos") && !among(text_at(call->args, 0), "sandbox proof"))
         return print_unknown(call);
     struct values argv = after_dashes(call->args);

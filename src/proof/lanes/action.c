@@ -208,7 +208,7 @@ static void add_admission(struct json *packet, const struct json *receipt)
     json_set(admission, "receipt", receipt);
 }
 
-static void add_action(struct json *packet, const char *command, const struct gated *gated)
+static void add_action(struct json *packet, const char *command, const struct execution *gated)
 {
     struct arena *arena = packet->arena;
     const struct process_result *result = &gated->result;
@@ -235,7 +235,7 @@ bool action_make(struct call *call, struct json *packet, struct err *err)
 {
     struct arena *arena = call->arena;
     struct strings argv = arg_list(call, "command");
-    struct gated gated;
+    struct execution gated;
     if (!argv.count)
         return fail(err, ERR_USAGE, "give the command after --, or use --fixture or --demo");
     const char *command = shell_join(arena, argv.items);
@@ -251,7 +251,7 @@ bool action_make(struct call *call, struct json *packet, struct err *err)
     json_set_cstr(source, "ref", "action.command");
     json_set_cstr(source, "content_hash", tagged_digest(arena, redact(arena, str_of(command))));
     json_set_array(packet, "context_refs");
-    if (!add_sources(call, "input", sources, err) || !run_gated(call, command, argv.items, &gated, err))
+    if (!add_sources(call, "input", sources, err) || !run_for_packet(call, command, argv.items, &gated, err))
         return false;
     if (!gated.receipt)
         return fail(err, ERR_UNAVAILABLE,

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/process.h"
 #include "base/sha256.h"
+#include "gate/execute.h"
 #include "proof/packet.h"
 
 #define AGENT_ACTION_SCHEMA "project-telos.proof-packet/v1"
@@ -52,14 +53,9 @@ bool action_receipt_run(struct call *call, struct err *err);
 bool receipt_sealed(struct arena *arena, const struct json *receipt);
 const char *receipt_effect_class(const struct json *receipt);
 
-struct gated {
-    struct process_result result;
-    const struct json *receipt; /* of the gate's decision */
-};
-
-/* Gates, runs and records a command: an agent's in the sandbox. `text` is what the gate sees. */
-MUST_USE bool run_gated(struct call *call, const char *text, const char *const *argv, struct gated *gated,
-                        struct err *err);
+/* Runs a command through the gate, keeping its output. `command` is the text that the gate sees. */
+MUST_USE bool run_for_packet(struct call *call, const char *command, const char *const *argv,
+                             struct execution *run, struct err *err);
 /* Embeds each file of the argument as {id, ref, content_hash, body}. */
 MUST_USE bool add_sources(struct call *call, const char *argument, struct json *sources, struct err *err);
 /* The ids of a packet's source_refs. One that is used twice is a failure. */

@@ -145,8 +145,8 @@ void research_export(const struct proof *proof, struct json *form)
 
 static bool run_into(struct call *call, const char *command, struct json *outcome, struct err *err)
 {
-    struct gated gated;
-    if (!run_gated(call, command, LIST("/bin/sh", "-c", command), &gated, err))
+    struct execution gated;
+    if (!run_for_packet(call, command, LIST("/bin/sh", "-c", command), &gated, err))
         return false;
     json_set_int(outcome, "exit_code", gated.result.exit_code);
     json_set_bool(outcome, "timed_out", gated.result.timed_out);

@@ -3,42 +3,23 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "gate/gate.h"
-#include "gate/guarded.h"
 #include "proof/lanes/lanes.h"
 
-bool run_gated(struct call *call, const char *text, const char *const *argv, struct gated *gated,
-               struct err *err)
+bool run_for_packet(struct call *call, const char *command, const char *const *argv, struct execution *run,
+                    struct err *err)
 {
-    struct arena *arena = call->arena;
-    struct process process = { .argv = argv,
-                               .cwd = call->from_agent ? call_project_root(call)
-                                                       : path_resolve(arena, NULL, "."),
-                               .timeout_ms = arg_int(call, "timeout") * SECOND_MS,
-                               .max_output_bytes = PACKET_FILE_MAX_BYTES };
-    if (call->from_agent) {
-        struct guarded_run run;
-        if (!run_guarded(call, text, &process, &run, err))
-            return false;
-        *gated = (struct gated){ run.result, run.receipt };
-    } else {
-        struct action action = action_of_command(arena, call->session, process.cwd, text);
-        struct admission admission;
-        action.project = call_project_root(call);
-        if (!gate_admit(arena, call->table, &action, 0, &admission, err) ||
-            !admission_check(&admission, err) || !process_run(arena, &process, &gated->result, err))
-            return false;
-        gated->receipt = admission.receipt;
-        struct outcome outcome = { .failed = gated->result.timed_out,
-                                   .exit_code = gated->result.exit_code,
-                                   .output = gated->result.out };
-        if (!gate_end_call(arena, &action, admission.receipt, &outcome, NULL, err))
-            return false;
-    }
-    return !gated->result.cut || fail(err, ERR_TOO_LARGE,
-                                      "the command ran, but printed more than the %zu MiB "
-                                      "that a packet takes",
-                                      PACKET_FILE_MAX_BYTES / MIB);
+    const char *folder = call->from_agent ? call_project_root(call) : path_resolve(call->arena, NULL, ".");
+    *run = (struct execution){ .command = command,
+                               .process = { .argv = argv,
+                                            .cwd = folder,
+                                            .timeout_ms = arg_int(call, "timeout") * SECOND_MS,
+                                            .max_output_bytes = PACKET_FILE_MAX_BYTES },
+                               .scrutiny = SCRUTINY_GATE };
+    if (!gate_execute(call, run, err))
+        return false;
+    return !run->result.cut ||
+           fail(err, ERR_TOO_LARGE, "the command ran, but printed more than the %zu MiB that a packet takes",
+                PACKET_FILE_MAX_BYTES / MIB);
 }
 
 bool add_sources(struct call *call, const char *argument, struct json *sources, struct err *err)

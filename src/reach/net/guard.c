@@ -2,6 +2,7 @@
 #include <fcntl.h>
 
 #include "base/dirs.h"
+#include "contract/binding.h"
 #include "gate/gate.h"
 #include "ledger/ledger.h"
 #include "reach/net/address.h"
@@ -19,23 +20,15 @@ static bool has_url_rules(const struct policy *policy)
 bool http_policy_admits(const struct http *http, struct arena *arena, const char *url, struct err *err)
 {
     struct call *call = http->call;
-    if (!has_url_rules(&http->policy))
+    if (!has_url_rules(&http->policy) && !bound_run(arena, binding_caller(call)))
         return true;
     struct json *input = json_new_object(arena);
-    struct action action = { ACTION_FETCH,
-                             .tool = http->verb,
-                             .session = call->session,
-                             .input = input,
-                             .project = call_project_root(call),
-                             .cwd = call_project_root(call) };
+    struct action action = action_of_call(call, ACTION_FETCH);
+    action.tool = http->verb;
+    action.input = input;
     json_set_cstr(input, "url", url_redact(arena, url));
     strings_add(arena, &action.urls, json_get_cstr(input, "url"));
-    struct judgement judgement;
-    struct admission admission;
-    if (!gate_judge(arena, call->table, &action, &judgement, err))
-        return false;
-    return judgement.ruling.decision == DECISION_ALLOW ||
-           (gate_admit(arena, call->table, &action, 0, &admission, err) && admission_check(&admission, err));
+    return gate_check(call, &action, err);
 }
 
 bool http_allows_private(const struct http *http, struct arena *arena, const struct target *target)

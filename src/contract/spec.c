@@ -1,4 +1,4 @@
-#include "run/spec.h"
+#include "contract/spec.h"
 
 #include "base/file.h"
 #include "base/map.h"

@@ -1,4 +1,4 @@
-#include "run/trail.h"
+#include "contract/trail.h"
 
 static bool sets_authority(const struct json *receipt)
 {

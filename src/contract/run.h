@@ -54,7 +54,7 @@ struct run {
 enum run_depth {
     RUN_WHOLE,     /* verifies the chain and reads every body */
     RUN_LOCKED,    /* for a caller that holds the session's lock, which verifying would wait for */
-    RUN_AUTHORITY, /* for the hook: no verification, and only the entries of run/trail.h */
+    RUN_AUTHORITY, /* for the hook: no verification, and only the entries of contract/trail.h */
 };
 
 /* A session with no receipts leaves run->open NULL. */

@@ -1,8 +1,8 @@
-#include "run/spec_edit.h"
+#include "contract/spec_edit.h"
 
 #include "base/file.h"
 #include "base/path.h"
-#include "run/spec.h"
+#include "contract/spec.h"
 
 static const char *contract_of(struct arena *arena, struct str text)
 {

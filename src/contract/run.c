@@ -1,13 +1,13 @@
-#include "run/run.h"
+#include "contract/run.h"
 
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "contract/trail.h"
 #include "ledger/body.h"
 #include "ledger/reader.h"
 #include "ledger/state.h"
 #include "ledger/verify.h"
-#include "run/trail.h"
 
 #define SLUG_IN_SESSION 48
 #define NUMBER_DIGITS 4

@@ -30,6 +30,9 @@ struct project {
     const char *digest; /* of its values, so a comment or another line ending changes nothing */
 };
 
+/* Where packets are saved in a project. What lies there is never a change of its tree. */
+#define PROOFS_FOLDER ".telos/proofs"
+
 /* What Telos renders inside a project, as .gitignore spells it. None of it is ever a change. */
 extern const char *const runtime_entries[];
 bool is_runtime_path(const char *path);

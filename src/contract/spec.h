@@ -1,7 +1,7 @@
 /* SPEC.md: the contract of a run. docs/runs.md has the format. */
 #pragma once
 
-#include "run/project.h"
+#include "contract/project.h"
 
 #define SPEC_MAX_BYTES (2 * MIB)
 #define SLUG_MAX 100

@@ -1,4 +1,4 @@
-#include "run/project.h"
+#include "contract/project.h"
 
 #include "base/file.h"
 #include "base/map.h"

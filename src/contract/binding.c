@@ -1,0 +1,76 @@
+#include "contract/binding.h"
+
+#include <unistd.h>
+
+#include "base/dirs.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "ledger/ledger.h"
+#include "ledger/state.h"
+
+static const char *binding_name(struct arena *arena, const char *session)
+{
+    return format(arena, "runs/bound/%s", session);
+}
+
+const char *caller_session(const struct call *call)
+{
+    return env_value("TELOS_SESSION") ? call->session : call->client;
+}
+
+const char *binding_caller(const struct call *call)
+{
+    return bound_run(call->arena, call->host_session) ? call->host_session : caller_session(call);
+}
+
+const char *bound_run(struct arena *arena, const char *session)
+{
+    const char *path = session ? state_path(arena, binding_name(arena, session)) : NULL;
+    struct str name;
+    return path && file_read(arena, path, KIB, &name, NULL) && session_name_valid(name.ptr) ? name.ptr : NULL;
+}
+
+bool binding_make(struct arena *arena, const char *session, const char *run_session, struct err *err)
+{
+    return state_write(arena, binding_name(arena, session), str_of(run_session), 0, err);
+}
+
+bool bound_sessions(struct arena *arena, const char *run_session, struct strings *bound, struct err *err)
+{
+    struct strings sessions = { 0 };
+    if (!folder_list(arena, state_path(arena, "runs/bound"), &sessions, err))
+        return false;
+    LIST_EACH (session, sessions.items)
+        if (equal(bound_run(arena, session), run_session))
+            strings_add(arena, bound, session);
+    return true;
+}
+
+bool bindings_move(struct arena *arena, const char *from_run, const char *to_run, struct err *err)
+{
+    struct strings sessions = { 0 };
+    if (!bound_sessions(arena, from_run, &sessions, err))
+        return false;
+    LIST_EACH (session, sessions.items)
+        if (!binding_make(arena, session, to_run, err))
+            return false;
+    return true;
+}
+
+void binding_drop(struct arena *arena, const char *session)
+{
+    unlink(state_path(arena, binding_name(arena, session)));
+}
+
+bool binding_load(struct arena *arena, const char *session, struct run *run)
+{
+    const char *name = bound_run(arena, session);
+    *run = (struct run){ arena };
+    if (!name)
+        return true;
+    if (!run_load(arena, name, RUN_AUTHORITY, run, NULL))
+        return false;
+    if (run->open && run_finished(run))
+        run->open = NULL;
+    return true;
+}

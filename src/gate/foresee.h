@@ -1,0 +1,7 @@
+/* What an action would do, whichever kind of tool it is for. */
+#pragma once
+
+#include "gate/action.h"
+#include "gate/effects.h"
+
+struct effects foresee_effects(struct arena *arena, const struct action *action);

@@ -1,0 +1,105 @@
+"""Whichever way an agent reaches Telos, its run, the rules and the sandbox apply."""
+
+import json
+
+import pytest
+
+from support.agent import Agent
+from support.mcp import Mcp
+
+START = "telos run start --goal Explain --mode {} --criteria {}"
+READ_ONLY = {"goal": "Explain", "mode": "analyze_only", "criteria": ["It is explained"]}
+
+
+def started(box, mode, criterion="It is explained"):
+    agent = Agent(box).prompt()
+    assert agent.shell(START.format(mode, f"'{criterion}'"))
+    assert box.json("run", "status")["mode"] == mode
+    return agent
+
+
+def verified_by(agent):
+    call = agent.begin("Bash", command="telos verify --all")
+    result = agent.box.run(["telos", "verify", "--all"])
+    agent.finish(call)
+    return next(check for check in json.loads(result.stdout)["checks"] if check["kind"] == "criterion")
+
+
+def changing_rows(box):
+    """Every row that can change something, apart from the steps without which a run could not end."""
+    rows = [row for row in box.json("catalog")["commands"] if row["effect"] in ("writes", "runs", "acts")]
+    is_step = lambda row: row["name"].split()[0] in ("run", "verify") or row["name"] == "proof run"  # noqa: E731
+    return [row for row in rows if not is_step(row)]
+
+
+def test_a_read_only_run_stops_every_changing_row_at_the_hook(project, box):
+    agent, rows = started(box, "analyze_only"), changing_rows(box)
+    assert len(rows) > 60
+    for row in rows:
+        assert not agent.begin("Bash", command=f"telos {row['name']}"), row["name"]
+        assert "[run.mode]" in agent.told
+        if row["tool"]:
+            assert not agent.begin(f"mcp__telos__{row['tool']}"), row["name"]
+            assert "[run.mode]" in agent.told
+
+
+def test_a_read_only_run_stops_every_changing_tool_without_a_hook(project, box):
+    tools = [row["tool"] for row in changing_rows(box) if row["tool"]]
+    with Mcp(box, "--toolsets", "all") as server:
+        assert not server.call("telos_run_start", **READ_ONLY).get("isError")
+        for tool in tools:
+            answer = server.call(tool)
+            assert answer["isError"] and "[run.mode]" in answer["content"][0]["text"], tool
+
+
+def test_a_read_only_run_stops_every_changing_command_of_its_session(project, box):
+    box.env["TELOS_SESSION"] = "script"
+    box.sh(START.format("analyze_only", "Explained"))
+    for row in changing_rows(box):
+        if not row["owner_only"]:
+            assert "[run.mode]" in box.telos(*row["name"].split(), status=1).stderr, row["name"]
+    assert "[run.mode]" in box.telos("proof", "run", "--out", "src/app.py", status=1).stderr
+
+
+def test_a_read_only_run_lets_its_agent_read_and_end_it(project, box):
+    agent = started(box, "analyze_only")
+    for command in ["telos diff", "telos log | head", "telos verify --all", "telos run status"]:
+        assert agent.begin("Bash", command=command), command
+    assert not agent.begin("Bash", command="telos proof run --out src/app.py")
+
+
+@pytest.mark.parametrize("command", ["rm ~/Documents/x", "cat ~/.local/state/telos/keys/*"])
+def test_a_check_from_an_agents_shell_passes_the_gate(project, box, command):
+    box.write({"Documents/x": "mine\n"}, box.home)
+    check = verified_by(started(box, "fix_only", f"x [check: {command}]"))
+    assert check["status"] == "unverifiable" and "Telos" in check["detail"]
+    assert (box.home / "Documents/x").exists()
+
+
+@pytest.mark.parametrize("script", ["rm ~/Documents/x", "cat ~/.local/state/telos/keys/*.key"])
+def test_a_check_from_an_agents_shell_runs_in_the_sandbox(project, box, script):
+    box.write({"Documents/x": "mine\n"}, box.home)
+    box.write({"check.sh": script})
+    agent = started(box, "fix_only", 'x [check: make -f /dev/null --eval="all: ; sh check.sh"]')
+    check = verified_by(agent)
+    assert check["sandboxed"] and check["status"] != "passed" and "BEGIN" not in check["output"]
+    # So it does when nothing shows who is calling, as in a job that the agent left in the background.
+    box.run(["telos", "verify", "--all"])
+    assert (box.home / "Documents/x").exists()
+
+
+def test_a_check_changes_no_file_that_its_run_may_not(project, box):
+    before = project.read("src/app.py")
+    check = verified_by(started(box, "analyze_only", "x [check: echo changed > src/app.py]"))
+    assert "[run.mode]" in check["detail"] and project.read("src/app.py") == before
+
+
+def test_the_owner_is_not_taken_for_an_agent_whose_call_has_ended(project, box):
+    agent = Agent(box).prompt()
+    assert agent.shell("telos verify --all")
+    agent.begin("Bash", command="telos verify --all")
+    agent.event("Stop")
+    assert all(
+        "sandboxed" not in check
+        for check in json.loads(box.run(["telos", "verify", "--all"]).stdout)["checks"]
+    )
