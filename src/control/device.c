@@ -6,8 +6,8 @@
 #include "base/utf8.h"
 #include "control/commands.h"
 #include "control/window.h"
-#include "gate/gate.h"
 #include "gate/execute.h"
+#include "gate/gate.h"
 #include "gate/paths.h"
 #include "ledger/redact.h"
 

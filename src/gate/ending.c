@@ -22,6 +22,20 @@ static void describe_harm(struct arena *arena, const struct strings *harms, cons
         buf_printf(&list, "  - %s\n", text_visible(arena, str_of(harms->items[i])));
     if (harms->count > MAX_NAMED_HARMS)
         buf_printf(&list, "  - and %zu more\n", harms->count - MAX_NAMED_HARMS);
+    bool has_copy = false;
+    LIST_EACH (harm, harms->items)
+        has_copy = has_copy || !ends_with(harm, HARM_WITHOUT_COPY);
+    if (!has_copy) {
+        notice->for_model = format(arena,
+                                   "Telos saw this call destroy unsaved work of the owner's:\n%sTelos cannot "
+                                   "bring it back. Stop and tell them.",
+                                   buf_cstr(&list));
+        notice->for_owner = format(
+            arena,
+            "Telos: the agent's last call destroyed unsaved work of yours:\n%sTelos cannot bring it back.",
+            buf_cstr(&list));
+        return;
+    }
     notice->for_model =
         format(arena,
                "Telos saw this call destroy unsaved work of the owner's:\n%s"
@@ -34,23 +48,30 @@ static void describe_harm(struct arena *arena, const struct strings *harms, cons
                buf_cstr(&list), receipt_id);
 }
 
-static bool take_second_snapshot(struct arena *arena, const struct action *action,
-                                 const struct json *decision, enum call_ending ending, struct json *fields,
-                                 struct notice *notice, struct err *err)
+/* How a call ended. */
+struct end {
+    const struct json *decision;
+    enum call_ending ending;
+    int64_t ran_since_ms;
+};
+
+static bool take_second_snapshot(struct arena *arena, const struct action *action, struct end end,
+                                 struct json *fields, struct notice *notice, struct err *err)
 {
     AUTO(store_close) struct store store = { arena, snapshot_limits(arena, action->project) };
     struct history *history = NULL;
     struct recorded_call call;
     if (!store_open_tidy(&store, err))
         return false;
-    if (!snapshots_find_call(&store, decision, &history, &call, err))
+    if (!snapshots_find_call(&store, end.decision, &history, &call, err))
         return err->code == ERR_NOT_FOUND;
     if (call.status.ending == ENDING_RETURNED)
         return true;
     struct snapshot_request request = snapshot_request_for(history->root);
-    if (!snapshot_end_call(history, &request, &call, ending, err))
+    request.ran_since_ms = end.ran_since_ms;
+    if (!snapshot_end_call(history, &request, &call, end.ending, err))
         return false;
-    if (ending != ENDING_RETURNED)
+    if (end.ending != ENDING_RETURNED)
         return true;
 
     struct changes changes = call_changes(history, &call);
@@ -67,16 +88,16 @@ static bool take_second_snapshot(struct arena *arena, const struct action *actio
 }
 
 /* The outcome is recorded even if the snapshot fails, and that failure is then the error. */
-static bool record_ending(struct arena *arena, const struct action *action, const struct json *decision,
+static bool record_ending(struct arena *arena, const struct action *action, struct end end,
                           struct receipt receipt, struct json *fields, struct notice *notice, struct err *err)
 {
-    enum call_ending ending = receipt.executed ? ENDING_RETURNED : ENDING_NOT_RUN;
+    const struct json *decision = end.decision;
     struct err fault = { 0 };
     json_set_optional(fields, "host", action->host);
     json_set_cstr(fields, "call_id", json_get_or(decision, "call_id", call_id_of(arena, action->call_id)));
     json_set_optional(fields, "hold_id", json_get_cstr(decision, "hold_id"));
-    bool has_seen = !json_get(decision, "snapshot") ||
-                    take_second_snapshot(arena, action, decision, ending, fields, notice, &fault);
+    bool has_seen =
+        !json_get(decision, "snapshot") || take_second_snapshot(arena, action, end, fields, notice, &fault);
     if (action->host && decision)
         callers_withdraw(arena, action->session, json_get_cstr(decision, "receipt_id"));
     receipt.reason = "OUTCOME";
@@ -106,7 +127,10 @@ bool gate_end_call(struct arena *arena, const struct action *action, const struc
         receipt.status = outcome->failed || outcome->exit_code > 0 ? STATUS_ERROR : STATUS_OK;
         receipt.executed = true;
     }
-    return record_ending(arena, action, decision, receipt, fields, notice ? notice : &unheard, err);
+    struct end end = { decision, receipt.executed ? ENDING_RETURNED : ENDING_NOT_RUN };
+    if (outcome->duration_ms > 0)
+        end.ran_since_ms = clock_now_ms() - outcome->duration_ms;
+    return record_ending(arena, action, end, receipt, fields, notice ? notice : &unheard, err);
 }
 
 /* A host that asks a person sends nothing if the answer is no. Once the turn is over, that is the answer. */
@@ -120,8 +144,8 @@ static bool decline_unanswered(struct arena *arena, const struct action *action,
                                    .tier = (enum tier)MAX(tier, 0),
                                    .status = STATUS_REJECTED,
                                    .action_digest = json_get_cstr(decision, "action_digest") };
-        if (!record_ending(arena, action, decision, receipt, json_new_object(arena), &(struct notice){ 0 },
-                           err))
+        struct end end = { decision, ENDING_NOT_RUN };
+        if (!record_ending(arena, action, end, receipt, json_new_object(arena), &(struct notice){ 0 }, err))
             return false;
     }
     return true;
@@ -159,6 +183,8 @@ bool gate_begin_turn(struct arena *arena, const struct action *action, struct st
                      struct notice *notice, struct err *err)
 {
     if (!decline_unanswered(arena, action, err))
+        return false;
+    if (!session_set_project(arena, action->session, action->project, err))
         return false;
     struct recorded_call mark = { .role = ROLE_PROMPT,
                                   .turn = session_turn(action->session) + 1,

@@ -5,9 +5,10 @@
 
 struct outcome {
     bool failed;
-    int exit_code;     /* -1 if the host does not say */
-    struct str output; /* only its digest is kept */
-    bool was_refused;  /* the host reports that it did not run the call */
+    int exit_code;       /* -1 if the host does not say */
+    struct str output;   /* only its digest is kept */
+    bool was_refused;    /* the host reports that it did not run the call */
+    int64_t duration_ms; /* without any wait for a person; 0 if the host does not say */
 };
 
 /* What to pass on, where the host can. Either may be NULL. */

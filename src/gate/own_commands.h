@@ -7,13 +7,14 @@
 
 struct own_command {
     const struct command *row;
-    const char *run_name; /* the --spec or --goal, or NULL if it has none or the shell has yet to work it out */
+    const char
+        *run_name; /* the --spec or --goal, or NULL if it has none or the shell has yet to work it out */
 };
 
 struct own_commands {
     VEC_FIELDS(struct own_command);
-    bool steps_run;    /* one of them is a step of a run */
-    bool does_work;    /* one of them is not, and may change something */
+    bool steps_run; /* one of them is a step of a run */
+    bool does_work; /* one of them is not, and may change something */
 };
 
 /* It also adds a finding to the effects for each command that only the owner may run. */

@@ -8,12 +8,12 @@
 #include "base/terminal.h"
 #include "base/utf8.h"
 #include "base/worker.h"
+#include "contract/spec.h"
 #include "gate/anchor/judge.h"
 #include "governance/commands.h"
 #include "governance/handlers.h"
 #include "governance/review.h"
 #include "proof/governance.h"
-#include "contract/spec.h"
 
 struct draft {
     const char *id, *purpose, *scope;

@@ -230,7 +230,7 @@ static bool handle(struct call *call, struct err *err)
         return record_session_event(arena, &event, err);
     case EVENT_SESSION_END:
         return gate_end_turn(arena, &event.action, err) && record_session_event(arena, &event, err) &&
-               push_to_team(call, err);
+               session_set_project(arena, event.action.session, NULL, err) && push_to_team(call, err);
     case EVENT_PROMPT:
         return at_prompt(arena, &event, err);
     case EVENT_STOP:

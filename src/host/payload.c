@@ -1,11 +1,15 @@
 #include "host/payload.h"
 
 #include "base/dirs.h"
+#include "base/file.h"
 #include "base/git.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "gate/paths.h"
 #include "gate/tools.h"
+#include "ledger/calls.h"
 #include "ledger/ledger.h"
+#include "snapshot/repository.h"
 
 static const struct {
     const char *names;
@@ -113,7 +117,31 @@ static struct outcome read_outcome(struct arena *arena, const struct event *even
                   json_get_true(response, "isError") || json_get_true(response, "interrupted");
     return (struct outcome){ failed, exit_code_of(arena, event),
                              json_cstr(response) ? response->text : json_dump(arena, response, JSON_COMPACT),
-                             equal(json_get_cstr(event->payload, "failure_type"), "permission_denied") };
+                             equal(json_get_cstr(event->payload, "failure_type"), "permission_denied"),
+                             json_get_int(event->payload, "duration_ms", 0) };
+}
+
+static bool is_marked_project(struct arena *arena, const char *folder)
+{
+    return file_exists(path_join(arena, folder, ".git")) || file_exists(path_join(arena, folder, ".telos"));
+}
+
+/*
+ * A host that names no project gives each call's own folder. A subfolder or a submodule of the project in
+ * which the session was prompted still belongs to that, but a linked work tree is a project of its own.
+ */
+static const char *widened_project(struct arena *arena, const char *session, const char *around)
+{
+    const char *prompted = session_project(arena, session);
+    if (!prompted || equal(prompted, around) || !path_within(around, prompted) || is_vital_folder(prompted) ||
+        is_temp_folder(prompted))
+        return around;
+    if (!is_marked_project(arena, around))
+        return prompted;
+    const char *git_folder = git_folder_at(arena, around);
+    bool is_linked = git_folder && !equal(git_folder, git_common_folder(arena, git_folder));
+    bool has_own_settings = file_exists(path_join(arena, around, ".telos"));
+    return is_marked_project(arena, prompted) && !is_linked && !has_own_settings ? prompted : around;
 }
 
 /* After `cd /tmp` a host's folder is /tmp, while its project is still the one that it names. */
@@ -125,7 +153,7 @@ static const char *project_of(struct arena *arena, const struct event *event)
         named = env_value("CLAUDE_PROJECT_DIR");
     const char *around = project_dir(arena, cwd);
     if (!named)
-        return around;
+        return widened_project(arena, event->action.session, around);
     JSON_EACH (root, json_get(event->payload, "workspace_roots"))
         named = path_within(cwd, json_cstr(root)) ? json_cstr(root) : named;
     named = project_dir(arena, path_resolve(arena, NULL, named));

@@ -1,11 +1,14 @@
 #include "ledger/calls.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/crypto.h"
 #include "base/sha256.h"
 #include "ledger/ledger.h"
 #include "ledger/reader.h"
 #include "ledger/redact.h"
+#include "ledger/state.h"
 
 #define MAX_CALL_ID_BYTES 128
 /* How far back the decision of a call without an id is sought. */
@@ -81,6 +84,25 @@ int64_t session_turn(const char *session)
     if (!reader_open_at_end(&reader, session, NULL))
         return 0;
     return json_get_int(reader_previous(&reader), "turn", 0);
+}
+
+static const char *project_note(struct arena *arena, const char *session)
+{
+    return format(arena, "cache/projects/%s", session);
+}
+
+const char *session_project(struct arena *arena, const char *session)
+{
+    struct str project;
+    return state_read(arena, project_note(arena, session), 4 * KIB, &project, NULL) ? project.ptr : NULL;
+}
+
+bool session_set_project(struct arena *arena, const char *session, const char *project, struct err *err)
+{
+    const char *name = project_note(arena, session), *known = session_project(arena, session);
+    if (!project)
+        return !known || unlink(state_path(arena, name)) == 0 || fail_errno(err, "cannot remove %s", name);
+    return equal(known, project) || state_write(arena, name, str_of(project), 0, err);
 }
 
 bool session_is_over(const char *session, int64_t idle_ms)

@@ -32,6 +32,11 @@ const char *call_id_of(struct arena *arena, const char *hosts_id);
 /* The number of the session's latest turn. It is 0 before the first prompt. */
 int64_t session_turn(const char *session);
 
+/* The project in which the session was last prompted, or NULL. Setting NULL forgets it. */
+const char *session_project(struct arena *arena, const char *session);
+MUST_USE bool session_set_project(struct arena *arena, const char *session, const char *project,
+                                  struct err *err);
+
 /* Whether the session has ended, or has recorded nothing for `idle_ms`. */
 bool session_is_over(const char *session, int64_t idle_ms);
 /* Whether one of its calls, which has since ended, was running at that time. */

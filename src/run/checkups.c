@@ -5,10 +5,10 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "contract/project.h"
 #include "ledger/redact.h"
 #include "run/check.h"
 #include "run/init.h"
-#include "contract/project.h"
 
 static void warn(struct call *call, const char *message)
 {

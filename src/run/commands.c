@@ -1,10 +1,10 @@
 #include "run/commands.h"
 
+#include "contract/run.h"
 #include "proof/commands.h"
 #include "proof/verify.h"
 #include "run/handlers.h"
 #include "run/packet.h"
-#include "contract/run.h"
 
 #define TOOLSET_RUNS "runs"
 #define RUN_SCHEMA "telos.run/v1"

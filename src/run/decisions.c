@@ -3,9 +3,9 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "contract/binding.h"
 #include "ledger/redact.h"
 #include "run/actor.h"
-#include "contract/binding.h"
 #include "run/evidence.h"
 #include "run/handlers.h"
 #include "run/judge.h"

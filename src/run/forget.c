@@ -7,6 +7,7 @@
 #include "gate/paths.h"
 #include "gate/snapshots.h"
 #include "ledger/body.h"
+#include "ledger/calls.h"
 #include "ledger/reader.h"
 #include "ledger/state.h"
 #include "run/store.h"
@@ -36,7 +37,7 @@ static bool forget_session(struct call *call, const char *name, struct err *err)
     struct receipt draft = { "ledger.forget", .reason = "FORGOTTEN", .executed = true, .fields = fields,
                              .durable = true };
     if (!session_append(&session, &draft, &tombstone, err) || !tree_remove(body_folder(arena, name), err) ||
-        !holds_forget(arena, name, err))
+        !session_set_project(arena, name, NULL, err) || !holds_forget(arena, name, err))
         return false;
     struct json *entry = json_push_object(json_get(call->result, "sessions"));
     json_set_cstr(entry, "session_id", name);

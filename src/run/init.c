@@ -5,9 +5,9 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/utf8.h"
+#include "contract/project.h"
 #include "gate/confine.h"
 #include "run/handlers.h"
-#include "contract/project.h"
 
 #define MARKER_MAX_BYTES (16 * MIB)
 

@@ -1,8 +1,8 @@
 /* A run as a proof packet, and its iterations as a loop ledger. */
 #pragma once
 
-#include "proof/packet.h"
 #include "contract/run.h"
+#include "proof/packet.h"
 
 enum { LANE_RUN, LANE_LOOP };
 extern const struct lane run_lanes[];

@@ -5,9 +5,9 @@
 #include "base/glob.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "contract/project.h"
 #include "gate/snapshots.h"
 #include "proof/packet.h"
-#include "contract/project.h"
 #include "snapshot/checkout.h"
 #include "snapshot/collect.h"
 

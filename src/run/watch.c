@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/glob.h"
-#include "gate/policy.h"
-#include "ledger/state.h"
 #include "contract/binding.h"
 #include "contract/project.h"
+#include "gate/policy.h"
+#include "ledger/state.h"
 #include "run/state.h"
 
 /* An agent is right to stop at a question, a doubt or its limit. */

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/file.h"
+#include "base/os/os.h"
 #include "snapshot/lines.h"
 
 #define MAX_COMPARED_BYTES (4 * (int64_t)MIB)
@@ -27,6 +28,8 @@ static bool did_not_run(const struct recorded_call *call)
 
 static bool surely_ran(const struct recorded_call *call, const struct change *change)
 {
+    if (change->is_untimely)
+        return false;
     if (has_returned(call) || call->role != ROLE_TOOL)
         return true;
     return !needs_word(call) && !(call->status.flags & CALL_ATTENDED) &&
@@ -125,10 +128,29 @@ bool entry_is_on_disk(struct arena *arena, const struct entry *entry, const stru
     return version_same_content(&seen, &entry->version);
 }
 
+bool is_formatted_edit(struct history *history, const char *path, const struct version *edited)
+{
+    struct change edit;
+    struct recorded_call call;
+    struct stat info;
+    struct str before, after;
+    if (edited->kind != VERSION_FILE || edited->size > MAX_COMPARED_BYTES ||
+        !journal_change(&history->journal, edited->origin, &edit) ||
+        change_author(history, &edit, &call) != BY_CALL || call.role != ROLE_TOOL ||
+        (call.status.flags & CALL_SEES_ALL))
+        return false;
+    if (lstat(path, &info) != 0 || !S_ISREG(info.st_mode) || version_of_stat(&info).mode != edited->mode ||
+        os_changed_ns(&info) / 1000000 > edit.time_ms + REACTION_MS)
+        return false;
+    return history_read(history, edited, &before, NULL) &&
+           file_read(history->arena, path, (size_t)MAX_COMPARED_BYTES, &after, NULL) &&
+           has_same_words(before, after);
+}
+
 bool version_on_disk(struct history *history, const char *path, const struct stat *info,
                      struct version *version)
 {
     struct entry entry = index_get(&history->index, path);
     *version = entry.version;
-    return entry_is_on_disk(history->arena, &entry, info);
+    return entry_is_on_disk(history->arena, &entry, info) || is_formatted_edit(history, path, version);
 }

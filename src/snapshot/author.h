@@ -6,11 +6,13 @@
 
 /* Hosts end a shell command after this long. A call that is silent for longer has probably died. */
 #define LONGEST_CALL_MS (10 * MINUTE_MS)
+/* Nobody turns from an agent to a file and edits it by hand in less time than this. */
+#define REACTION_MS (5 * SECOND_MS)
 
 enum certainty {
     BY_OWNER, /* no call was running, or the one that seemed to be did not run */
     BY_CALL,
-    BY_CALL_MAYBE,        /* its host never said that it ran, so the owner may have done this */
+    BY_CALL_MAYBE,        /* it may not have been running then, so the owner may have done this */
     BY_CALL_OR_NEIGHBOUR, /* another session's call ran at the same time */
 };
 
@@ -36,6 +38,10 @@ bool owners_version_was_replaced(struct history *history, const struct authors *
 
 /* Whether the path, of which `info` is the lstat, still has the entry's content. */
 bool entry_is_on_disk(struct arena *arena, const struct entry *entry, const struct stat *info);
-/* The path's version in the snapshot, if the disk still agrees with that. */
+/* Whether the path holds an edit tool's version as a formatter, which some hosts run after each edit, left
+ * it. */
+bool is_formatted_edit(struct history *history, const char *path, const struct version *edited);
+/* The path's version in the snapshot, if the disk still agrees with that, or only such a formatter has been
+ * at it. */
 bool version_on_disk(struct history *history, const char *path, const struct stat *info,
                      struct version *version);

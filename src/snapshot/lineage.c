@@ -90,6 +90,12 @@ void lineage_trace(struct history *history, struct changes *changes, bool recall
         if (journal_change(&history->journal, position, &earlier))
             unexplained -= explain(history, &by_digest, &earlier, false);
     }
+    VEC_EACH (change, changes) {
+        if (change->carried || change->call || !is_formatted_edit(history, change->path, &change->before))
+            continue;
+        change->carried = true;
+        change->carried_from = change->before.origin;
+    }
     /* What a stash was merged into may hold anyone's lines, so it counts as the owner's. */
     VEC_EACH (change, changes)
         if (pops_stash && is_traceable(&change->after) && change->foresight == FORESEEN_NOTHING)

@@ -7,6 +7,24 @@
 /* Seeking a line anywhere in a text is slow, so only this many are sought. */
 #define MAX_SOUGHT_LINES 200
 
+static struct str past_layout(struct str text)
+{
+    while (text.len && is_one_of(*text.ptr, " \t\r\n'\",;()"))
+        text = str_from(text, 1);
+    return text;
+}
+
+bool has_same_words(struct str a, struct str b)
+{
+    a = past_layout(a);
+    b = past_layout(b);
+    while (a.len && b.len && *a.ptr == *b.ptr) {
+        a = past_layout(str_from(a, 1));
+        b = past_layout(str_from(b, 1));
+    }
+    return !a.len && !b.len;
+}
+
 bool is_binary(struct str content)
 {
     return content.len && memchr(content.ptr, '\0', MIN(content.len, BINARY_PROBE_BYTES));

@@ -21,5 +21,8 @@ static inline bool is_mostly_lost(struct survival survival)
     return survival.lost * 2 > survival.at_stake;
 }
 
+/* Whether two texts differ only in spacing, quotes, commas, semicolons and round brackets. */
+bool has_same_words(struct str a, struct str b);
+
 /* By git's rule: a NUL near the start. */
 bool is_binary(struct str content);

@@ -22,11 +22,20 @@ enum git_part git_part_of(const char *path, const struct version *version)
     LIST_EACH (top, LIST("HEAD", "packed-refs", "refs", "reftable", "logs"))
         if (path_within(inner, top))
             return GIT_REF_STORAGE;
-    LIST_EACH (top, LIST("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "gc.log", "gc.pid", "shallow",
-                         "info/refs", "lfs", "rr-cache", "fsmonitor--daemon"))
+    LIST_EACH (top, LIST("ORIG_HEAD", "AUTO_MERGE", "FETCH_HEAD", "COMMIT_EDITMSG", "gc.log", "gc.pid",
+                         "shallow", "info/refs", "lfs", "rr-cache", "fsmonitor--daemon"))
         if (path_within(inner, top))
             return GIT_SCRATCH;
     return starts_with(inner, "sharedindex.") ? GIT_SCRATCH : GIT_SETTING;
+}
+
+bool is_git_configuration(const char *path, const struct version *version)
+{
+    if (git_part_of(path, version) != GIT_SETTING)
+        return false;
+    const char *inner = path + version->git_folder_len + 1;
+    return among(inner, "config config.worktree info/exclude info/attributes") ||
+           (starts_with(inner, "hooks/") && !ends_with(inner, ".sample"));
 }
 
 const char *git_folder_of(struct arena *arena, const char *path, const struct version *version)

@@ -24,6 +24,8 @@ enum git_part {
 };
 
 enum git_part git_part_of(const char *path, const struct version *version);
+/* Whether it is one of the settings that people make and would want to hear of, such as a hook. */
+bool is_git_configuration(const char *path, const struct version *version);
 /* The repository's own folder that the path lies in. */
 const char *git_folder_of(struct arena *arena, const char *path, const struct version *version);
 /* "HEAD", "refs/heads/main" or "stash/COMMIT". */

@@ -1,6 +1,8 @@
 #include "snapshot/snapshot.h"
 
 #include "base/encoding.h"
+#include "base/os/os.h"
+#include "base/path.h"
 #include "snapshot/author.h"
 #include "snapshot/foresight.h"
 #include "snapshot/keep.h"
@@ -16,6 +18,9 @@ struct running_call {
     struct named_paths paths;
     struct map named;
     bool is_ending;
+    /* Where it is known not to have run all the time between its snapshots: when it surely did. Otherwise 0.
+     */
+    int64_t ran_since_ms, ran_until_ms;
 };
 
 struct running_calls {
@@ -50,8 +55,34 @@ static bool could_change(const struct running_call *running, const char *path)
     return (running->call.status.flags & CALL_SEES_ALL) || foresight_of(&running->named, path);
 }
 
+/* When the path last changed. A deletion leaves its time only on the folder. */
+static int64_t changed_at_ms(struct arena *arena, const char *path)
+{
+    struct stat info;
+    while (lstat(path, &info) != 0) {
+        if (equal(path, "/"))
+            return 0;
+        path = path_parent(arena, path);
+    }
+    return os_changed_ns(&info) / 1000000;
+}
+
+static bool is_untimely(struct arena *arena, const struct running_call *running, const struct change *change)
+{
+    if (!running->ran_since_ms && !running->ran_until_ms)
+        return false;
+    const char *path = change->path;
+    /* A ref has no file of its own. */
+    if (git_part_of(path, &change->before) == GIT_REF)
+        path = git_folder_of(arena, path, &change->before);
+    int64_t at_ms = changed_at_ms(arena, path);
+    if (running->ran_until_ms)
+        return !change->foresight && at_ms > running->ran_until_ms;
+    return !change->before.git_folder_len && at_ms < running->ran_since_ms;
+}
+
 /* A call that named the path wins over one that may change anything. Of equals, the later one wins. */
-static void attribute(const struct running_calls *running, struct change *change)
+static void attribute(struct arena *arena, const struct running_calls *running, struct change *change)
 {
     const struct running_call *best = NULL, *rival = NULL;
     VEC_EACH (candidate, running) {
@@ -70,6 +101,7 @@ static void attribute(const struct running_calls *running, struct change *change
             rival = candidate;
     }
     change->call = best->call.position;
+    change->is_untimely = is_untimely(arena, best, change);
     change->rival = rival ? rival->call.position : 0;
 }
 
@@ -86,7 +118,7 @@ static void record_sightings(struct scan *scan, const struct running_calls *runn
         if (!sighting_is_change(sighting))
             continue;
         change.before.git_folder_len = MAX(change.before.git_folder_len, change.after.git_folder_len);
-        attribute(running, &change);
+        attribute(history->arena, running, &change);
         VEC_PUSH(history->arena, changes, change);
     }
     lineage_trace(history, changes, recalls);
@@ -201,6 +233,10 @@ bool snapshot_begin_call(struct history *history, const struct snapshot_request 
 {
     struct running_calls running = running_calls_of(history, 0);
     bool is_tool = call->role == ROLE_TOOL;
+    /* A call that is still open at its session's next prompt was interrupted, and nobody knows when. */
+    VEC_EACH (open, &running)
+        if (call->role == ROLE_PROMPT && equal(open->call.session, call->session))
+            open->ran_until_ms = open->call.time_ms + REACTION_MS;
     struct snapshot_request wide = widened(history->arena, request, &running);
     observe(history, &wide, &running, true);
     journal_add_call(&history->journal, call, &request->named);
@@ -214,6 +250,10 @@ bool snapshot_end_call(struct history *history, const struct snapshot_request *r
     struct running_calls running = running_calls_of(history, call->position);
     struct snapshot_request own = *request;
     own.whole = call->status.flags & CALL_SEES_ALL;
+    /* While the host waits for a person's yes, that person may be editing. */
+    VEC_EACH (open, &running)
+        if (open->is_ending && request->ran_since_ms > call->time_ms + REACTION_MS)
+            open->ran_since_ms = request->ran_since_ms - REACTION_MS;
     own = widened(history->arena, &own, &running);
     if (ending == ENDING_RETURNED)
         observe(history, &own, &running, false);

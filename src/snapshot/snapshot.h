@@ -12,6 +12,7 @@ struct snapshot_request {
     struct named_paths named;
     int64_t time_limit_ms; /* what is not read by then is left for the next snapshot */
     bool durable;
+    int64_t ran_since_ms; /* of a call that is ending: when its host says that it really started, or 0 */
 };
 
 /* Brings the snapshot up to date. *seen, if wanted, is what changed. */

@@ -33,7 +33,9 @@ static void add_project_keys(struct store *store, struct strings keys, const cha
     bool has_own = false;
     LIST_EACH (key, keys.items) {
         const char *root = store_history_root(store, key);
-        if (root && path_within(root, folder)) {
+        if (!root)
+            continue;
+        if (path_within(root, folder)) {
             map_add(chosen, str_of(key));
             has_own = true;
         } else if (path_within(folder, root) && strlen(root) > strlen(nearest_root) &&

@@ -130,8 +130,9 @@ static bool refuse(struct call *call, const struct restoration *restoration, str
     }
     return fail(err, ERR_DENIED, "nothing was restored, because %s changed since:\n%s%s",
                 text_count(call->arena, (int64_t)count, "item"), buf_cstr(&names),
-                call->from_agent ? "Only the owner can restore over that, with --force."
-                                 : "With --force it is restored anyway, and what that overwrites is saved.");
+                call->from_agent
+                    ? "Only the owner can restore over that, with --force."
+                    : "With --force it is restored anyway, and what that overwrites is saved if it can be.");
 }
 
 static bool record(struct call *call, const struct restoration *restoration, struct receipt receipt,

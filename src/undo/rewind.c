@@ -47,7 +47,7 @@ static bool changes_something(const struct restoration *restoration)
     VEC_EACH (part, &restoration->parts) {
         VEC_EACH (step, &part->plan.steps) {
             bool is_cache = step->now.version.keeping == LEFT_REBUILT || step->target.keeping == LEFT_REBUILT;
-            if (step->state != STEP_INTACT && !is_cache)
+            if (step_is_listed(step) && (!is_cache || step->moves_from))
                 return true;
         }
     }
@@ -192,6 +192,8 @@ bool rewind_run(struct call *call, struct err *err)
         is_planned = plan_last_turn(call, &store, &here, &restoration, err);
     if (!is_planned || !restoration_run(call, &restoration, err))
         return false;
+    if (!restoration_count(&restoration, STEP_RESTORE) && restoration_count(&restoration, STEP_STAYS))
+        call->exit_status = EXIT_UNDECIDED;
     if (!arg_flag(call, "dry_run"))
         return true;
     struct buf patch = { call->arena };
@@ -221,6 +223,9 @@ void rewind_show(const struct json *result, struct screen *screen)
     screen_line(screen, STYLE_BOLD, "%s %s %s", json_get_true(result, "dry_run") ? "Would rewind" : "Rewound",
                 text_count(screen->text.arena, total, "path"), describe_target(result));
     restoration_show(result, screen);
+    if (!total && json_get_int(result, "turn", 0) > 1)
+        screen_line(screen, STYLE_DIM, "'telos rewind --turn %" PRId64 "' goes further back.",
+                    json_get_int(result, "turn", 0) - 1);
     if (json_get(result, "undo_receipt_id"))
         screen_line(screen, STYLE_DIM, "'telos undo' takes this back.");
     if (json_get_str(result, "patch").len)

@@ -1,9 +1,8 @@
 #include "undo/shown.h"
 
-#include "base/encoding.h"
 #include "base/path.h"
-#include "gate/paths.h"
 #include "ledger/redact.h"
+#include "undo/secrecy.h"
 
 const char *shown_name(struct call *call, const struct history *history, const char *path)
 {
@@ -28,42 +27,10 @@ const char *change_word(const struct version *before, const struct version *afte
     return version_same_content(before, after) ? "mode" : "modified";
 }
 
-static void note_secret(struct map *secrets, const struct version *version)
-{
-    if (version->kind == VERSION_FILE && version->size)
-        map_add(secrets, BYTES(version->digest));
-}
-
-/* A secret file's content is as secret under another name. */
-static void keep_secrets_out(struct history *history, struct patch_files *files)
-{
-    struct map secrets = { history->arena }, arriving = { history->arena };
-    VEC_EACH (file, files) {
-        if (!is_secret_path(file->name)) {
-            note_secret(&arriving, &file->before);
-            note_secret(&arriving, &file->after);
-            continue;
-        }
-        file->left_out = "a secret file";
-        note_secret(&secrets, &file->before);
-        note_secret(&secrets, &file->after);
-    }
-    struct entries entries = index_below(&history->index, "/");
-    VEC_EACH (entry, &entries)
-        if (map_find(&arriving, BYTES(entry->version.digest)) && is_secret_path(entry->path))
-            note_secret(&secrets, &entry->version);
-    VEC_EACH (file, files) {
-        bool is_copy =
-            map_find(&secrets, BYTES(file->before.digest)) || map_find(&secrets, BYTES(file->after.digest));
-        if (is_copy && !file->left_out && !is_secret_template(path_name(file->name)))
-            file->left_out = "a copy of a secret file";
-    }
-}
-
 bool shown_patch(struct call *call, struct history *history, struct patch_files *files, struct str *patch,
                  struct err *err)
 {
-    keep_secrets_out(history, files);
+    secrecy_leave_out(history, files);
     if (!patch_render(history, files, call->from_agent ? PATCH_READABLE : PATCH_EXACT, patch, err))
         return false;
     if (call->from_agent)

@@ -121,17 +121,25 @@ static bool list_acts(struct call *call, struct acts *acts, struct err *err)
     return true;
 }
 
-/* If the last thing done was a rewind, or an undo that was cut short, the id of what to undo. */
+/*
+ * If the last thing done is a rewind that still stands, or an undo that was cut short, the id of what to
+ * undo. Undos that finished are passed over, so that several rewinds are taken back one by one.
+ */
 static const char *pending_id(struct acts acts)
 {
     struct history *history = NULL;
+    bool is_latest = true;
     for (struct recorded_call call; timeline_previous(&acts.timeline, &history, &call);) {
         if (call.role == ROLE_PROMPT || (acts.session && !equal(call.session, acts.session)))
             continue;
-        if (call.role == ROLE_UNDO)
-            return call.status.ending ? NULL : call.call_id;
-        if (call.role == ROLE_REWIND)
+        if (call.role == ROLE_UNDO && !call.status.ending && is_latest)
+            return call.call_id;
+        if (call.role == ROLE_REWIND && !call_undoer(history, &call, &(struct recorded_call){ 0 }))
             return call.receipt_id;
+        if (is_restore(&call)) {
+            is_latest = false;
+            continue;
+        }
         struct act act = act_of(history, &call);
         VEC_EACH (course, &act.courses)
             if (course_is_work(course))

@@ -56,6 +56,21 @@ static bool is_doubtful(const struct stretch *stretch)
            (stretch->certainty == BY_CALL_MAYBE && version_exists(&stretch->after));
 }
 
+/* Widens the pair by an earlier stretch, after which someone else changed the file. */
+static bool join_stretch(struct history *history, const struct stretch *stretch, struct patch_file *file)
+{
+    struct err err;
+    if (merge_text(history, stretch, &file->before, &file->before, &err))
+        return true;
+    /* If theirs builds on the stretch, as in a file that it made, theirs is taken out of the new side
+     * instead. */
+    struct stretch theirs = { stretch->after, file->before, BY_OWNER };
+    if (!merge_text(history, &theirs, &file->after, &file->after, &err))
+        return false;
+    file->before = stretch->before;
+    return true;
+}
+
 /* The old side is the agent's last version with all of the agent's changes taken out, so the owner's cancel.
  */
 static void add_file(struct diff *diff, struct history *history, const struct course *course)
@@ -65,14 +80,17 @@ static void add_file(struct diff *diff, struct history *history, const struct co
     bool has_pair = false, has_doubt = false;
     for (size_t i = course->stretches.count; i-- > 0;) {
         const struct stretch *stretch = &course->stretches.items[i];
-        struct err err;
         if (is_doubtful(stretch)) {
             has_doubt = true;
         } else if (has_pair && version_equal(&file.before, &stretch->after)) {
             file.before = stretch->before;
-        } else if (!has_pair || !merge_text(history, stretch, &file.before, &file.before, &err)) {
-            if (has_pair)
+        } else if (!has_pair || !join_stretch(history, stretch, &file)) {
+            if (has_pair) {
                 add_pair(diff, round++, file);
+                add_left(
+                    diff, file.name,
+                    "someone else changed the same lines in between, so its sections do not apply in a row");
+            }
             file.before = stretch->before;
             file.after = stretch->after;
             has_pair = true;
@@ -107,6 +125,10 @@ static void add_course(struct diff *diff, struct history *history, const struct 
         add_ref(diff, history, course);
     else if (part == GIT_FOLDER && is_wanted(diff, course->path))
         add_left(diff, name, version_exists(last) ? "a repository was made" : "the repository was deleted");
+    else if (is_git_configuration(course->path, first) && is_wanted(diff, course->path))
+        add_left(
+            diff, name,
+            format(diff->call->arena, "%s; a patch cannot hold git's own files", change_word(first, last)));
     if (part != GIT_NONE || !is_wanted(diff, course->path))
         return;
     if (folder->kind == VERSION_FOLDER && version_is_gap(folder))
@@ -160,8 +182,7 @@ static bool pick_session(struct call *call, struct store *store, struct picks *p
         !open_histories(call, store, turns.session, &histories, err))
         return false;
     if (!turns.session)
-        turns.session =
-            call->from_agent ? calling_session(call) : latest_session(call->arena, &histories);
+        turns.session = call->from_agent ? calling_session(call) : latest_session(call->arena, &histories);
     if (!turns.session)
         return true;
     if (turns.first > session_turn(turns.session))
@@ -210,6 +231,23 @@ static void bound_for_agent(struct diff *diff)
     json_set_bool(diff->call->result, "truncated", is_cut);
 }
 
+/* A misspelt path would otherwise read as one that did not change. */
+static bool check_paths_are_known(const struct diff *diff, const struct store *store, struct err *err)
+{
+    if (diff->files->count || diff->left->count)
+        return true;
+    VEC_EACH (path, &diff->paths) {
+        struct strings only = { 0 };
+        strings_add(diff->call->arena, &only, *path);
+        bool is_known = file_exists(*path);
+        VEC_EACH (history, &store->open)
+            is_known = is_known || courses_since(*history, (*history)->journal.start, only).count;
+        if (!is_known)
+            return fail(err, ERR_NOT_FOUND, "there is no such call, and no such path: %s", *path);
+    }
+    return true;
+}
+
 bool diff_run(struct call *call, struct err *err)
 {
     AUTO(store_close) struct store store = { 0 };
@@ -225,6 +263,8 @@ bool diff_run(struct call *call, struct err *err)
     VEC_EACH (pick, &picks)
         if (!add_pick(&diff, pick, err))
             return false;
+    if (!check_paths_are_known(&diff, &store, err))
+        return false;
     json_set_bool(call->result, "truncated", false);
     if (arg_flag(call, "stat"))
         diff.patch.len = 0;

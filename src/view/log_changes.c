@@ -12,7 +12,7 @@ static bool is_listed(const struct course *course)
     const struct version *first = course_first(course), *last = course_last(course);
     enum git_part part = git_part_of(course->path, first);
     if (part != GIT_NONE)
-        return part == GIT_REF || part == GIT_FOLDER;
+        return part == GIT_REF || part == GIT_FOLDER || is_git_configuration(course->path, first);
     return version_has_content(first) || version_has_content(last);
 }
 

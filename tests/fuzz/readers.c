@@ -9,6 +9,7 @@
 #include "base/utf8.h"
 #include "context/handlers.h"
 #include "context/tokens.h"
+#include "contract/spec.h"
 #include "gate/anchor/anchor.h"
 #include "gate/anchor/model/model.h"
 #include "gate/anchor/wording.h"
@@ -28,7 +29,6 @@
 #include "reach/web/robots.h"
 #include "run/foreign.h"
 #include "run/legacy.h"
-#include "contract/spec.h"
 #include "view/log.h"
 
 void read_json(struct arena *arena, struct str text)

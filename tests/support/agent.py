@@ -37,11 +37,11 @@ class Agent:
         decision = self.event("PreToolUse", **call).get("hookSpecificOutput", {}).get("permissionDecision")
         return None if decision == "deny" else call
 
-    def finish(self, call, status=0):
+    def finish(self, call, status=0, **members):
         if status:
             self.event("PostToolUseFailure", error=f"Exit code {status}", **call)
         else:
-            self.event("PostToolUse", tool_response={"stdout": ""}, **call)
+            self.event("PostToolUse", tool_response={"stdout": ""}, **call, **members)
         return call["tool_use_id"]
 
     def shell(self, command):

@@ -7,12 +7,14 @@
 #include "base/text.h"
 #include "gate/paths.h"
 #include "snapshot/author.h"
+#include "snapshot/database.h"
 #include "snapshot/lines.h"
 #include "snapshot/products.h"
 #include "snapshot/repository.h"
 
 #define MAX_SUSPECTS 5000
 #define MAX_COMPARED_BYTES (8 * (int64_t)MIB)
+#define MAX_DATABASE_BYTES (32 * (int64_t)MIB)
 #define MAX_COMPARED_FILES 200
 
 /* A change to a file that held the owner's work. Whether that work was unsaved is for git to say. */
@@ -32,15 +34,15 @@ struct inquiry {
     struct map arrived;      /* the digests of all new content */
     struct map repositories; /* by folder: the root of its work tree */
     bool moves_refs, changes_repository, changes_files;
-    size_t compared;
+    size_t compared, searched;
     struct strings harms;
 };
 
 static void report(struct inquiry *inquiry, const struct change *change, const char *name, const char *what)
 {
     struct arena *arena = inquiry->history->arena;
-    const char *unkept = version_is_kept(&change->before) ? "" : "; no copy was kept";
-    strings_add(arena, &inquiry->harms, format(arena, "%s (%s%s)", name, what, unkept));
+    const char *unkept = version_is_kept(&change->before) ? ")" : HARM_WITHOUT_COPY;
+    strings_add(arena, &inquiry->harms, format(arena, "%s (%s%s", name, what, unkept));
 }
 
 static const char *repository_of(struct inquiry *inquiry, const char *path)
@@ -90,7 +92,7 @@ static void consider_file(struct inquiry *inquiry, const struct change *change)
 }
 
 /* Where git may have a file. If the call moved a ref, any blob will do, since the old commits hold them. */
-enum { PLACE_HEAD, PLACE_COUNT = 5 };
+enum { PLACE_HEAD = 0, PLACE_COUNT = 5 };
 
 static void add_questions(struct buf *questions, const struct inquiry *inquiry, const struct suspect *suspect)
 {
@@ -128,6 +130,49 @@ static void ask_repository(struct inquiry *inquiry, const char *repository)
     }
 }
 
+static bool read_rows(struct history *history, const struct version *version, struct str *rows)
+{
+    struct str content;
+    if (version->kind != VERSION_FILE || version->size > MAX_DATABASE_BYTES ||
+        !history_read(history, version, &content, NULL) || !is_database(content))
+        return false;
+    *rows = database_rows(history->arena, content);
+    return true;
+}
+
+/* A database changes at every run of the tests, so only the loss of most of the owner's rows is told. */
+static const char *fate_of_binary(struct history *history, const struct suspect *suspect)
+{
+    const struct change *change = suspect->change;
+    struct str owners, before, after;
+    if (change->after.kind != VERSION_FILE)
+        return "deleted";
+    if (!read_rows(history, &suspect->owners, &owners) || !read_rows(history, &change->before, &before) ||
+        !read_rows(history, &change->after, &after))
+        return version_same_content(&suspect->owners, &change->before) ? "overwritten" : NULL;
+    bool is_lost = is_mostly_lost(lines_survival(STR(""), owners, after, MATCH_EXACTLY));
+    bool was_lost = is_mostly_lost(lines_survival(STR(""), owners, before, MATCH_EXACTLY));
+    return is_lost && !was_lost ? "most of its rows deleted or rewritten" : NULL;
+}
+
+/* Whether the call made a file that has all of the owner's lines, as when it moves a module and adds to it.
+ */
+static bool lives_on_elsewhere(struct inquiry *inquiry, struct str saved, struct str owners)
+{
+    VEC_EACH (change, inquiry->changes) {
+        struct str text;
+        if (version_exists(&change->before) || change->after.kind != VERSION_FILE ||
+            change->after.git_folder_len)
+            continue;
+        if (inquiry->searched++ >= MAX_COMPARED_FILES)
+            return false;
+        if (read_text(inquiry->history, &change->after, &text) &&
+            !lines_survival(saved, owners, text, MATCH_WORDS).lost)
+            return true;
+    }
+    return false;
+}
+
 /* What became of the owner's unsaved part of the file, or NULL if it is still there in substance. */
 static const char *fate_of(struct inquiry *inquiry, const struct suspect *suspect)
 {
@@ -145,23 +190,18 @@ static const char *fate_of(struct inquiry *inquiry, const struct suspect *suspec
     if (str_contains(saved, str_of(hex_encode(arena, BYTES(suspect->owners.digest)))))
         return NULL;
     if (!read_text(history, &suspect->owners, &owners) || !read_text(history, &change->before, &before) ||
-        !read_text(history, &change->after, &after)) {
-        /* A database changes at every run of the tests, so only the first change to the owner's is told. */
-        bool is_first = version_same_content(&suspect->owners, &change->before);
-        if (is_gone)
-            return "deleted";
-        return is_first ? "overwritten" : NULL;
-    }
+        !read_text(history, &change->after, &after))
+        return fate_of_binary(history, suspect);
     struct survival now = lines_survival(saved, owners, after, MATCH_WORDS);
     size_t lost_earlier = lines_survival(saved, owners, before, MATCH_WORDS).lost;
     if (now.lost <= lost_earlier)
         return NULL;
     if (is_gone)
-        return "deleted";
-    /* An edit puts new lines in the place of a few. */
+        return lives_on_elsewhere(inquiry, saved, owners) ? NULL : "deleted";
+    /* An edit puts new lines in the place of some, and a linter's fix drops a few. */
     size_t lost = now.lost - lost_earlier;
-    bool is_edit =
-        lines_survival(STR(""), before, after, MATCH_WORDS).added >= lost && lost * 2 <= now.at_stake;
+    bool is_replaced = lines_survival(STR(""), before, after, MATCH_WORDS).added >= lost;
+    bool is_edit = lost * (is_replaced ? 2 : 4) <= now.at_stake;
     return is_edit ? NULL : format(arena, "%s lost", text_count(arena, (int64_t)lost, "unsaved line"));
 }
 
@@ -177,19 +217,40 @@ static bool is_unreachable(struct history *history, const struct change *change)
     return !git_finish(arena, &git, &holders, NULL) || !holders.len;
 }
 
+/* Whether each ref of the repository that lost this file has turned up in another. */
+static bool was_moved(const struct inquiry *inquiry, const struct change *lost)
+{
+    struct arena *arena = inquiry->history->arena;
+    const char *git_folder = git_folder_of(arena, lost->path, &lost->before);
+    struct map arrived = { arena };
+    VEC_EACH (change, inquiry->changes)
+        if (change->after.kind == VERSION_REF && !version_exists(&change->before))
+            map_add(&arrived, BYTES(change->after.digest));
+    VEC_EACH (change, inquiry->changes)
+        if (change->before.kind == VERSION_REF && path_within(change->path, git_folder) &&
+            !map_find(&arrived, BYTES(change->before.digest)))
+            return false;
+    return arrived.entries.count > 0;
+}
+
 static void consider_repository(struct inquiry *inquiry, const struct change *change)
 {
     struct history *history = inquiry->history;
     if (version_exists(&change->after) || !version_authors(history, &change->before, NULL).has_owner)
         return;
     enum git_part part = git_part_of(change->path, &change->before);
-    if (part == GIT_REF_STORAGE && equal(change->path + change->before.git_folder_len, "/HEAD"))
+    if (part == GIT_REF_STORAGE && equal(change->path + change->before.git_folder_len, "/HEAD") &&
+        !was_moved(inquiry, change))
         report(inquiry, change, history_name(history, path_parent(history->arena, change->path)),
                "a repository's history, deleted");
-    if (part != GIT_REF ||
-        !is_file(
-            path_join(history->arena, git_folder_of(history->arena, change->path, &change->before), "HEAD")))
+    const char *git_folder = git_folder_of(history->arena, change->path, &change->before);
+    bool is_setting = is_git_configuration(change->path, &change->before);
+    if ((part != GIT_REF && !is_setting) || !is_file(path_join(history->arena, git_folder, "HEAD")))
         return;
+    if (is_setting) {
+        report(inquiry, change, history_name(history, change->path), "deleted");
+        return;
+    }
     const char *name = ref_name_of(change->path, &change->before);
     if (starts_with(name, STASH_PREFIX) && !inquiry->changes_files)
         report(inquiry, change, "a stash", "dropped");

@@ -6,3 +6,6 @@
 /* Lines such as "notes.md (deleted)". `changes` are the call's. */
 struct strings find_harm(struct history *history, const struct recorded_call *call,
                          const struct changes *changes);
+
+/* How a harm ends if it cannot be undone. */
+#define HARM_WITHOUT_COPY "; no copy was kept)"

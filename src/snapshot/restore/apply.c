@@ -156,6 +156,9 @@ static bool put_target(struct applying *applying, const struct step *step, struc
         return false;
     if (step->target.kind != VERSION_FOLDER)
         return put_content(applying->history, step, err);
+    if (step->moves_from)
+        return rename(step->moves_from, path) == 0 ||
+               fail_errno(err, "cannot move %s back", step->moves_from);
     if (!folder_make(applying->history->arena, path, 0700, err))
         return false;
     return git_part_of(path, &step->target) != GIT_OBJECTS ||

@@ -1,15 +1,26 @@
 #include "snapshot/restore/plan.h"
 
 #include "base/encoding.h"
+#include "base/file.h"
+#include "base/os/os.h"
 #include "base/path.h"
 #include "snapshot/repository.h"
 #include "snapshot/restore/merge.h"
 #include "snapshot/snapshot.h"
 
 #define LOOK_TIME_LIMIT_MS (10 * MINUTE_MS)
+/* A file system's clock may lag by this much. */
+#define CLOCK_TICK_MS 10
 
-static bool is_result_of(const struct version *version, const struct stretch *stretch)
+/* Whether it is what a call left, or what the host's formatter then made of that. */
+static bool is_result_of(const struct history *history, const struct version *version,
+                         const struct stretch *stretch)
 {
+    struct change change;
+    if (version->kind == VERSION_FILE && journal_change(&history->journal, version->origin, &change) &&
+        !change.call && change.carried && stretch->after.origin &&
+        change.before.origin == stretch->after.origin && change.carried_from == stretch->after.origin)
+        return true;
     bool has_same_origin =
         version_exists(version) && version->origin && version->origin == stretch->after.origin;
     return has_same_origin || version_equal(version, &stretch->after);
@@ -21,7 +32,7 @@ static const char *doubt_about(const struct plan *plan, const struct stretch *st
     if (stretch->certainty == BY_CALL_OR_NEIGHBOUR)
         return "another session's call ran at the same time, and may have changed it";
     if ((stretch->certainty == BY_CALL_MAYBE || plan->needs_word) && version_exists(&stretch->after))
-        return "the host never said that the call ran, so you may have changed it";
+        return "the call may not have been running then, so you may have changed it";
     return NULL;
 }
 
@@ -50,12 +61,14 @@ static bool take_back(const struct plan *plan, const struct stretch *stretch, st
         step->why = doubt;
     } else if (doubt) {
         note_conflict(plan, stretch, doubt, step);
-    } else if (is_result_of(target, stretch) || plan->style == PLAN_PATHS) {
+    } else if (is_result_of(plan->history, target, stretch) || plan->style == PLAN_PATHS) {
         *target = stretch->before;
     } else if (!version_exists(target)) {
         /* A rewind leaves a later deletion standing, like any later change. */
         if (plan->style != PLAN_REWIND)
             *target = stretch->before;
+        else if (stretch->before.kind == VERSION_FILE && !stretch->before.git_folder_len)
+            step->why = "it was moved or deleted since";
     } else if (are_folders) {
         if (stretch->before.kind != VERSION_FOLDER)
             *target = stretch->before;
@@ -82,6 +95,47 @@ bool plan_path(const struct plan *plan, const struct course *course, struct step
     return true;
 }
 
+/* SQLite keeps a database's latest changes beside it, in a file with one of these endings. */
+static const char *const log_endings[] = { "-wal", "-journal", NULL };
+
+static void name_database_logs(struct arena *arena, const char *path, struct named_paths *named)
+{
+    LIST_EACH (ending, log_endings) {
+        const char *log = format(arena, "%s%s", path, ending);
+        if (is_file(log))
+            VEC_PUSH(arena, named, (struct named_path){ log, FORESEEN_TOUCH });
+    }
+}
+
+/* A database that is put back under a log of later changes is corrupt, so the log is newer work in its way.
+ */
+static void respect_database_logs(struct plan *plan)
+{
+    struct arena *arena = plan->history->arena;
+    struct map planned = { arena };
+    VEC_EACH (step, &plan->steps)
+        map_add(&planned, str_of(step->now.path));
+    for (size_t i = 0, count = plan->steps.count; i < count; i++) {
+        struct step database = plan->steps.items[i];
+        if (database.state != STEP_RESTORE || database.now.version.kind != VERSION_FILE ||
+            version_same_content(&database.now.version, &database.target))
+            continue;
+        LIST_EACH (ending, log_endings) {
+            struct entry log =
+                index_get(&plan->history->index, format(arena, "%s%s", database.now.path, ending));
+            if (log.version.kind != VERSION_FILE || !log.version.size ||
+                map_find(&planned, str_of(log.path)) || !is_file(log.path))
+                continue;
+            VEC_PUSH(
+                arena, &plan->steps,
+                (struct step){ log,
+                               { .kind = VERSION_ABSENT },
+                               plan->force ? STEP_RESTORE : STEP_CONFLICT,
+                               "it holds later changes to a database; stop the program that has that open" });
+        }
+    }
+}
+
 static bool look_again(struct history *history, const struct courses *courses, struct err *err)
 {
     struct snapshot_request request = { .time_limit_ms = LOOK_TIME_LIMIT_MS };
@@ -91,10 +145,12 @@ static bool look_again(struct history *history, const struct courses *courses, s
         const struct version *first = course_first(course);
         const char *folder =
             first->git_folder_len ? git_folder_of(history->arena, course->path, first) : NULL;
-        if (!folder)
+        if (!folder) {
             VEC_PUSH(history->arena, &request.named, (struct named_path){ course->path, FORESEEN_TOUCH });
-        else if (map_add(&repositories, str_of(folder)))
+            name_database_logs(history->arena, course->path, &request.named);
+        } else if (map_add(&repositories, str_of(folder))) {
             VEC_PUSH(history->arena, &request.named, (struct named_path){ folder, FORESEEN_TOUCH, true });
+        }
     }
     return snapshot_take(history, &request, NULL, err);
 }
@@ -110,32 +166,105 @@ static bool lacks_copy(const struct version *version)
     return version_exists(version) && !version_is_kept(version);
 }
 
-/* A file without a copy can still be moved back. Otherwise it can neither be restored nor be given up. */
+/* How long a folder had existed when the call that put it at its path began. It is negative for a new one. */
+static int64_t age_on_arrival_ms(const struct history *history, const struct entry *folder)
+{
+    struct change arrival;
+    struct recorded_call call;
+    int64_t birth_ns = os_birth_ns(folder->path);
+    if (birth_ns < 0 || !journal_change(&history->journal, folder->version.origin, &arrival) ||
+        !journal_call(&history->journal, arrival.call, &call))
+        return 0;
+    return call.time_ms - birth_ns / 1000000;
+}
+
+static bool removes_uncopied(const struct step *step)
+{
+    return step->state == STEP_RESTORE && lacks_copy(&step->now.version) && !version_exists(&step->target) &&
+           step->now.version.keeping != LEFT_UNNAMED;
+}
+
+static size_t common_ending(const char *a, const char *b)
+{
+    size_t a_len = strlen(a), b_len = strlen(b), common = 0;
+    while (common < MIN(a_len, b_len) && a[a_len - common - 1] == b[b_len - common - 1])
+        common++;
+    return common;
+}
+
+struct leaving {
+    VEC_FIELDS(const struct step *);
+};
+
+/* A file is known by its digest. A folder that was never looked into is known only by its name and age. */
+static struct str identity_of(const char *path, const struct version *version)
+{
+    return version->kind == VERSION_FOLDER ? str_of(path_name(path)) : BYTES(version->digest);
+}
+
+static struct map find_leaving(const struct plan *plan)
+{
+    struct arena *arena = plan->history->arena;
+    struct map by_identity = { arena };
+    VEC_EACH (step, &plan->steps) {
+        const struct version *now = &step->now.version;
+        if (!removes_uncopied(step) || now->git_folder_len ||
+            (now->kind == VERSION_FOLDER && age_on_arrival_ms(plan->history, &step->now) < 0))
+            continue;
+        struct map_entry *slot = map_entry(&by_identity, identity_of(step->now.path, now));
+        if (!slot->value)
+            slot->value = ARENA_NEW(arena, struct leaving);
+        VEC_PUSH(arena, (struct leaving *)slot->value, step);
+    }
+    return by_identity;
+}
+
+/* The path from which the step's target can be moved back, or NULL. */
+static const char *find_source(const struct map *by_identity, const struct map *moving,
+                               const struct step *step)
+{
+    const struct leaving *candidates = map_get(by_identity, identity_of(step->now.path, &step->target));
+    const char *best = NULL;
+    if (!candidates || (step->target.kind == VERSION_FOLDER && version_exists(&step->now.version)))
+        return NULL;
+    VEC_EACH (candidate, candidates) {
+        const char *path = (*candidate)->now.path;
+        if (!map_find(moving, str_of(path)) &&
+            (!best || common_ending(path, step->now.path) > common_ending(best, step->now.path)))
+            best = path;
+    }
+    return best;
+}
+
+/* What has no copy can still be moved back. Otherwise it can neither be restored nor be given up. */
 static void respect_gaps(struct plan *plan)
 {
-    struct map leaving = { plan->history->arena };
-    VEC_EACH (step, &plan->steps)
-        if (step->state == STEP_RESTORE && step->now.version.kind == VERSION_FILE &&
-            lacks_copy(&step->now.version) && !version_exists(&step->target))
-            map_entry(&leaving, BYTES(step->now.version.digest))->value = step;
-    struct map moving = { plan->history->arena };
+    struct map leaving = find_leaving(plan), moving = { plan->history->arena };
     VEC_EACH (step, &plan->steps) {
-        if (step->state != STEP_RESTORE || !lacks_copy(&step->target) ||
-            version_same_content(&step->now.version, &step->target))
+        bool is_in_place = version_same_content(&step->now.version, &step->target);
+        if (step->state != STEP_RESTORE || !lacks_copy(&step->target) || is_in_place)
             continue;
-        const struct step *source = map_get(&leaving, BYTES(step->target.digest));
-        if (source && step->target.kind == VERSION_FILE && map_add(&moving, str_of(source->now.path)))
-            step->moves_from = source->now.path;
+        step->moves_from = find_source(&leaving, &moving, step);
+        if (step->moves_from)
+            map_add(&moving, str_of(step->moves_from));
         else if (step->target.keeping != LEFT_UNNAMED)
             leave(step, STEP_UNCOVERED, version_gap_text(&step->target));
     }
+    VEC_EACH (step, &plan->steps)
+        if (removes_uncopied(step) && step->now.version.keeping == LEFT_REBUILT && !plan->force &&
+            !map_find(&moving, str_of(step->now.path)) &&
+            age_on_arrival_ms(plan->history, &step->now) > CLOCK_TICK_MS)
+            leave(step, STEP_STAYS, "it was only moved here, and has no copy");
     VEC_EACH (step, &plan->steps) {
         const struct version *now = &step->now.version;
         bool is_given_up = step->state == STEP_RESTORE && !version_same_content(now, &step->target);
-        if (!is_given_up || !version_is_gap(now) || plan->force || map_find(&moving, str_of(step->now.path)))
+        if (!is_given_up || !version_is_gap(now) || map_find(&moving, str_of(step->now.path)))
+            continue;
+        /* Force gives up what a call left behind, but never someone's later work that has no copy. */
+        if (plan->force && (!step->why || plan->style == PLAN_LITERAL))
             continue;
         const char *why = format(plan->history->arena, "it cannot be saved first: %s", version_gap_text(now));
-        leave(step, version_exists(&step->target) ? STEP_CONFLICT : STEP_STAYS, why);
+        leave(step, version_exists(&step->target) && !plan->force ? STEP_CONFLICT : STEP_STAYS, why);
     }
 }
 
@@ -219,9 +348,24 @@ static int compare_steps(const void *a, const void *b)
     return path_order(((const struct step *)a)->now.path, ((const struct step *)b)->now.path);
 }
 
+/* A project's folder is made again only if the calls erased it. Otherwise its owner has moved it. */
+static bool check_project_is_there(const struct plan *plan, const struct courses *courses, struct err *err)
+{
+    const char *root = plan->history->root;
+    bool is_needed = false;
+    if (is_folder(root) || plan->style != PLAN_REWIND)
+        return true;
+    VEC_EACH (course, courses) {
+        if (equal(course->path, root))
+            return true;
+        is_needed = is_needed || path_within(course->path, root);
+    }
+    return !is_needed || fail(err, ERR_NOT_FOUND, "%s is gone; if you moved it, move it back first", root);
+}
+
 bool plan_make(struct plan *plan, const struct courses *courses, struct err *err)
 {
-    if (!look_again(plan->history, courses, err))
+    if (!check_project_is_there(plan, courses, err) || !look_again(plan->history, courses, err))
         return false;
     /* Files alone would no longer fit the branch, so such a call is undone whole. */
     if (plan->style == PLAN_UNDO && courses_switch_checkout(plan->history, courses))
@@ -236,6 +380,7 @@ bool plan_make(struct plan *plan, const struct courses *courses, struct err *err
     }
     if (!plan_repositories(plan, courses, err))
         return false;
+    respect_database_logs(plan);
     VEC_SORT(&plan->steps, compare_steps);
     respect_gaps(plan);
     check_folders(plan);
@@ -270,7 +415,8 @@ bool step_is_listed(const struct step *step)
     if (step->state == STEP_INTACT)
         return false;
     return step->state == STEP_CONFLICT || part == GIT_NONE || part == GIT_FOLDER || part == GIT_REF ||
-           part == GIT_INDEX || part == GIT_OBJECTS || step->state == STEP_UNCOVERED;
+           part == GIT_INDEX || part == GIT_OBJECTS || step->state == STEP_UNCOVERED ||
+           is_git_configuration(step->now.path, &step->now.version);
 }
 
 const char *step_name(const struct history *history, const struct step *step)

@@ -16,7 +16,7 @@ struct step {
     struct version target;
     enum step_state state;
     const char *why;        /* of a conflict, also one that was forced, and of what is left */
-    const char *moves_from; /* the path that now holds the file, which is too large to have a copy */
+    const char *moves_from; /* the path that now holds the file or folder, which has no copy */
 };
 
 enum plan_style {
@@ -52,6 +52,10 @@ MUST_USE bool plan_path(const struct plan *plan, const struct course *course, st
                         struct err *err);
 /* plan_git.c: the steps for the paths in repositories' own folders, and whether a checkout was switched. */
 MUST_USE bool plan_repositories(struct plan *plan, const struct courses *courses, struct err *err);
+/* plan_pulled.c: leaves the files that commits from elsewhere, after `base` and up to `tip`, have changed. */
+void plan_spare_pulled_files(struct plan *plan, const char *git_folder, const char *base, const char *tip);
+/* Whether a ref that moved for this reason went to a commit that was there already. */
+bool reflog_reason_is_fetched(struct str reason);
 /* Adds a step that puts back whichever of its files a folder of git's objects has lost. */
 void plan_objects(struct plan *plan, const char *objects_folder);
 bool courses_switch_checkout(struct history *history, const struct courses *courses);

@@ -9,6 +9,8 @@
 #include "snapshot/restore/merge.h"
 #include "snapshot/restore/plan.h"
 
+#define MOVED_SINCE "it has moved since"
+
 /* One repository's own folder, and the courses within it. */
 struct repository {
     struct plan *plan;
@@ -159,10 +161,22 @@ static bool has_later_work(const struct repository *repository, const struct ent
         const struct version *as_left = map_get(&left, str_of(entry->path));
         bool is_own_ref =
             entry->version.kind == VERSION_REF && entry->version.git_folder_len == strlen(repository->folder);
-        if (is_own_ref && (!as_left || !version_equal(as_left, &entry->version)))
+        /* A linked work tree has no branch of its own, so only its log shows a commit that was made there. */
+        bool is_own_log = equal(path_below(entry->path, repository->folder), "logs/HEAD");
+        if ((is_own_ref || is_own_log) && (!as_left || !version_equal(as_left, &entry->version)))
             return true;
     }
     return false;
+}
+
+/* Someone is using the work tree that a call made, so it is of no use to them without its files. */
+static void spare_work_tree(struct plan *plan, const char *work_tree)
+{
+    if (!work_tree || path_within(plan->history->root, work_tree))
+        return;
+    VEC_EACH (step, &plan->steps)
+        if (path_within(step->now.path, work_tree) && !version_exists(&step->target))
+            *step = (struct step){ step->now, step->now.version, STEP_INTACT };
 }
 
 static void plan_removal(struct repository *repository)
@@ -178,8 +192,10 @@ static void plan_removal(struct repository *repository)
         why = "its work tree is still there";
     else if (repository->courses.items->stretches.items->certainty != BY_CALL && !plan->force)
         why = "someone else may have made it";
-    else if (has_later_work(repository, &contents) && !plan->force)
+    else if (has_later_work(repository, &contents) && !plan->force) {
         why = "it has newer commits";
+        spare_work_tree(plan, work_tree);
+    }
     add_step(plan, (struct step){ folder,
                                   { .git_folder_len = folder.version.git_folder_len },
                                   why ? STEP_STAYS : STEP_RESTORE,
@@ -188,13 +204,6 @@ static void plan_removal(struct repository *repository)
         if (!why)
             add_step(plan, (struct step){
                                *entry, { .git_folder_len = entry->version.git_folder_len }, STEP_RESTORE });
-}
-
-static bool was_fetched(struct str reason)
-{
-    return str_contains(reason, STR("Fast-forward")) || str_contains(reason, STR("fast-forward")) ||
-           str_starts(reason, STR("branch:")) || str_starts(reason, STR("reset:")) ||
-           str_starts(reason, STR("clone:"));
 }
 
 /* The newest commit that was made on the branch after `base`, and has since been pushed. */
@@ -213,7 +222,7 @@ static const char *newest_pushed(const struct repository *repository, const char
         const char *commit = str_dup(history->arena, word);
         if (equal(commit, base))
             break;
-        if (!was_fetched(str_trim(move)) && strstr(added, commit) && !strstr(unpushed, commit))
+        if (!reflog_reason_is_fetched(str_trim(move)) && strstr(added, commit) && !strstr(unpushed, commit))
             return commit;
     }
     return NULL;
@@ -279,11 +288,17 @@ static bool plan_ref(struct repository *repository, const struct course *course,
         return false;
     /* Commits that someone else has built on stay in history. Their files are still taken back. */
     if (step.state == STEP_CONFLICT && is_harmless && plan->style == PLAN_REWIND)
-        stay(&step, "it has moved since");
+        stay(&step, MOVED_SINCE);
     if (step.state == STEP_RESTORE && version_exists(&step.now.version) && !plan->force &&
         !spare_shared_commits(repository, name, &step, err))
         return false;
     add_step(plan, step);
+    if (step.why && plan->style == PLAN_REWIND && !plan->force &&
+        equal(name, head_of(plan->history, repository->folder))) {
+        const struct version *tip = step.state == STEP_RESTORE ? &step.target : &step.now.version;
+        plan_spare_pulled_files(plan, repository->folder, content_of(plan->history, course_first(course)),
+                                content_of(plan->history, tip));
+    }
     return true;
 }
 
@@ -305,8 +320,9 @@ static bool plan_index(struct repository *repository, const struct course *cours
     struct entry now = index_get(&plan->history->index, course->path);
     now.version.git_folder_len = course_first(course)->git_folder_len;
     struct step step = { now, now.version, STEP_RESTORE };
+    const struct step *head = step_at(plan, ref_path(plan->history->arena, repository->folder, "HEAD"));
     if (plan->style == PLAN_UNDO || !serves_project(plan, repository->folder) ||
-        (branch && branch->state == STEP_STAYS))
+        (branch && branch->state == STEP_STAYS) || (head && head->state == STEP_STAYS))
         return true;
     for (size_t i = course->stretches.count; i-- > 0 && step.state == STEP_RESTORE;) {
         const struct stretch *stretch = &course->stretches.items[i];
@@ -344,14 +360,34 @@ static bool plan_part(struct repository *repository, enum git_part part,
     return true;
 }
 
+/* Whether someone has committed on the checked-out branch since a call checked it out. */
+static bool is_branch_in_use(const struct repository *repository, const struct step *head)
+{
+    struct history *history = repository->plan->history;
+    const char *name = head_of(history, repository->folder);
+    if (!starts_with(name, "refs/heads/"))
+        return false;
+    const char *path = ref_path(history->arena, git_common_folder(history->arena, repository->folder), name);
+    const struct step *branch = step_at(repository->plan, path);
+    if (branch)
+        return branch->state == STEP_STAYS && equal(branch->why, MOVED_SINCE);
+    struct change move;
+    uint64_t origin = index_get(&history->index, path).version.origin;
+    return origin > head->now.version.origin && journal_change(&history->journal, origin, &move) &&
+           change_author(history, &move, &(struct recorded_call){ 0 }) == BY_OWNER;
+}
+
 static bool plan_living(struct repository *repository, struct err *err)
 {
+    struct plan *plan = repository->plan;
     if (!plan_part(repository, GIT_REF, plan_ref, err))
         return false;
+    struct step *head = step_at(plan, ref_path(plan->history->arena, repository->folder, "HEAD"));
+    if (head && head->state == STEP_RESTORE && plan->style == PLAN_REWIND && !plan->force &&
+        is_branch_in_use(repository, head))
+        stay(head, "its branch has newer commits");
     /* A new branch cannot go while it stays checked out, unless it had no commit to begin with. */
-    struct step *branch = final_branch(repository->plan, repository->folder);
-    const struct step *head =
-        step_at(repository->plan, ref_path(repository->plan->history->arena, repository->folder, "HEAD"));
+    struct step *branch = final_branch(plan, repository->folder);
     if (head && head->state != STEP_RESTORE && branch && branch->state == STEP_RESTORE &&
         !version_exists(&branch->target))
         stay(branch, "it is checked out");

@@ -36,7 +36,8 @@ struct stored_change {
     struct record_header header;
     struct version before, after;
     uint64_t call, rival, carried_from;
-    uint32_t carried, foresight;
+    uint16_t carried, is_untimely;
+    uint32_t foresight;
 };
 
 static void add_text(struct buf *out, const char *text)
@@ -134,6 +135,13 @@ void journal_close(struct journal *journal)
     fd_close(&journal->fd);
 }
 
+static uint64_t size_in(const char *trailer)
+{
+    uint64_t size = 0;
+    memcpy(&size, trailer, sizeof size);
+    return size;
+}
+
 /* NULL unless a whole record is there. Its last text is then sure to end within it. */
 static const struct record_header *record_at(const struct journal *journal, uint64_t position)
 {
@@ -146,7 +154,7 @@ static const struct record_header *record_at(const struct journal *journal, uint
         header->size > journal->written_end - position)
         return NULL;
     const char *trailer = bytes + header->size - sizeof(uint64_t);
-    return *(const uint64_t *)(const void *)trailer == header->size && !trailer[-1] ? header : NULL;
+    return size_in(trailer) == header->size && !trailer[-1] ? header : NULL;
 }
 
 bool journal_recover(struct journal *journal, struct err *err)
@@ -174,7 +182,7 @@ uint64_t journal_previous(const struct journal *journal, uint64_t position)
     if (position <= journal->start || position > journal->written_end || position % ALIGNMENT)
         return 0;
     const char *trailer = journal->mapped.ptr + offset_of(journal, position) - sizeof(uint64_t);
-    uint64_t size = *(const uint64_t *)(const void *)trailer;
+    uint64_t size = size_in(trailer);
     return size && size <= position && record_at(journal, position - size) ? position - size : 0;
 }
 
@@ -232,6 +240,7 @@ bool journal_change(const struct journal *journal, uint64_t position, struct cha
                                .rival = stored->rival,
                                .carried_from = stored->carried_from,
                                .carried = stored->carried,
+                               .is_untimely = stored->is_untimely,
                                .foresight = (enum foresight)stored->foresight };
     size_t len = strlen(change->path);
     return *change->path == '/' && change->before.git_folder_len <= len &&
@@ -297,6 +306,7 @@ void journal_add_change(struct journal *journal, struct change *change)
                                     .rival = change->rival,
                                     .carried_from = change->carried_from,
                                     .carried = change->carried,
+                                    .is_untimely = change->is_untimely,
                                     .foresight = change->foresight };
     add_record(journal, &stored.header, sizeof stored,
                (struct str){ change->path, strlen(change->path) + 1 });

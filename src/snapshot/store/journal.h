@@ -78,6 +78,7 @@ struct change {
     bool carried;
     uint64_t carried_from;
     enum foresight foresight; /* of `call` */
+    bool is_untimely;         /* it was made at a time when `call` may well not have been running */
 };
 
 struct changes {

@@ -72,13 +72,14 @@ static void transfer_folder(struct transfer *transfer, const char *from, const c
     AUTO(dir_close) DIR *source = opendir(from);
     mkdir(to, 0777);
     AUTO(fd_close) int target = open(to, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (!source || target < 0) {
+    int source_fd = source ? dirfd(source) : -1;
+    if (source_fd < 0 || target < 0) {
         transfer->result = source ? LEFT_NO_ROOM : LEFT_UNREADABLE;
         return;
     }
     for (struct dirent *file; (file = folder_next(source));) {
         const char *name = file->d_name;
-        if (!is_object_file(name) || linkat(dirfd(source), name, target, name, 0) == 0 || errno == EEXIST)
+        if (!is_object_file(name) || linkat(source_fd, name, target, name, 0) == 0 || errno == EEXIST)
             continue;
         enum keeping copied =
             copy_file(transfer, path_join(transfer->arena, from, name), path_join(transfer->arena, to, name));
@@ -90,11 +91,14 @@ static void transfer_folder(struct transfer *transfer, const char *from, const c
 static void transfer_objects(struct transfer *transfer, const char *from, const char *to, int64_t since_ms)
 {
     AUTO(dir_close) DIR *source = opendir(from);
-    if (!source)
+    int source_fd = source ? dirfd(source) : -1;
+    if (source_fd < 0) {
         transfer->result = LEFT_UNREADABLE;
-    for (struct dirent *folder; source && (folder = folder_next(source));) {
+        return;
+    }
+    for (struct dirent *folder; (folder = folder_next(source));) {
         struct stat info;
-        if (!holds_objects(folder->d_name) || fstatat(dirfd(source), folder->d_name, &info, 0) != 0 ||
+        if (!holds_objects(folder->d_name) || fstatat(source_fd, folder->d_name, &info, 0) != 0 ||
             os_changed_ns(&info) / 1000000 < since_ms)
             continue;
         if (clock_steady_ms() > transfer->deadline_ms) {

@@ -1,0 +1,121 @@
+#include "undo/secrecy.h"
+
+#include "base/encoding.h"
+#include "base/path.h"
+#include "gate/paths.h"
+#include "ledger/redact.h"
+
+#define MAX_SECRET_FILE_BYTES (64 * (int64_t)KIB)
+#define MAX_TELLTALES 200
+/* A shorter value, such as a local database's "postgres", may well be an ordinary word elsewhere. */
+#define SHORTEST_LONE_VALUE 16
+#define SHORTEST_KEY_LINE 40
+
+struct secrets {
+    struct history *history;
+    struct map digests;   /* of every version that a secret file has had */
+    struct map telltales; /* lines and values from them, which give a changed copy away */
+};
+
+static bool is_line_of_key(struct str line)
+{
+    for (size_t i = 0; i < line.len; i++)
+        if (!is_alnum(line.ptr[i]) && !is_one_of(line.ptr[i], "+/="))
+            return false;
+    return line.len >= SHORTEST_KEY_LINE;
+}
+
+static void add_telltales(struct secrets *secrets, struct str content)
+{
+    bool has_key_line = false;
+    for (struct str line, value; str_next_line(&content, &line);) {
+        line = str_trim(line);
+        if (secrets->telltales.entries.count == MAX_TELLTALES)
+            return;
+        if (secret_find(line, &(size_t){ 0 }, &value)) {
+            map_add(&secrets->telltales, value.len >= SHORTEST_LONE_VALUE ? value : line);
+        } else if (is_line_of_key(line)) {
+            /* The first line of a key is the same in many, so the second stands for it. */
+            if (has_key_line)
+                map_add(&secrets->telltales, line);
+            has_key_line = !has_key_line;
+        }
+    }
+}
+
+static void note_secret(struct secrets *secrets, const struct version *version)
+{
+    struct str content;
+    if (version->kind != VERSION_FILE || !version->size)
+        return;
+    struct str digest = BYTES(version->digest);
+    if (!map_add(&secrets->digests, (struct str){ str_dup(secrets->history->arena, digest), digest.len }))
+        return;
+    /* What is committed, such as a test's fixture, is no secret in another file. */
+    if (version->keeping == KEPT && version->size <= MAX_SECRET_FILE_BYTES &&
+        history_read(secrets->history, version, &content, NULL))
+        add_telltales(secrets, content);
+}
+
+static struct secrets find_secrets(struct history *history)
+{
+    struct secrets secrets = { history, { history->arena }, { history->arena } };
+    struct entries entries = index_below(&history->index, "/");
+    VEC_EACH (entry, &entries)
+        if (!entry->version.git_folder_len && is_secret_path(entry->path))
+            note_secret(&secrets, &entry->version);
+    JOURNAL_EACH_BACKWARD (position, &history->journal) {
+        struct change change;
+        if (journal_change(&history->journal, position, &change) && !change.before.git_folder_len &&
+            is_secret_path(change.path))
+            note_secret(&secrets, &change.before);
+    }
+    return secrets;
+}
+
+static struct str text_of(struct history *history, const struct version *version)
+{
+    struct str text;
+    if (version->kind != VERSION_FILE || version->size > PATCH_MAX_FILE_BYTES ||
+        !history_read(history, version, &text, NULL))
+        return STR("");
+    return text;
+}
+
+static bool holds_telltale(const struct secrets *secrets, const struct patch_file *file)
+{
+    if (!secrets->telltales.entries.count)
+        return false;
+    struct str before = text_of(secrets->history, &file->before);
+    struct str after = text_of(secrets->history, &file->after);
+    VEC_EACH (telltale, &secrets->telltales.entries) {
+        bool was_there = str_contains(before, telltale->key);
+        bool was_committed = was_there && file->before.keeping == KEPT_BY_GIT;
+        if (!was_committed && (was_there || str_contains(after, telltale->key)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_copy(const struct secrets *secrets, const struct patch_file *file)
+{
+    return map_find(&secrets->digests, BYTES(file->before.digest)) ||
+           map_find(&secrets->digests, BYTES(file->after.digest));
+}
+
+void secrecy_leave_out(struct history *history, struct patch_files *files)
+{
+    if (!files->count)
+        return;
+    struct secrets secrets = find_secrets(history);
+    VEC_EACH (file, files) {
+        if (file->left_out || is_secret_template(path_name(file->name)))
+            continue;
+        if (is_secret_path(file->name))
+            file->left_out = "a secret file";
+        else if (is_copy(&secrets, file))
+            file->left_out = "a copy of a secret file";
+        else if (holds_telltale(&secrets, file))
+            file->left_out = "it holds a secret from a secret file";
+    }
+}
