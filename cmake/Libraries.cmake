@@ -15,7 +15,6 @@ telos_find_archive(PCRE2_ARCHIVE pcre2-8 libpcre2-dev)
 telos_find_archive(GUMBO_ARCHIVE gumbo libgumbo-dev)
 telos_find_archive(EXPAT_ARCHIVE expat libexpat1-dev)
 telos_find_archive(PNG_ARCHIVE png libpng-dev)
-telos_find_archive(DEFLATE_ARCHIVE deflate libdeflate-dev)
 telos_find_archive(ZLIB_ARCHIVE z zlib1g-dev)
 
 find_library(YYJSON_LIBRARY NAMES libyyjson.a)
@@ -31,7 +30,7 @@ else()
 endif()
 
 set(TELOS_LIBRARIES ${yyjson} ${SODIUM_ARCHIVE} ${NETTLE_ARCHIVE} ${YAML_ARCHIVE} ${PCRE2_ARCHIVE})
-list(APPEND TELOS_LIBRARIES ${GUMBO_ARCHIVE} ${EXPAT_ARCHIVE} ${PNG_ARCHIVE} ${DEFLATE_ARCHIVE} ${ZLIB_ARCHIVE})
+list(APPEND TELOS_LIBRARIES ${GUMBO_ARCHIVE} ${EXPAT_ARCHIVE} ${PNG_ARCHIVE} ${ZLIB_ARCHIVE})
 
 # uchardet is C++, but needs only the language's own support, and not a library that each start would have to load.
 telos_find_archive(UCHARDET_ARCHIVE uchardet libuchardet-dev)

@@ -2,9 +2,7 @@
 
 #include <png.h>
 
-#include "proof/plain_png.h"
-
-static bool image_from_png(struct arena *arena, struct str bytes, struct image *image, struct err *err)
+bool raster_from_png(struct arena *arena, struct str bytes, struct raster *raster, struct err *err)
 {
     AUTO(png_image_free) png_image png = { .version = PNG_IMAGE_VERSION };
     if (!png_image_begin_read_from_memory(&png, bytes.ptr, bytes.len))
@@ -13,26 +11,15 @@ static bool image_from_png(struct arena *arena, struct str bytes, struct image *
         return fail(err, ERR_TOO_LARGE, "the PNG has more than %zu pixels", IMAGE_MAX_PIXELS);
     /* Without this, libpng takes untagged 16-bit samples for linear light, which viewers do not. */
     png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
-    png.format = PNG_FORMAT_RGBA;
-    *image = (struct image){ .width = png.width,
-                             .height = png.height,
-                             .rgba = arena_bytes(arena, (size_t)png.width * png.height * 4) };
-    return png_image_finish_read(&png, NULL, image->rgba, 0, NULL) ||
-           fail(err, ERR_INPUT, "not a readable PNG: %s", png.message);
-}
-
-bool raster_from_png(struct arena *arena, struct str bytes, struct raster *raster, struct err *err)
-{
-    struct image image;
-    if (plain_png_read(arena, bytes, raster))
-        return true;
-    if (!image_from_png(arena, bytes, &image, err))
-        return false;
-    *raster = (struct raster){ .width = image.width,
-                               .height = image.height,
-                               .channels = 4,
-                               .stride = 4 * image.width,
-                               .samples = image.rgba };
+    /* Only the file's own channels are kept, so that the usual PNG needs no conversion. */
+    png.format &= PNG_FORMAT_FLAG_COLOR | PNG_FORMAT_FLAG_ALPHA;
+    size_t channels = PNG_IMAGE_PIXEL_CHANNELS(png.format), stride = channels * png.width;
+    unsigned char *samples = arena_bytes(arena, stride * png.height);
+    if (!png_image_finish_read(&png, NULL, samples, 0, NULL))
+        return fail(err, ERR_INPUT, "not a readable PNG: %s", png.message);
+    *raster = (struct raster){
+        .width = png.width, .height = png.height, .channels = channels, .stride = stride, .samples = samples
+    };
     return true;
 }
 

@@ -26,7 +26,6 @@ static const struct target {
     { "mcp", read_mcp },
     { "http", read_http },
     { "devtools", read_devtools },
-    { "png-rows", read_png_rows },
     { "packet", NULL, "in.json",
       LIST("proof verify in.json", "proof export in.json", "context-envelope verify in.json",
            "action-receipt --check in.json", "loop-ledger --check in.json",

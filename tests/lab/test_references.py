@@ -198,6 +198,14 @@ def test_every_png_filter(box, colour_type, channels):
         assert levels == Image.open(box.project / "a.png").convert("L").histogram()
 
 
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB"])
+def test_a_transparent_colour_leaves_the_grey_levels(box, mode):
+    rows = np.random.default_rng(5).integers(0, 256, (9, 13, 3), dtype=np.uint8)
+    image = Image.fromarray(rows).convert(mode)
+    image.save(box.project / "b.png", transparency=image.getpixel((0, 0)))
+    assert grey_levels(box, (box.project / "b.png").read_bytes()) == image.convert("L").histogram()
+
+
 def test_unusual_and_damaged_pngs(box):
     rows = np.full((4, 4, 3), 55, np.uint8)
     assert grey_levels(box, png(rows, 2, [1], struct.pack(">I", 45455))).index(16) == 55
