@@ -1,6 +1,6 @@
 /*
- * Workers are programs in libexec/telos that hold the heavy libraries. One serves a single call:
- * the request and then progress and the result travel as JSON lines on descriptor 3.
+ * Workers are programs in libexec/telos that hold the heavy libraries. One serves a single call,
+ * which reaches it on descriptor 3 as base/remote.h describes.
  */
 #pragma once
 

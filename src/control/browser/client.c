@@ -1,22 +1,20 @@
 #include "control/browser/client.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "base/dirs.h"
 #include "base/file.h"
-#include "base/lines.h"
 #include "base/os/os.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/remote.h"
 #include "base/sha256.h"
 #include "control/scope.h"
 #include "ledger/state.h"
 
-#define MAX_REPLY_BYTES (256 * MIB)
 #define BACKLOG 64
 
 bool browser_permit_begin(struct call *call, const char *name, const char *page_origin, struct permit *permit,
@@ -87,25 +85,14 @@ static bool start_keeper(struct call *call, const char *name, int *connection, s
 
 static bool exchange(struct call *call, const char *name, int connection, struct err *err)
 {
-    struct json *request = json_new_object(call->arena), *reply = NULL;
-    struct lines lines = { connection, MAX_REPLY_BYTES, { call->arena } };
-    struct str line;
-    json_set_cstr(request, "verb", name);
-    json_set(request, "args", call->args);
-    json_set_bool(request, "from_agent", call->from_agent);
-    json_set_cstr(request, "session", call->session);
-    json_set_cstr(request, "client", call->client);
-    json_set_cstr(request, "project_root", call_project_root(call));
-    void (*old)(int) = signal(SIGPIPE, SIG_IGN);
-    bool sent = fd_write_all(connection, json_line(call->arena, request));
-    signal(SIGPIPE, old);
-    if (!sent || !lines_next(&lines, &line) || !json_parse(call->arena, line, &reply, NULL))
+    call_project_root(call); /* The keeper has another working folder, so it cannot find this itself. */
+    struct remote_end end;
+    if (!remote_call(call, name, connection, &end))
         return fail(err, ERR_IO, "the browser's keeper ended before it answered; navigate starts a new one");
-    if (!json_get(reply, "result"))
-        return fail(err, (enum err_code)json_get_int(reply, "code", ERR_IO), "%s",
-                    json_get_or(reply, "error", ""));
-    json_merge(call->result, json_get(reply, "result"));
-    call->exit_status = (int)json_get_int(reply, "exit_status", EXIT_UNDECIDED);
+    if (!end.done)
+        return fail(err, end.err.code, "%s", end.err.message);
+    json_merge(call->result, end.result);
+    call->exit_status = end.exit_status;
     return true;
 }
 
@@ -114,7 +101,9 @@ bool browser_request(struct call *call, const char *name, struct err *err)
     struct arena *arena = call->arena;
     const char *client =
         call->client ? call->client : format(arena, "%s %s", call->session, call_project_root(call));
-    const char *socket_name = format(arena, "%.24s", sha256_hex(arena, str_of(client)));
+    /* After an upgrade a new keeper starts, and the old one ends when it is idle. */
+    const char *owner = format(arena, "%s %s", TELOS_VERSION, client);
+    const char *socket_name = format(arena, "%.24s", sha256_hex(arena, str_of(owner)));
     AUTO(fd_close) int connection = open_socket(state_path(arena, "browser/keepers"), socket_name, false);
     struct permit permit;
     if (equal(name, "close")) {

@@ -8,8 +8,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/lines.h"
 #include "base/os/os.h"
+#include "base/remote.h"
 #include "control/browser/client.h"
 #include "control/browser/inspect/aftermath.h"
 #include "control/commands.h"
@@ -17,7 +17,6 @@
 
 #define IDLE_MS (10 * MINUTE_MS)
 #define GRANT_CHECK_MS 2000
-#define MAX_REQUEST_BYTES (64 * MIB)
 
 /* What a verb's answer tells besides its own result. */
 enum sequel { TELLS_NO_MORE, TELLS_ERRORS, TELLS_AFTERMATH };
@@ -158,33 +157,22 @@ bool keeper_perform(struct browser *browser, struct call *call, const char *name
 static bool serve(struct browser *browser, int connection, bool has_lifeline)
 {
     AUTO(arena_release) struct arena arena = { 0 };
-    struct lines lines = { connection, MAX_REQUEST_BYTES, { &arena } };
-    struct str line;
-    struct json *request = NULL;
-    struct err err = { 0 };
-    if (!lines_next(&lines, &line) || !json_parse(&arena, line, &request, NULL))
-        return true;
-    const char *name = json_get_or(request, "verb", "");
     struct call call = { .arena = &arena,
                          .table = (const struct command *const[]){ browser_commands, NULL },
                          .command = browser_commands,
-                         .args = json_get(request, "args"),
-                         .result = json_new_object(&arena),
-                         .from_agent = json_get_true(request, "from_agent"),
-                         .session = json_get_cstr(request, "session"),
-                         .client = json_get_cstr(request, "client"),
-                         .project_root = json_get_cstr(request, "project_root") };
-    bool closing = equal(name, "close");
-    if (closing)
+                         .result = json_new_object(&arena) };
+    const char *name = NULL;
+    struct err err = { 0 };
+    bool done = remote_receive(connection, &call, &name, &err);
+    /* A client that only looks for live keepers connects and says nothing. */
+    if (!done && err.code == ERR_INPUT)
+        return true;
+    if (done && equal(name, "close"))
         browser_stop(browser);
-    struct json *reply = json_new_object(&arena);
-    if (closing || keeper_perform(browser, &call, name, NULL, &err))
-        json_set(reply, "result", call.result);
-    json_set_int(reply, "exit_status", call.exit_status);
-    json_set_int(reply, "code", err.code);
-    json_set_cstr(reply, "error", err.message);
+    else if (done)
+        done = keeper_perform(browser, &call, name, NULL, &err);
     /* On the command line the caller is the client, so one that was killed takes the browser along. */
-    return fd_write_all(connection, json_line(&arena, reply)) || has_lifeline;
+    return remote_answer(connection, &call, done, &err) || has_lifeline;
 }
 
 static bool is_granted(const struct browser *browser)

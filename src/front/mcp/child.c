@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/frame.h"
 #include "base/os/os.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -14,9 +15,9 @@
 #define MAX_RESPONSE_BYTES (64 * MIB)
 #define CANCEL_GRACE_MS 1000
 
-static void send_to_parent(void *context, struct str line)
+static void notify_parent(void *context, struct str line)
 {
-    if (!fd_write_all(*(int *)context, line))
+    if (!frame_send_line(*(int *)context, FRAME_NOTIFICATION, line))
         raise(SIGTERM); /* nobody is waiting for the work any more */
 }
 
@@ -29,9 +30,8 @@ NORETURN static void serve(struct mcp_request *request, mcp_handler *handler, in
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         _exit(EXIT_UNDECIDED);
-    request->sink = (struct mcp_sink){ send_to_parent, &channel };
-    mcp_send(request->sink, handler(request));
-    _exit(EXIT_DONE);
+    request->sink = (struct mcp_sink){ notify_parent, &channel };
+    _exit(frame_send(channel, FRAME_END, handler(request)) ? EXIT_DONE : EXIT_UNDECIDED);
 }
 
 bool child_start(struct child *child, struct mcp_request *request, mcp_handler *handler, struct err *err)
@@ -71,12 +71,15 @@ bool child_read(struct child *child, const struct mcp_request *request, struct s
             *response = failure(request, &err);
             return true;
         }
-        *response = (struct str){ line.ptr, line.len + 1 };
-        if (str_starts(line, STR("{\"jsonrpc\":\"2.0\",\"id\""))) {
+        struct frame frame = frame_from_line(line);
+        struct str with_newline = { frame.json.ptr, frame.json.len + 1 };
+        if (frame.kind == FRAME_END) {
+            *response = with_newline;
             child_kill(child);
             return true;
         }
-        request->sink.send(request->sink.context, *response);
+        if (frame.kind == FRAME_NOTIFICATION)
+            request->sink.send(request->sink.context, with_newline);
     }
     if (!child->output.ended)
         return false;
