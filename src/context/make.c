@@ -108,7 +108,7 @@ bool context_pack_run(struct call *call, struct err *err)
 
     size_t budget = (size_t)arg_int(call, "budget");
     struct pack pack = pack_fill(&search, &pins, budget);
-    bool in_run = run_of_call(call, &run, NULL) && run.open && equal(run.status, "running");
+    bool in_run = run_of_call(call, &run, NULL) && run.open && run.status == RUN_RUNNING;
     json_set_cstr(result, "untrusted", UNTRUSTED_NOTE);
     json_set_str(result, "markdown", pack.markdown);
     json_set_size(result, "tokens", pack.tokens);

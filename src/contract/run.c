@@ -51,7 +51,7 @@ const char *run_next_session(struct arena *arena, const char *root, const char *
     return format(arena, "%s%0*" PRId64, prefix, NUMBER_DIGITS, number + 1);
 }
 
-static void add_event(struct run *run, const struct run_entry *entry, const char *status)
+static void add_to_history(struct run *run, const struct run_entry *entry, const char *status)
 {
     struct json *event = json_push_object(run->history);
     json_set_int(event, "iteration", run->iteration);
@@ -72,7 +72,7 @@ static void apply_open(struct run *run, struct run_entry *entry)
     run->slug = json_get_or(run->open, "slug", "");
     run->root = json_get_or(run->open, "root", "");
     run->mode = (enum mode)MAX(list_index(mode_names, json_get_or(run->open, "mode", "")), 0);
-    run->status = json_get_or(imported, "status", "running");
+    run->status = imported ? run_status_named(json_get_or(imported, "status", "running")) : RUN_RUNNING;
     run->iteration = json_get_int(run->open, "iteration", 1);
     run->max_iterations = json_get_int(run->open, "maxIterations", 1);
     run->max_actions = json_get_int(run->open, "maxActions", 0);
@@ -83,55 +83,62 @@ static void apply_open(struct run *run, struct run_entry *entry)
         json_push(run->history, event);
     entry->at = json_get_or(run->open, "startedAt", entry->at);
     if (!imported)
-        add_event(run, entry, "started");
+        add_to_history(run, entry, "started");
 }
 
-static void apply_decision(struct run *run, const struct run_entry *entry)
+static enum run_event event_of(const struct run_entry *entry)
 {
-    const char *status = json_get_or(entry->body, "status", "");
-    if (among(status, "started unblocked")) {
-        run->iteration++;
-        run->status = "running";
-        run->check = (struct run_entry){ 0 };
-        run->question = run->verdict = NULL;
-    } else if (equal(status, "superseded")) {
-        run->status = status;
-    } else if (equal(status, "extended")) {
+    const char *kind = json_get_cstr(entry->body, "status");
+    if (equal(entry->verb, "run.note"))
+        kind = json_get_cstr(entry->body, "kind");
+    else if (equal(entry->verb, "run.verdict"))
+        kind = json_get_cstr(entry->receipt, "run_status");
+    return run_event_named(entry->verb, kind);
+}
+
+/* What the event leaves in the run, apart from its status and its history. */
+static void keep_details(struct run *run, const struct run_entry *entry)
+{
+    if (entry->event == RUN_EVENT_CHECK) {
+        run->check = *entry;
+    } else if (entry->event == RUN_EVENT_DIAGNOSIS) {
+        run->diagnosis = entry->body;
+    } else if (entry->event == RUN_EVENT_QUESTION) {
+        run->question = entry->body;
+    } else if (entry->event == RUN_EVENT_EXTEND) {
         run->max_iterations = json_get_int(entry->body, "maxIterations", run->max_iterations);
         run->max_actions = json_get_int(entry->body, "maxActions", run->max_actions);
+    } else if (run_event_is_verdict(entry->event)) {
+        run->verdict = entry->body;
     }
-    add_event(run, entry, status);
 }
 
-static void apply_note(struct run *run, const struct run_entry *entry)
+static void advance(struct run *run, const struct run_entry *entry)
 {
-    const char *kind = json_get_cstr(entry->body, "kind");
-    if (equal(kind, "diagnosis"))
-        run->diagnosis = entry->body;
-    if (equal(kind, "question")) {
-        run->question = entry->body;
-        run->status = "blocked";
-        add_event(run, entry, run->status);
+    const struct run_transition *transition = run_transition_of(entry->event);
+    if (transition->begins_attempt) {
+        run->iteration++;
+        run->check = (struct run_entry){ 0 };
+        run->question = NULL;
+        run->verdict = NULL;
     }
+    if (transition->to != RUN_IDLE)
+        run->status = transition->to;
+    keep_details(run, entry);
+    if (transition->in_history)
+        add_to_history(run, entry, transition->in_history);
 }
 
 void run_apply(struct run *run, struct run_entry entry)
 {
-    if (equal(entry.verb, "run.open") == (run->open != NULL))
-        return;
-    if (!run->open) {
+    entry.event = event_of(&entry);
+    bool opens = entry.event == RUN_EVENT_OPEN;
+    if (opens && !run->open)
         apply_open(run, &entry);
-    } else if (equal(entry.verb, "run.check")) {
-        run->check = entry;
-    } else if (equal(entry.verb, "run.note")) {
-        apply_note(run, &entry);
-    } else if (equal(entry.verb, "run.decision")) {
-        apply_decision(run, &entry);
-    } else if (equal(entry.verb, "run.verdict")) {
-        run->verdict = entry.body;
-        run->status = json_get_or(entry.receipt, "run_status", "blocked");
-        add_event(run, &entry, equal(run->status, "complete") ? "approved" : run->status);
-    }
+    else if (!opens && run->open)
+        advance(run, &entry);
+    else
+        return; /* Nothing counts before a run opens, and it opens only once. */
     entry.iteration = run->iteration;
     VEC_PUSH(run->arena, &run->entries, entry);
 }
@@ -174,7 +181,8 @@ static bool read_entries(struct run *run, enum run_depth depth, struct err *err)
     AUTO(reader_close) struct reader reader = { .fd = -1 };
     if (!reader_open(&reader, run->session, err))
         return false;
-    JSON_EACH (receipt, (depth == RUN_AUTHORITY ? trail_read : all_but_actions)(run->arena, &reader)) {
+    const struct json *receipts = depth == RUN_AUTHORITY ? trail_read(run->arena, &reader) : all_but_actions(run->arena, &reader);
+    JSON_EACH (receipt, receipts) {
         struct run_entry entry = run_entry_of(receipt, NULL);
         bool wanted = depth != RUN_AUTHORITY || !equal(entry.verb, "run.verdict");
         if (wanted && json_get(receipt, "body_sha256") &&
@@ -202,7 +210,7 @@ bool run_load(struct arena *arena, const char *session, enum run_depth depth, st
 
 bool run_finished(const struct run *run)
 {
-    return among(run->status, "complete superseded");
+    return run->status == RUN_COMPLETE || run->status == RUN_SUPERSEDED;
 }
 
 bool run_may_mutate(const struct run *run)

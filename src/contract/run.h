@@ -21,6 +21,7 @@
  */
 #pragma once
 
+#include "contract/life.h"
 #include "ledger/ledger.h"
 #include "ledger/reader.h"
 
@@ -29,6 +30,7 @@ extern const char *const mode_names[]; /* from the least authority to the most, 
 
 struct run_entry {
     const char *id, *verb, *at;
+    enum run_event event; /* run_apply sets this and the next */
     int64_t iteration;
     const struct json *receipt; /* NULL in a run that telos-kit left, until it is imported */
     struct json *body;
@@ -43,7 +45,7 @@ struct run {
     bool is_replayed;              /* from a packet, and not from this machine's ledger */
 
     const char *slug, *root;
-    const char *status; /* running, complete, rejected, uncertain, blocked or superseded */
+    enum run_status status;
     enum mode mode;
     int64_t iteration, max_iterations, actions, max_actions;
     struct json *history;

@@ -26,8 +26,8 @@ static const char *mode_objection(struct arena *arena, const struct authority *a
         return authority->is_read_only && !authority->fetches ? NULL : "plan_only only reads files";
     if (authority->may_mutate || authority->is_read_only || authority->is_pinned_command)
         return NULL;
-    if (!equal(authority->status, "running"))
-        return format(arena, "the run is %s, and only a running one changes anything", authority->status);
+    if (authority->status != RUN_RUNNING)
+        return format(arena, "the run is %s, and only a running one changes anything", run_status_names[authority->status]);
     if (authority->mode == MODE_ANALYZE_ONLY)
         return "analyze_only reads, and runs the commands of project.yml as they are written";
     return "no fix precedes 'telos run note --kind diagnosis'";
@@ -75,7 +75,7 @@ struct json *authority_to_json(struct arena *arena, const struct authority *auth
     json_set_cstr(recorded, "slug", authority->slug);
     json_set_cstr(recorded, "root", authority->root);
     json_set_cstr(recorded, "mode", mode_names[authority->mode]);
-    json_set_cstr(recorded, "status", authority->status);
+    json_set_cstr(recorded, "status", run_status_names[authority->status]);
     json_set_bool(recorded, "may_mutate", authority->may_mutate);
     json_set_bool(recorded, "spent", authority->is_spent);
     json_set(recorded, "allowed", json_new_list(arena, authority->allowed.items));
@@ -106,7 +106,7 @@ struct authority authority_from_json(struct arena *arena, const struct json *rec
         .slug = json_get_cstr(recorded, "slug"),
         .root = json_get_or(recorded, "root", "/"),
         .mode = (enum mode)MAX(list_index(mode_names, json_get_or(recorded, "mode", "")), 0),
-        .status = json_get_or(recorded, "status", ""),
+        .status = run_status_named(json_get_cstr(recorded, "status")),
         .may_mutate = json_get_true(recorded, "may_mutate"),
         .is_spent = json_get_true(recorded, "spent"),
         .allowed = json_to_strings(arena, json_get(recorded, "allowed")),

@@ -16,7 +16,8 @@ struct run_change {
 
 /* A run's limits, and what one action would do within them. Paths and globs are relative to `root`. */
 struct authority {
-    const char *slug, *root, *status;
+    const char *slug, *root;
+    enum run_status status;
     enum mode mode;
     bool may_mutate;
     bool is_spent; /* it has used all of its actions */

@@ -11,7 +11,7 @@ bool authority_load_run(struct arena *arena, const struct action *action, struct
 {
     if (binding_load(arena, action->caller, run))
         return run->open != NULL;
-    *run = (struct run){ arena, .root = action->project, .status = "unreadable", .mode = MODE_ANALYZE_ONLY,
+    *run = (struct run){ arena, .root = action->project, .status = RUN_UNREADABLE, .mode = MODE_ANALYZE_ONLY,
                          .max_actions = 1 };
     return true;
 }
@@ -24,7 +24,7 @@ static struct authority limits_of(const struct run *run)
         .root = run->root,
         .status = run->status,
         .mode = run->mode,
-        .may_mutate = run_may_mutate(run) && equal(run->status, "running"),
+        .may_mutate = run_may_mutate(run) && run->status == RUN_RUNNING,
         .is_spent = run->actions >= run->max_actions,
         .allowed = json_to_strings(arena, json_get(run->open, "allowed")),
         .excluded = json_to_strings(arena, json_get(run->open, "excluded")),

@@ -11,8 +11,6 @@
 #include "run/judge.h"
 #include "run/state.h"
 
-#define UNFINISHED "running rejected uncertain blocked"
-
 static void warn_of_later_changes(const struct run *run, struct json *result)
 {
     struct tree tree;
@@ -40,9 +38,9 @@ bool run_status_run(struct call *call, struct err *err)
                fail(err, ERR_DENIED, "there is no spec or run named %s", slug);
     }
     json_merge(call->result, run_state(&run));
-    if (equal(run.status, "complete"))
+    if (run.status == RUN_COMPLETE)
         warn_of_later_changes(&run, call->result);
-    if (!equal(run.status, "running"))
+    if (run.status != RUN_RUNNING)
         return true;
     json_set(call->result, "evidence", evidence_recent(&run));
     /* The state is still worth showing where git cannot answer. */
@@ -51,8 +49,9 @@ bool run_status_run(struct call *call, struct err *err)
     return true;
 }
 
-static struct json *new_decision(struct call *call, const struct run *run, const char *status)
+static struct json *new_decision(struct call *call, const struct run *run, enum run_event event)
 {
+    const char *status = run_transition_of(event)->kind;
     struct json *body = json_new_object(call->arena);
     json_set_cstr(body, "subject", format(call->arena, "%s %s", status, run->slug));
     json_set_cstr(body, "status", status);
@@ -61,7 +60,7 @@ static struct json *new_decision(struct call *call, const struct run *run, const
     return body;
 }
 
-static bool decide(struct call *call, struct run *run, const struct json *body, struct err *err)
+static bool record_decision(struct call *call, struct run *run, const struct json *body, struct err *err)
 {
     if ((arg_given(call, "summary") &&
          !check_short_text("summary", arg_text(call, "summary"), SUMMARY_MAX_BYTES, err)) ||
@@ -74,34 +73,34 @@ static bool decide(struct call *call, struct run *run, const struct json *body, 
 }
 
 /* The next attempt has the authority of run.open, whatever is said here. */
-static bool next_attempt(struct call *call, const char *from, const char *status, struct err *err)
+static bool next_attempt(struct call *call, enum run_event event, struct err *err)
 {
     struct run run;
     struct pinned pinned;
-    if (!run_require(call, from, &run, err) || !run_read_pinned(&run, &pinned, err))
+    if (!run_require_for(call, event, &run, err) || !run_read_pinned(&run, &pinned, err))
         return false;
     if (run.iteration >= run.max_iterations)
         return fail(err, ERR_DENIED, "%s is at its limit of %" PRId64 ". %s", run.slug, run.max_iterations,
                     run_next_step(&run));
-    struct json *body = new_decision(call, &run, status);
+    struct json *body = new_decision(call, &run, event);
     json_set(body, "capabilities", json_new_list(call->arena, arg_list(call, "capability").items));
-    return decide(call, &run, body, err);
+    return record_decision(call, &run, body, err);
 }
 
 bool retry_run(struct call *call, struct err *err)
 {
-    return next_attempt(call, "rejected uncertain", "started", err);
+    return next_attempt(call, RUN_EVENT_RETRY, err);
 }
 
 bool unblock_run(struct call *call, struct err *err)
 {
-    return next_attempt(call, "blocked", "unblocked", err);
+    return next_attempt(call, RUN_EVENT_UNBLOCK, err);
 }
 
 bool extend_run(struct call *call, struct err *err)
 {
     struct run run;
-    if (!run_require(call, UNFINISHED, &run, err))
+    if (!run_require_for(call, RUN_EVENT_EXTEND, &run, err))
         return false;
     int64_t actions = arg_given(call, "max_actions") ? arg_int(call, "max_actions") : run.max_actions;
     int64_t iterations = arg_given(call, "max_iterations")
@@ -112,14 +111,14 @@ bool extend_run(struct call *call, struct err *err)
         return fail(err, ERR_DENIED,
                     "the limits are already %" PRId64 " attempts and %" PRId64 " actions; give a higher one",
                     run.max_iterations, run.max_actions);
-    struct json *body = new_decision(call, &run, "extended");
+    struct json *body = new_decision(call, &run, RUN_EVENT_EXTEND);
     json_set_int(body, "maxIterations", iterations);
     json_set_int(body, "maxActions", actions);
     return actor_become_owner(
                call, json_get(body, "by"), "raising a limit",
                format(call->arena, "extend %s %" PRId64 " %" PRId64, run.session, iterations, actions),
                err) &&
-           decide(call, &run, body, err);
+           record_decision(call, &run, body, err);
 }
 
 /* Ending a run frees its sessions, which must not be a way round its mode, surface or budget. */
@@ -136,11 +135,11 @@ bool supersede_run(struct call *call, struct err *err)
 {
     struct run run;
     struct strings bound = { 0 };
-    if (!run_require(call, UNFINISHED, &run, err) || !bound_sessions(call->arena, run.session, &bound, err))
+    if (!run_require_for(call, RUN_EVENT_SUPERSEDE, &run, err) || !bound_sessions(call->arena, run.session, &bound, err))
         return false;
-    struct json *body = new_decision(call, &run, "superseded");
+    struct json *body = new_decision(call, &run, RUN_EVENT_SUPERSEDE);
     const char *need = why_only_the_owner_ends(&run, bound.count > 0);
     const char *statement = format(call->arena, "supersede %s", run.session);
     return (!need || actor_become_owner(call, json_get(body, "by"), need, statement, err)) &&
-           decide(call, &run, body, err);
+           record_decision(call, &run, body, err);
 }

@@ -7,22 +7,19 @@
 #include "run/packet.h"
 
 static const struct ending {
-    const char *run_status, *status, *verdict, *next, *outcome;
+    const char *status, *verdict, *next, *outcome;
 } endings[] = {
-    { "running", "active", "UNVERIFIABLE", "resume", NULL },
-    { "complete", "done", "MATCH", "stop", "ok" },
-    { "rejected", "done", "DRIFT", "retry", "error" },
-    { "uncertain", "blocked", "UNVERIFIABLE", "ask_user", "needs_attention" },
-    { "blocked", "blocked", "UNVERIFIABLE", "ask_user", "needs_attention" },
-    { "superseded", "done", "UNVERIFIABLE", "stop", "cancelled" },
+    [RUN_RUNNING] = { "active", "UNVERIFIABLE", "resume", NULL },
+    [RUN_COMPLETE] = { "done", "MATCH", "stop", "ok" },
+    [RUN_REJECTED] = { "done", "DRIFT", "retry", "error" },
+    [RUN_UNCERTAIN] = { "blocked", "UNVERIFIABLE", "ask_user", "needs_attention" },
+    [RUN_BLOCKED] = { "blocked", "UNVERIFIABLE", "ask_user", "needs_attention" },
+    [RUN_SUPERSEDED] = { "done", "UNVERIFIABLE", "stop", "cancelled" },
 };
 
-static const struct ending *ending_of(const char *run_status)
+static const struct ending *ending_of(enum run_status status)
 {
-    for (size_t i = 1; i < ARRAY_SIZE(endings); i++)
-        if (equal(endings[i].run_status, run_status))
-            return &endings[i];
-    return endings;
+    return &endings[status == RUN_IDLE || status == RUN_UNREADABLE ? RUN_RUNNING : status];
 }
 
 static void describe_iteration(struct json *item, const struct run *run, const struct run_entry *entry)

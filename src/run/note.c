@@ -65,7 +65,7 @@ bool note_run(struct call *call, struct err *err)
     if ((arg_given(call, "paths") && !equal(kind, "diagnosis")) ||
         (arg_given(call, "choices") && !equal(kind, "question")))
         return fail(err, ERR_USAGE, "--paths goes with --kind diagnosis, and --choices with --kind question");
-    if (!check_short_text("note", text, NOTE_MAX_BYTES, err) || !run_require(call, "running", &run, err) ||
+    if (!check_short_text("note", text, NOTE_MAX_BYTES, err) || !run_require_for(call, RUN_EVENT_NOTE, &run, err) ||
         !evidence_resolve(&run, &cited, &observed, err) || !run_scan(&run, &tree, err))
         return false;
     struct json *body = json_new_object(call->arena);
@@ -83,7 +83,7 @@ bool note_run(struct call *call, struct err *err)
     json_set_cstr(call->result, "id", run.entries.items[run.entries.count - 1].id);
     json_set_cstr(call->result, "kind", kind);
     json_set_cstr(call->result, "slug", run.slug);
-    json_set_cstr(call->result, "status", run.status);
+    json_set_cstr(call->result, "status", run_status_names[run.status]);
     json_set_bool(call->result, "mayMutate", run_may_mutate(&run));
     json_set_cstr(call->result, "next", run_next_step(&run));
     return true;

@@ -44,7 +44,7 @@ struct json *run_view(const struct run *run)
     json_set_cstr(view, "slug", run->slug);
     json_set_cstr(view, "goal",
                   json_get_str(run->open, "goal").len ? json_get_cstr(run->open, "goal") : run->slug);
-    json_set_cstr(view, "status", run->status);
+    json_set_cstr(view, "status", run_status_names[run->status]);
     json_set(view, "spec", json_path(run->open, "spec.text"));
     json_set(view, "base", json_get(run->open, "base"));
     json_set(view, "fingerprint", json_get(latest, "fingerprint"));
@@ -59,7 +59,7 @@ struct json *run_view(const struct run *run)
 
 bool run_recorded(struct call *call, struct run *run, struct err *err)
 {
-    if (!run_require(call, "running complete rejected uncertain blocked superseded", run, err))
+    if (!run_require(call, run, err))
         return false;
     return (run->entries.count && run->entries.items->receipt) ||
            fail(err, ERR_INPUT,

@@ -43,11 +43,11 @@ static void check_view(struct proof *proof, const struct run *run)
             proof_drift(proof, "run_not_derived", "run.%s", member->key.ptr);
     if (!json_equal(json_get(proof->packet, "claim"), json_get(view, "goal")))
         proof_drift(proof, "run_not_derived", "claim");
-    if (!equal(run->status, "complete"))
+    if (run->status != RUN_COMPLETE)
         failure_detail(proof_fail(proof,
-                                  equal(run->status, "rejected") ? VERDICT_DRIFT : VERDICT_UNVERIFIABLE,
+                                  run->status == RUN_REJECTED ? VERDICT_DRIFT : VERDICT_UNVERIFIABLE,
                                   "run_not_complete", "run.status"),
-                       "it is %s", run->status);
+                       "it is %s", run_status_names[run->status]);
 }
 
 static void report_objections(struct proof *proof, const struct json *objections, const char *path)
@@ -150,7 +150,7 @@ static void warn_of_flakes(const struct run *run, struct json *warnings)
 {
     struct strings commands = { 0 };
     VEC_EACH (entry, &run->entries) {
-        if (!equal(entry->verb, "run.check") ||
+        if (entry->event != RUN_EVENT_CHECK ||
             !json_equal(json_get(entry->body, "fingerprint"), json_get(run->verdict, "fingerprint")))
             continue;
         JSON_EACH (check, json_path(entry->body, "result.checks"))
@@ -208,7 +208,7 @@ void run_packet_check(struct proof *proof)
     if (!replay(proof, &run))
         return;
     check_view(proof, &run);
-    if (equal(run.status, "complete"))
+    if (run.status == RUN_COMPLETE)
         check_approval(proof, &run);
 }
 

@@ -14,6 +14,7 @@ struct record {
     struct call *call;
     struct run run;
     struct tree tree;
+    enum run_event event;
     const char *status, *summary;
     struct json *actor, *criteria;
 };
@@ -58,6 +59,15 @@ static bool cite_ids_in(const struct run *run, struct str text, struct err *err)
     return evidence_resolve(run, &ids, &observed, err);
 }
 
+static const char *why_not_judged_by_word(const struct json *criterion)
+{
+    if (!criterion)
+        return "is not a criterion of this run";
+    if (json_get(criterion, "check"))
+        return "is judged by its own check; leave it out";
+    return json_get(criterion, "status") ? "is judged twice" : NULL;
+}
+
 static bool judge_by_lines(struct record *record, struct err *err)
 {
     struct arena *arena = record->call->arena;
@@ -69,11 +79,9 @@ static bool judge_by_lines(struct record *record, struct err *err)
         if (!regex_find(form, str_of(line), 0))
             return fail(err, ERR_USAGE, "write '%s' as 'AC1: approved - what shows it'", line);
         struct json *criterion = find_criterion(record->criteria, regex_group(form, 1));
-        if (!criterion || json_get(criterion, "status") || json_get(criterion, "check"))
-            return fail(err, ERR_DENIED, "%.*s %s", STR_ARG(regex_group(form, 1)),
-                        !criterion                     ? "is not a criterion of this run"
-                        : json_get(criterion, "check") ? "is judged by its own check; leave it out"
-                                                       : "is judged twice");
+        const char *fault = why_not_judged_by_word(criterion);
+        if (fault)
+            return fail(err, ERR_DENIED, "%.*s %s", STR_ARG(regex_group(form, 1)), fault);
         set_judgement(criterion, str_dup(arena, regex_group(form, 2)), NULL,
                       str_dup(arena, regex_group(form, 3)));
         if (!cite_ids_in(&record->run, str_of(line), err))
@@ -99,7 +107,7 @@ static bool judge_by_rejection(struct record *record, struct err *err)
 /* What no line singled out takes an approval's summary. Each is signed by whoever records the verdict. */
 static void complete_criteria(struct record *record)
 {
-    bool approved = equal(record->status, "approved");
+    bool approved = record->event == RUN_EVENT_APPROVE;
     JSON_EACH (criterion, record->criteria) {
         if (!json_get(criterion, "status"))
             set_judgement(criterion, approved ? "approved" : "unjudged", NULL,
@@ -167,7 +175,7 @@ static bool append_verdict(struct record *record, struct err *err)
 {
     struct run *run = &record->run;
     struct arena *arena = run->arena;
-    bool approved = equal(record->status, "approved"), cut = false;
+    bool approved = record->event == RUN_EVENT_APPROVE, cut = false;
     struct str diff;
     struct digest diff_digest;
     if (!tree_diff(arena, &record->tree, &diff, &cut, err) ||
@@ -182,13 +190,15 @@ static bool append_verdict(struct record *record, struct err *err)
              tree_test_changes(arena, &record->tree, json_path(run->check.body, "result.checks")));
     json_set_cstr(body, "diff", diff_digest.hex);
     json_set_bool(body, "diffCut", cut);
-    json_set_cstr(fields, "run_status", approved ? "complete" : record->status);
+    json_set_cstr(fields, "run_status", run_status_names[run_transition_of(record->event)->to]);
     json_set(fields, "judged_by", json_get(record->actor, "who"));
     json_set(fields, "fingerprint", json_get(body, "fingerprint"));
     json_set_cstr(fields, "diff_sha256", diff_digest.hex);
-    enum status status = approved                            ? STATUS_OK
-                         : equal(record->status, "rejected") ? STATUS_DRIFT
-                                                             : STATUS_NEEDS_HUMAN;
+    enum status status = STATUS_NEEDS_HUMAN;
+    if (approved)
+        status = STATUS_OK;
+    else if (record->event == RUN_EVENT_REJECT)
+        status = STATUS_DRIFT;
     return run_append(run, actor_origin(record->actor),
                       (struct receipt){ "run.verdict", .reason = record->status, .status = status,
                                         .fields = fields, .body = body, .durable = approved },
@@ -199,19 +209,20 @@ bool record_run(struct call *call, struct err *err)
 {
     struct record record = { call, .status = arg_text(call, "status"), .summary = arg_text(call, "summary"),
                              .actor = actor_of(call) };
+    record.event = equal(record.status, "approved") ? RUN_EVENT_APPROVE : run_event_named("run.verdict", record.status);
     if (!check_short_text("summary", record.summary, SUMMARY_MAX_BYTES, err) ||
-        !run_require(call, "running", &record.run, err) || !run_scan(&record.run, &record.tree, err) ||
+        !run_require_for(call, record.event, &record.run, err) || !run_scan(&record.run, &record.tree, err) ||
         !cite_ids_in(&record.run, str_of(record.summary), err))
         return false;
     record.criteria = json_copy(call->arena, json_path(record.run.open, "spec.criteria"));
-    if (!equal(record.status, "blocked"))
+    if (record.event != RUN_EVENT_BLOCK)
         judge_by_checks(&record);
     if (!judge_by_lines(&record, err) ||
-        (equal(record.status, "rejected") && !judge_by_rejection(&record, err)))
+        (record.event == RUN_EVENT_REJECT && !judge_by_rejection(&record, err)))
         return false;
-    if (equal(record.status, "approved") && !(check_approval(&record, err) && check_sign_off(&record, err)))
+    if (record.event == RUN_EVENT_APPROVE && !(check_approval(&record, err) && check_sign_off(&record, err)))
         return false;
-    if (among(record.status, "rejected uncertain") && !check_verified(&record, err))
+    if ((record.event == RUN_EVENT_REJECT || record.event == RUN_EVENT_DOUBT) && !check_verified(&record, err))
         return false;
     complete_criteria(&record);
     if (!append_verdict(&record, err))

@@ -151,17 +151,17 @@ bool render_run(const struct run *run, struct err *err)
     const struct run_entry *last = &run->entries.items[run->entries.count - 1];
     const char *active = path_join(arena, run->root, ACTIVE_FILE);
     struct str line = str_of(format(arena, "%s\n", run->slug)), named;
-    if (equal(last->verb, "run.open") &&
+    if (last->event == RUN_EVENT_OPEN &&
         !(archive(arena, run->root, run->slug, last->at, err) && write_own_file(arena, active, line, err)))
         return false;
-    if (equal(last->verb, "run.verdict") &&
+    if (run_event_is_verdict(last->event) &&
         !write_own_file(arena, path_join(arena, run->root, report_file(run)), eval_report(run, last), err))
         return false;
     if (!write_own_file(arena, state_file(arena, run->root, run->slug),
                         str_of(format(arena, "%s\n", json_dump(arena, run_state(run), JSON_PRETTY).ptr)),
                         err))
         return false;
-    if (!equal(run->status, "superseded"))
+    if (run->status != RUN_SUPERSEDED)
         return true;
     if (file_read(arena, active, KIB, &named, NULL) && str_eq(named, line))
         unlink(active);

@@ -142,11 +142,11 @@ static bool find_parent(struct start *start, const char **session, struct err *e
         start->parent = other;
         latest = json_get_or(other.open, "startedAt", "");
     }
-    if (equal(start->parent.status, "running"))
+    if (start->parent.status == RUN_RUNNING)
         return fail(err, ERR_DENIED,
                     "%s is already running; go on with it, or end it with 'telos run supersede'",
                     start->parent.slug);
-    if (equal(start->parent.status, "complete"))
+    if (start->parent.status == RUN_COMPLETE)
         start->parent = (struct run){ 0 };
     start->replaced = start->parent.open ? start->parent.session : NULL;
     return true;

@@ -36,11 +36,11 @@ const char *run_next_step(const struct run *run)
 {
     if (run_finished(run))
         return "Nothing is left to do.";
-    if (!equal(run->status, "running") && run->iteration >= run->max_iterations)
+    if (run->status != RUN_RUNNING && run->iteration >= run->max_iterations)
         return "Its attempts are used up: report to the owner, who can allow more with 'telos run extend'.";
-    if (equal(run->status, "blocked"))
+    if (run->status == RUN_BLOCKED)
         return "Ask the user, then give the answer to 'telos run unblock'.";
-    if (!equal(run->status, "running"))
+    if (run->status != RUN_RUNNING)
         return "Begin the next attempt with 'telos run retry'.";
     if (run->mode == MODE_ANALYZE_AND_FIX && !run->diagnosis)
         return "Find the cause, and cite an evidence id in 'telos run note --kind diagnosis' before any "
@@ -69,7 +69,7 @@ struct json *run_state(const struct run *run)
 {
     struct json *state = json_new_object(run->arena);
     const struct json *imported = json_get(run->open, "imported");
-    json_set_cstr(state, "status", run->status);
+    json_set_cstr(state, "status", run_status_names[run->status]);
     json_set_int(state, "maxIterations", run->max_iterations);
     json_set_int(state, "iteration", run->iteration);
     json_set(state, "startedAt", json_get(run->open, "startedAt"));

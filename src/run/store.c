@@ -62,15 +62,18 @@ static bool fail_without_run(struct call *call, struct err *err)
     return fail(err, ERR_DENIED, "there is no such run; name one with --spec, or use 'telos run start'");
 }
 
-bool run_require(struct call *call, const char *statuses, struct run *run, struct err *err)
+bool run_require(struct call *call, struct run *run, struct err *err)
 {
-    if (!run_of_call(call, run, err))
+    return run_of_call(call, run, err) && (run->open || fail_without_run(call, err));
+}
+
+bool run_require_for(struct call *call, enum run_event event, struct run *run, struct err *err)
+{
+    if (!run_require(call, run, err))
         return false;
-    if (!run->open)
-        return fail_without_run(call, err);
-    return among(run->status, statuses) ||
+    return run_event_may_follow(event, run->status) ||
            fail(err, ERR_DENIED, "'%s' does not apply to %s, which is %s. %s", call->command->name, run->slug,
-                run->status, run_next_step(run));
+                run_status_names[run->status], run_next_step(run));
 }
 
 static bool append_locked(struct session *session, struct run *run, const char *origin, struct receipt draft,
@@ -96,7 +99,7 @@ static bool append_locked(struct session *session, struct run *run, const char *
 static bool still_applies(const struct run *loaded, const struct run *now, const char *verb)
 {
     if (among(verb, "run.check run.note run.refusal run.context"))
-        return equal(loaded->status, now->status) && loaded->iteration == now->iteration;
+        return loaded->status == now->status && loaded->iteration == now->iteration;
     return loaded->entries.count == now->entries.count;
 }
 

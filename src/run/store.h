@@ -11,8 +11,10 @@ MUST_USE bool run_of_slug(struct arena *arena, const char *root, const char *slu
                           struct err *err);
 /* The run that --spec names, else the caller's own, else the one that .telos/active names. */
 MUST_USE bool run_of_call(struct call *call, struct run *run, struct err *err);
-/* The same, but it must exist and have one of the space-separated statuses. */
-MUST_USE bool run_require(struct call *call, const char *statuses, struct run *run, struct err *err);
+/* The same, but it must exist. */
+MUST_USE bool run_require(struct call *call, struct run *run, struct err *err);
+/* The same, and its status must be one that the event may follow. */
+MUST_USE bool run_require_for(struct call *call, enum run_event event, struct run *run, struct err *err);
 
 /*
  * Appends under the session's lock, applies the entry and renders the run's files. It is refused if the

@@ -18,11 +18,11 @@ const char *watch_stop(struct arena *arena, const char *session)
         binding_drop(arena, session);
         return NULL;
     }
-    if (!equal(run.status, "running") &&
-        !(equal(run.status, "rejected") && run.iteration < run.max_iterations))
+    bool is_out_of_attempts = run.status == RUN_REJECTED && run.iteration >= run.max_iterations;
+    if (!run_event_may_follow(RUN_EVENT_STOP, run.status) || is_out_of_attempts)
         return NULL;
     VEC_EACH (entry, &run.entries)
-        if (equal(entry->verb, "run.stop") && entry->iteration == run.iteration)
+        if (entry->event == RUN_EVENT_STOP && entry->iteration == run.iteration)
             return NULL;
     struct json *fields = json_new_object(arena);
     json_set_cstr(fields, "origin", "observed");
