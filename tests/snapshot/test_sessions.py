@@ -194,9 +194,10 @@ def test_random_work_with_git_is_rewound_turn_by_turn(repo, seed):
     repo.sh(
         "mkdir left && echo x > left/x && git add left && git commit -qm left && echo unsaved >> README.md"
     )
+    # git's status is left out, because git itself misses an edit that keeps a file's size and time.
     starts = []
     for turn in range(4):
-        starts.append((play.tree(), git_state(repo)))
+        starts.append((play.tree(), git_state(repo, with_status=False)))
         play.agent.prompt().write(f"turn{turn}", "a change\n")
         for _ in range(3):
             call = play.agent.begin("Bash", command="./program")
@@ -206,4 +207,4 @@ def test_random_work_with_git_is_rewound_turn_by_turn(repo, seed):
             play.agent.finish(call)
     for start in reversed(starts):
         repo.telos("rewind")
-        assert (play.tree(), git_state(repo)) == start
+        assert (play.tree(), git_state(repo, with_status=False)) == start

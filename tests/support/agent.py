@@ -69,11 +69,12 @@ class Agent:
         return self.finish(call)
 
 
-def git_state(box, folder="."):
+def git_state(box, folder=".", with_status=True):
     """All that git would show of a repository, apart from its reflogs."""
+    status = "git status --porcelain --ignored" if with_status else "true"
     return box.sh(
         f"""cd {shlex.quote(folder)}; git for-each-ref refs/heads refs/tags; git symbolic-ref -q HEAD || git rev-parse HEAD
-        git stash list --format='%H %gs'; git ls-files --stage; git status --porcelain --ignored; git fsck --no-dangling"""
+        git stash list --format='%H %gs'; git ls-files --stage; {status}; git fsck --no-dangling"""
     )
 
 
