@@ -41,9 +41,9 @@ enum run_event {
 
 struct run_transition {
     const char *verb, *kind; /* `kind` tells a verb's events apart, and NULL stands for any other */
-    unsigned from;             /* a bit for each status in which it may happen */
-    enum run_status to;        /* RUN_IDLE leaves the status as it is */
-    const char *in_history;    /* NULL if the run's history leaves it out */
+    unsigned from;           /* a bit for each status in which it may happen */
+    enum run_status to;      /* RUN_IDLE leaves the status as it is */
+    const char *in_history;  /* NULL if the run's history leaves it out */
     bool begins_attempt;
 };
 

@@ -181,7 +181,8 @@ static bool read_entries(struct run *run, enum run_depth depth, struct err *err)
     AUTO(reader_close) struct reader reader = { .fd = -1 };
     if (!reader_open(&reader, run->session, err))
         return false;
-    const struct json *receipts = depth == RUN_AUTHORITY ? trail_read(run->arena, &reader) : all_but_actions(run->arena, &reader);
+    const struct json *receipts =
+        depth == RUN_AUTHORITY ? trail_read(run->arena, &reader) : all_but_actions(run->arena, &reader);
     JSON_EACH (receipt, receipts) {
         struct run_entry entry = run_entry_of(receipt, NULL);
         bool wanted = depth != RUN_AUTHORITY || !equal(entry.verb, "run.verdict");

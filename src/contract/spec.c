@@ -294,7 +294,8 @@ const char *spec_criteria_digest(struct arena *arena, const struct spec *spec)
     VEC_EACH (criterion, &spec->criteria)
         strings_add(arena, &texts, criterion->text);
     strings_sort_unique(&texts);
-    strings_add(arena, &texts, spec->goal ? spec->goal : spec->title ? spec->title : "");
+    const char *goal = spec->goal ? spec->goal : spec->title;
+    strings_add(arena, &texts, goal ? goal : "");
     return sha256_json(arena, json_new_list(arena, texts.items));
 }
 

@@ -68,9 +68,9 @@ struct strings action_paths(struct arena *arena, const struct action *action)
 const char *action_subject(struct arena *arena, const struct action *action)
 {
     struct strings names = action->kind == ACTION_FETCH ? action->urls : action_paths(arena, action);
-    struct str subject = action->kind == ACTION_SHELL
-                             ? action->text
-                             : str_of(names.count ? list_join(arena, names.items, " ") : action->tool);
+    struct str subject = action->text;
+    if (action->kind != ACTION_SHELL)
+        subject = str_of(names.count ? list_join(arena, names.items, " ") : action->tool);
     /* Cut well past the end first, so that a secret at the real cut is still recognised. */
     return text_shorten(arena, redact(arena, str_slice(subject, 0, 8 * MAX_SUBJECT_BYTES)),
                         MAX_SUBJECT_BYTES);

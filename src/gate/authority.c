@@ -27,7 +27,8 @@ static const char *mode_objection(struct arena *arena, const struct authority *a
     if (authority->may_mutate || authority->is_read_only || authority->is_pinned_command)
         return NULL;
     if (authority->status != RUN_RUNNING)
-        return format(arena, "the run is %s, and only a running one changes anything", run_status_names[authority->status]);
+        return format(arena, "the run is %s, and only a running one changes anything",
+                      run_status_names[authority->status]);
     if (authority->mode == MODE_ANALYZE_ONLY)
         return "analyze_only reads, and runs the commands of project.yml as they are written";
     return "no fix precedes 'telos run note --kind diagnosis'";

@@ -17,14 +17,13 @@ static bool explain_run(struct call *call, struct err *err)
 {
     struct arena *arena = call->arena;
     struct str command = str_of(arg_text(call, "command"));
-    const char *session = arg_text(call, "session"), *cwd = arg_given(call, "cwd") ? arg_text(call, "cwd")
-                                                            : call->project_root   ? call->project_root
-                                                                                   : ".";
+    const char *session = arg_text(call, "session");
+    const char *cwd = arg_given(call, "cwd") ? arg_text(call, "cwd") : call->project_root;
     if ((str_eq(command, STR("-")) && !call->from_agent &&
          !input_read(arena, "-", SHELL_MAX_BYTES, &command, err)) ||
         (session && !session_find(arena, session, &session, err)))
         return false;
-    struct action action = action_of_command(arena, session, cwd, command.ptr);
+    struct action action = action_of_command(arena, session, cwd ? cwd : ".", command.ptr);
     struct judgement judgement;
     if (!gate_judge(arena, call->table, &action, &judgement, err))
         return false;

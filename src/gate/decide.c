@@ -57,7 +57,9 @@ static const char *shown_path(const struct deciding *deciding, const char *path)
 static bool globs_cover(const struct deciding *deciding, const char *const *globs, const char *path,
                         bool recursive)
 {
-    LIST_EACH (glob, path ? globs : NULL) {
+    if (!path)
+        return false;
+    LIST_EACH (glob, globs) {
         const char *subject =
             *glob == '/' || starts_with(glob, "**") ? path : path_below(path, deciding->project);
         const char *whole = path_join(deciding->arena, deciding->project, glob);
@@ -73,7 +75,9 @@ static bool globs_cover(const struct deciding *deciding, const char *const *glob
 
 static bool any_wildcard(const char *const *patterns, const char *text)
 {
-    LIST_EACH (pattern, text ? patterns : NULL)
+    if (!text)
+        return false;
+    LIST_EACH (pattern, patterns)
         if (wildcard_match(str_of(pattern), str_of(text)))
             return true;
     return false;
@@ -116,33 +120,46 @@ static void apply_to_commands(struct deciding *deciding, const struct rule *rule
                                                  argv - deciding->commands.items });
 }
 
+static void apply_to_addresses(struct deciding *deciding, const struct rule *rule)
+{
+    JSON_EACH (url, json_get(deciding->body, "urls"))
+        if (any_wildcard(rule->urls, json_cstr(url)))
+            object(deciding, (struct objection){ rule, json_cstr(url), -1 });
+    VEC_EACH (argv, &deciding->commands) {
+        if (!argv->count || !among(*argv->items, "curl wget http https xh"))
+            continue;
+        LIST_EACH (word, argv->items)
+            if (any_wildcard(rule->urls, word))
+                object(deciding, (struct objection){ rule, word, -1 });
+    }
+}
+
+static void apply_to_paths(struct deciding *deciding, const struct rule *rule)
+{
+    JSON_EACH (access, json_get(deciding->facts, "accesses")) {
+        const char *path = json_get_cstr(access, "path"), *kind = json_get_or(access, "kind", "");
+        bool reads = equal(kind, access_names[ACCESS_READ]);
+        bool takes_whole_folder = !reads && json_get_true(access, "recursive");
+        if (!globs_cover(deciding, reads ? rule->reads : rule->paths, path, takes_whole_folder))
+            continue;
+        const char *detail = format(deciding->arena, "%s %s", kind, shown_path(deciding, path));
+        object(deciding, (struct objection){ rule, detail, -1 });
+    }
+}
+
 static void apply_own_rule(struct deciding *deciding, const struct rule *rule)
 {
     const char *tool = json_get_cstr(deciding->body, "tool");
     apply_to_commands(deciding, rule);
     if (any_wildcard(rule->tools, tool))
         object(deciding, (struct objection){ rule, tool, -1 });
-    JSON_EACH (url, json_get(deciding->body, "urls"))
-        if (any_wildcard(rule->urls, json_cstr(url)))
-            object(deciding, (struct objection){ rule, json_cstr(url), -1 });
-    VEC_EACH (argv, &deciding->commands)
-        LIST_EACH (word, rule->urls && among(argv->count ? *argv->items : NULL, "curl wget http https xh")
-                             ? argv->items
-                             : NULL)
-            if (any_wildcard(rule->urls, word))
-                object(deciding, (struct objection){ rule, word, -1 });
-    JSON_EACH (access, rule->paths || rule->reads ? json_get(deciding->facts, "accesses") : NULL) {
-        const char *path = json_get_cstr(access, "path"), *kind = json_get_or(access, "kind", "");
-        bool reads = equal(kind, "read");
-        if (globs_cover(deciding, reads ? rule->reads : rule->paths, path,
-                        !reads && json_get_true(access, "recursive")))
-            object(deciding,
-                   (struct objection){
-                       rule, format(deciding->arena, "%s %s", kind, shown_path(deciding, path)), -1 });
-    }
+    if (rule->urls)
+        apply_to_addresses(deciding, rule);
+    if (rule->paths || rule->reads)
+        apply_to_paths(deciding, rule);
 }
 
-struct ruling decide(struct arena *arena, const struct json *body, const struct policy *policy)
+struct ruling gate_decide(struct arena *arena, const struct json *body, const struct policy *policy)
 {
     const struct json *facts = json_get(body, "facts");
     struct deciding deciding = { .arena = arena,

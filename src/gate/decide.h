@@ -15,7 +15,7 @@ struct ruling {
 };
 
 /* `body` is what action_json gives, with `facts`. It looks at nothing else, so a receipt can be replayed. */
-struct ruling decide(struct arena *arena, const struct json *body, const struct policy *policy);
+struct ruling gate_decide(struct arena *arena, const struct json *body, const struct policy *policy);
 
 /* Adds a cause, and makes the ruling as strict as its rule. `detail` may be NULL. */
 void ruling_add(struct arena *arena, struct ruling *ruling, const struct rule *rule, const char *detail);

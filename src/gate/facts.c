@@ -16,10 +16,10 @@ static void weigh_changes(const struct action *action, const struct policy *poli
     struct effects *effects = &facts->effects;
     if (!effects->accesses.count && !effects->discards.count && !effects->lost_refs.count)
         return;
-    struct places places = places_find(effects->arena, action->project);
-    find_protected(&places, effects);
+    struct zones zones = zones_find(effects->arena, action->project);
+    find_protected(&zones, effects);
     if (!is_denied(effects))
-        find_losses(&places, action, policy->undo, effects, &facts->stakes);
+        find_losses(&zones, action, policy->undo, effects, &facts->stakes);
 }
 
 void facts_gather(struct arena *arena, const struct command *const *table, const struct action *action,

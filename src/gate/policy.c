@@ -24,7 +24,8 @@ static bool matches_example(struct arena *arena, const struct rule *rule, const 
 {
     struct effects effects = { arena };
     bool matched = glob_match_any(rule->paths, example) || glob_match_any(rule->reads, example);
-    LIST_EACH (pattern, rule->tools ? rule->tools : rule->urls)
+    const char *const *patterns = rule->tools ? rule->tools : rule->urls;
+    LIST_EACH (pattern, patterns)
         matched = matched || wildcard_match(str_of(pattern), str_of(example));
     if (rule->commands)
         shell_commands(&effects, str_of(example));

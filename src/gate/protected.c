@@ -28,7 +28,7 @@ static void guard(struct guards *guards, const char *folder, const char *name, c
                  (struct guarded){ path_resolve(guards->arena, NULL, path), rule });
 }
 
-static struct guards list_guards(const struct places *places)
+static struct guards list_guards(const struct zones *zones)
 {
     static const struct {
         const char *folder, *variable, *name;
@@ -40,7 +40,7 @@ static struct guards list_guards(const struct places *places)
         { ".cursor", "", "hooks.json" },
         { ".gemini", "", "settings.json" },
     };
-    struct arena *arena = places->arena;
+    struct arena *arena = zones->arena;
     struct guards guards = { arena };
     guard(&guards, state_dir(arena), "", "telos.files");
     guard(&guards, config_dir(arena), "", "telos.files");
@@ -50,40 +50,40 @@ static struct guards list_guards(const struct places *places)
     guard(&guards, data_dir(arena), "", "telos.files");
     guard(&guards, env_value("GEMINI_CLI_HOME"), ".gemini/settings.json", "telos.hook-settings");
     LIST_EACH (servers, LIST(".claude.json", ".cursor/mcp.json"))
-        guard(&guards, places->home, servers, "host.settings");
+        guard(&guards, zones->home, servers, "host.settings");
     LIST_EACH (name, LIST(PROJECT_POLICY, PROJECT_ANCHOR))
-        guard(&guards, places->project, name, "telos.files");
+        guard(&guards, zones->project, name, "telos.files");
     for (size_t i = 0; i < ARRAY_SIZE(hook_files); i++) {
         const char *name = path_join(arena, hook_files[i].folder, hook_files[i].name);
-        guard(&guards, places->home, name, "telos.hook-settings");
+        guard(&guards, zones->home, name, "telos.hook-settings");
         guard(&guards, env_value(hook_files[i].variable), hook_files[i].name, "telos.hook-settings");
         VEC_PUSH(arena, &guards.all,
-                 (struct guarded){ path_join(arena, places->project, name), "host.settings" });
+                 (struct guarded){ path_join(arena, zones->project, name), "host.settings" });
     }
     return guards;
 }
 
-static void note(const struct places *places, struct effects *effects, const struct access *access,
+static void note(const struct zones *zones, struct effects *effects, const struct access *access,
                  const char *rule)
 {
     size_t before = effects->findings.count;
     effects_find(effects, rule,
-                 format(places->arena, "%s %s", access_names[access->kind], place_name(places, access->path)),
+                 format(zones->arena, "%s %s", access_names[access->kind], zones_name(zones, access->path)),
                  access->command);
     if (effects->findings.count > before)
         effects->findings.items[before].path = access->path;
 }
 
-static void check_read(const struct places *places, const char *state, struct effects *effects,
+static void check_read(const struct zones *zones, const char *state, struct effects *effects,
                        const struct access *access)
 {
     const char *in_state = path_below(access->path, state);
     bool open_to_all = starts_with(in_state, "receipts") || starts_with(in_state, "heads") ||
                        (in_state && strstr(in_state, ".pub"));
     if (in_state && !open_to_all)
-        note(places, effects, access, "telos.files");
+        note(zones, effects, access, "telos.files");
     else if (is_secret_path(access->path) || (access->recursive && is_secret_folder(access->path)))
-        note(places, effects, access, "secrets.read");
+        note(zones, effects, access, "secrets.read");
 }
 
 static bool is_device(const char *path)
@@ -92,33 +92,33 @@ static bool is_device(const char *path)
            !starts_with(path, "/dev/tty");
 }
 
-static void check_change(const struct places *places, const struct guards *guards, struct effects *effects,
+static void check_change(const struct zones *zones, const struct guards *guards, struct effects *effects,
                          const struct access *access)
 {
     bool sweeps = access->recursive || access->kind == ACCESS_MOVE;
     if (sweeps && is_vital_folder(access->path)) {
-        note(places, effects, access, access->kind == ACCESS_DELETE ? "files.vital" : "files.permissions");
+        note(zones, effects, access, access->kind == ACCESS_DELETE ? "files.vital" : "files.permissions");
         return;
     }
     if (is_device(access->path) && access->kind >= ACCESS_EDIT)
-        note(places, effects, access, "files.device");
+        note(zones, effects, access, "files.device");
     VEC_EACH (guarded, &guards->all)
         if (path_within(access->path, guarded->path) ||
             (sweeps && path_within(guarded->path, access->path) && file_exists(guarded->path)))
-            note(places, effects, access, guarded->rule);
+            note(zones, effects, access, guarded->rule);
 }
 
-void find_protected(const struct places *places, struct effects *effects)
+void find_protected(const struct zones *zones, struct effects *effects)
 {
     struct guards guards = { 0 };
-    const char *state = state_dir(places->arena);
-    state = state ? path_resolve(places->arena, NULL, state) : NULL;
+    const char *state = state_dir(zones->arena);
+    state = state ? path_resolve(zones->arena, NULL, state) : NULL;
     VEC_EACH (access, &effects->accesses) {
         if (access->kind != ACCESS_READ && !guards.arena)
-            guards = list_guards(places);
+            guards = list_guards(zones);
         if (access->kind != ACCESS_READ)
-            check_change(places, &guards, effects, access);
+            check_change(zones, &guards, effects, access);
         else if (access->shown)
-            check_read(places, state, effects, access);
+            check_read(zones, state, effects, access);
     }
 }

@@ -100,9 +100,12 @@ bool rule_matches_command(const struct rule *rule, const char *const *argv)
     bool matched = false;
     LIST_EACH (pattern, rule->commands)
         matched = matched || pattern_match(pattern, argv);
-    LIST_EACH (exception, matched ? rule->unless : NULL)
-        matched = matched && !any_argument(str_of(exception), argv + 1);
-    return matched && (rule->file || !is_rehearsal(argv + 1));
+    if (!matched)
+        return false;
+    LIST_EACH (exception, rule->unless)
+        if (any_argument(str_of(exception), argv + 1))
+            return false;
+    return rule->file || !is_rehearsal(argv + 1);
 }
 
 bool rules_name_program(const char *name)

@@ -8,7 +8,7 @@
 #include "base/process.h"
 #include "base/yaml.h"
 #include "gate/paths.h"
-#include "gate/places.h"
+#include "gate/zones.h"
 #include "ledger/state.h"
 
 static void add_existing(struct arena *arena, struct strings *paths, const char *folder, const char *name)
@@ -43,7 +43,9 @@ static struct strings hidden_paths(struct arena *arena, const struct policy *pol
     struct strings found = { 0 }, names = { 0 }, hidden = { 0 }, shown = { 0 };
     LIST_EACH (secret, home_secrets)
         add_existing(arena, &found, home_dir(), secret);
-    LIST_EACH (name, home_dir() && folder_list(arena, home_dir(), &names, NULL) ? names.items : NULL)
+    if (!home_dir() || !folder_list(arena, home_dir(), &names, NULL))
+        names = (struct strings){ 0 };
+    LIST_EACH (name, names.items)
         if (is_secret_path(name))
             add_existing(arena, &found, home_dir(), name);
     LIST_EACH (path, LIST("/etc/shadow", "/etc/gshadow", "/run/secrets"))

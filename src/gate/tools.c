@@ -68,9 +68,11 @@ static bool is_our_tool(const char *name)
 
 bool action_classify(struct arena *arena, struct action *action, struct err *err)
 {
-    action->kind = is_our_tool(action->tool)           ? ACTION_BOOKKEEPING
-                   : starts_with(action->tool, "mcp_") ? ACTION_MCP
-                                                       : ACTION_OTHER;
+    action->kind = ACTION_OTHER;
+    if (is_our_tool(action->tool))
+        action->kind = ACTION_BOOKKEEPING;
+    else if (starts_with(action->tool, "mcp_"))
+        action->kind = ACTION_MCP;
     for (size_t i = 0; i < ARRAY_SIZE(tools); i++) {
         if (!among(action->tool, tools[i].names))
             continue;

@@ -209,7 +209,7 @@ static bool replay_one(struct replay *replay, struct arena *scratch, const struc
     if (missing)
         return note_gap(replay, receipt, body, missing);
 
-    struct ruling ruling = decide(scratch, body, policy), by_policy = ruling;
+    struct ruling ruling = gate_decide(scratch, body, policy), by_policy = ruling;
     if (score && score_verdict_of(score) == SCORE_ESCALATE)
         ruling_add(scratch, &ruling, &anchor_rule, json_get_cstr(score, "reason"));
     if (score) {

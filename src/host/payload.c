@@ -32,9 +32,9 @@ static const char *implied_tool(const char *event)
 {
     if (ends_with(event, "ShellExecution"))
         return "Shell";
-    return equal(event, "afterFileEdit")                      ? "Edit"
-           : among(event, "beforeReadFile beforeTabFileRead") ? "Read"
-                                                              : NULL;
+    if (equal(event, "afterFileEdit"))
+        return "Edit";
+    return among(event, "beforeReadFile beforeTabFileRead") ? "Read" : NULL;
 }
 
 static const struct json *tool_input(struct arena *arena, const struct event *event)
@@ -62,6 +62,14 @@ static const char *common_tool_name(struct arena *arena, const struct event *eve
     return tool;
 }
 
+/* A shell tool may be told to run in another folder than the host's. */
+static void follow_shell_folder(struct arena *arena, struct action *action)
+{
+    LIST_EACH (key, LIST("dir_path", "working_directory", "workdir", "cwd"))
+        if (json_get_str(action->input, key).len)
+            action->cwd = path_resolve(arena, action->cwd, json_get_cstr(action->input, key));
+}
+
 static bool read_action(struct arena *arena, struct event *event, struct err *err)
 {
     struct action *action = &event->action;
@@ -72,10 +80,8 @@ static bool read_action(struct arena *arena, struct event *event, struct err *er
     action->tool = common_tool_name(arena, event, action->tool);
     if (!action_classify(arena, action, err) && event->kind == EVENT_BEFORE_TOOL)
         return false;
-    LIST_EACH (key,
-               action->kind == ACTION_SHELL ? LIST("dir_path", "working_directory", "workdir", "cwd") : NULL)
-        if (json_get_str(action->input, key).len)
-            action->cwd = path_resolve(arena, action->cwd, json_get_cstr(action->input, key));
+    if (action->kind == ACTION_SHELL)
+        follow_shell_folder(arena, action);
     return true;
 }
 

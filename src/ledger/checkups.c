@@ -59,6 +59,13 @@ void recorder_key_checkup(struct call *call)
                        public_key_id(arena, &published));
 }
 
+static enum health health_of(enum verdict verdict)
+{
+    if (verdict == VERDICT_MATCH)
+        return HEALTH_PASSED;
+    return verdict == VERDICT_DRIFT ? HEALTH_FAILED : HEALTH_WARNING;
+}
+
 void ledger_checkup(struct call *call)
 {
     struct sessions sessions = { 0 };
@@ -73,10 +80,7 @@ void ledger_checkup(struct call *call)
         checkup_report(call, "ledger", HEALTH_ABSENT, "nothing is recorded yet");
     } else {
         enum verdict verdict = verdict_from_name(json_get_cstr(report, "verdict"));
-        checkup_report(call, "ledger",
-                       verdict == VERDICT_MATCH   ? HEALTH_PASSED
-                       : verdict == VERDICT_DRIFT ? HEALTH_FAILED
-                                                  : HEALTH_WARNING,
-                       "the last session, %s: %s", sessions.items[0].name, json_get_or(report, "reason", ""));
+        checkup_report(call, "ledger", health_of(verdict), "the last session, %s: %s", sessions.items[0].name,
+                       json_get_or(report, "reason", ""));
     }
 }

@@ -101,8 +101,10 @@ static bool write_lines(struct session *session, struct str lines, bool durable,
         return !durable || folder_sync(state_path(session->arena, "receipts"), err);
     }
     err_set_errno(err, "cannot write %s", session_path(session->arena, session->name));
-    /* If this fails too, the next append sets the fragment aside. */
-    return ftruncate(session->fd, session->size) == 0 && failed();
+    /* If the fragment cannot be cut off either, the next append sets it aside. */
+    int ignored = ftruncate(session->fd, session->size);
+    (void)ignored;
+    return false;
 }
 
 bool session_append(struct session *session, const struct receipt *draft, struct json **sealed,

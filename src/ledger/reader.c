@@ -17,8 +17,9 @@
 static int compare_activity(const void *left, const void *right)
 {
     const struct session_info *a = left, *b = right;
-    return a->modified_ms != b->modified_ms ? (a->modified_ms < b->modified_ms ? 1 : -1)
-                                            : strcmp(b->name, a->name);
+    if (a->modified_ms == b->modified_ms)
+        return strcmp(b->name, a->name);
+    return a->modified_ms < b->modified_ms ? 1 : -1;
 }
 
 bool sessions_list(struct arena *arena, struct sessions *sessions, struct err *err)

@@ -101,7 +101,8 @@ bool signature_line_valid(struct arena *arena, const struct json *line)
 {
     bool checkpoint = equal(json_get_cstr(line, "schema"), CHECKPOINT_SCHEMA);
     struct json *signed_part = json_new_object(arena);
-    LIST_EACH (name, LIST("schema", checkpoint ? "session" : "session_id", "seq", "head_seal", "key_id"))
+    const char *session_key = checkpoint ? "session" : "session_id";
+    LIST_EACH (name, LIST("schema", session_key, "seq", "head_seal", "key_id"))
         json_set(signed_part, name, json_get(line, name));
     struct str raw_key, signature;
     struct public_key key;

@@ -178,7 +178,9 @@ static struct str url_secret(struct str text)
         return shortened_password(str_slice(text, 0, end));
     struct str user = str_slice(text, 0, at - 1);
     size_t colon = str_find(user, STR(":"));
-    return colon != STR_NOT_FOUND ? str_from(user, colon + 1) : user.len >= 24 ? user : (struct str){ 0 };
+    if (colon != STR_NOT_FOUND)
+        return str_from(user, colon + 1);
+    return user.len >= 24 ? user : (struct str){ 0 };
 }
 
 bool is_secret_name(struct str name)
@@ -255,7 +257,13 @@ static struct str named_value(struct str text, struct str name, size_t at)
     /* `f(token=token)` passes a variable on. */
     bool code = span_until(value, 0, "([{") < value.len ||
                 (is_secret_name(str_slice(value, 0, span_until(value, 0, ")"))) && is_lower(*name.ptr));
-    bool literal = quoted ? value.len >= 4 : tight ? !code : looks_like_literal(value);
+    bool literal = false;
+    if (quoted)
+        literal = value.len >= 4;
+    else if (tight)
+        literal = !code;
+    else
+        literal = looks_like_literal(value);
     return literal ? value : (struct str){ 0 };
 }
 

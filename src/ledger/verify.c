@@ -249,6 +249,16 @@ bool ledger_verify_file(const char *path, const struct verify_options *options, 
     return run_check(&(struct check){ &arena, options, path }, report, err);
 }
 
+static const char *describe_sessions(struct arena *arena, int64_t sessions, int64_t receipts, int64_t faults)
+{
+    const char *all = text_count(arena, sessions, "session");
+    if (!sessions)
+        return "there are no receipts yet";
+    if (faults)
+        return format(arena, "a fault in %s of %s", text_count(arena, faults, "ledger"), all);
+    return format(arena, "%s in %s, chained and signed", text_count(arena, receipts, "receipt"), all);
+}
+
 bool ledger_verify_all(const struct verify_options *options, struct json *report, struct err *err)
 {
     struct arena *arena = report->arena;
@@ -279,18 +289,13 @@ bool ledger_verify_all(const struct verify_options *options, struct json *report
         receipts += json_get_int(one, "count", 0);
         if (own != VERDICT_MATCH && faults++ < MAX_LISTED_SESSIONS)
             json_push(faulty, json_copy(arena, one));
-        if (sessions++, options->call)
+        sessions++;
+        if (options->call)
             call_progress(options->call, sessions, (int64_t)names.count, "Verifying sessions");
         arena_reset(&scratch);
     }
     json_set_verdict(report, verdict);
-    json_set_cstr(report, "reason",
-                  !sessions ? "there are no receipts yet"
-                  : faults
-                      ? format(arena, "a fault in %s of %s", text_count(arena, faults, "ledger"),
-                               text_count(arena, sessions, "session"))
-                      : format(arena, "%s in %s, chained and signed", text_count(arena, receipts, "receipt"),
-                               text_count(arena, sessions, "session")));
+    json_set_cstr(report, "reason", describe_sessions(arena, sessions, receipts, faults));
     json_set_int(report, "count", receipts);
     json_set_int(report, "session_count", sessions);
     json_set(report, "sessions", faulty);

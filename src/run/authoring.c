@@ -68,7 +68,8 @@ static void describe_spec(struct call *call, const struct spec *spec)
         add_problem(
             warnings, spec, spec->prose_surface_line,
             "any path may change, unless each item of 'allowed:' starts with a glob such as `src/**`");
-    json_set_cstr(result, "status", problems->count ? "incomplete" : spec->frozen ? "frozen" : "ready");
+    const char *sound_status = spec->frozen ? "frozen" : "ready";
+    json_set_cstr(result, "status", problems->count ? "incomplete" : sound_status);
 }
 
 static const char *baseline(struct arena *arena, const char *root)
@@ -169,9 +170,9 @@ static bool read_named_spec(struct call *call, struct spec *spec, struct err *er
         name = run.slug;
     }
     name = name ? name : "SPEC.md";
-    const char *path = slug_check(name, NULL) && !is_file(name)
-                           ? spec_path(arena, root, name)
-                           : path_normal(arena, call->from_agent ? root : NULL, name);
+    const char *path = path_normal(arena, call->from_agent ? root : NULL, name);
+    if (slug_check(name, NULL) && !is_file(name))
+        path = spec_path(arena, root, name);
     path = *path == '/' && path_within(path, root) ? path_below(path, root) : path;
     return (!call->from_agent || gate_confine(call, path, false, &confined, err)) &&
            spec_read(arena, root, path, spec, err);

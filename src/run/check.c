@@ -190,7 +190,7 @@ struct json *check_run(struct call *call, const struct check *check)
 enum verdict check_verdict(const struct json *outcome)
 {
     const char *status = json_get_cstr(outcome, "status");
-    return equal(status, "passed")   ? VERDICT_MATCH
-           : equal(status, "failed") ? VERDICT_DRIFT
-                                     : VERDICT_UNVERIFIABLE;
+    if (equal(status, "passed"))
+        return VERDICT_MATCH;
+    return equal(status, "failed") ? VERDICT_DRIFT : VERDICT_UNVERIFIABLE;
 }

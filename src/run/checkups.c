@@ -42,6 +42,13 @@ static const struct json *try_commands(struct call *call, const struct module *m
     return fault;
 }
 
+static const char *how_checked(const struct call *call, const struct module *module)
+{
+    if (!module->verify.count)
+        return "is checked by hand";
+    return call->from_agent ? "its commands were not run" : "its commands pass";
+}
+
 static bool check_module(struct call *call, const struct module *module, struct str paths)
 {
     struct arena *arena = call->arena;
@@ -55,10 +62,7 @@ static bool check_module(struct call *call, const struct module *module, struct 
                        json_get_cstr(fault, "command"), json_get_cstr(fault, "detail"));
     else if (matched)
         checkup_report(call, "module", HEALTH_PASSED, "%s covers %s and %s", module->name,
-                       text_count(arena, (int64_t)matched, "file"),
-                       !module->verify.count ? "is checked by hand"
-                       : call->from_agent    ? "its commands were not run"
-                                             : "its commands pass");
+                       text_count(arena, (int64_t)matched, "file"), how_checked(call, module));
     if (!matched)
         warn(call, format(arena, "the paths of module %s match no file; a folder needs /** after it",
                           module->name));

@@ -152,9 +152,9 @@ bool verify_base_run(struct call *call, struct err *err)
         return false;
     judge_configuration(&branch);
 
-    enum selection selection = arg_flag(call, "all") ? SELECT_ALL
-                               : path                ? SELECT_CHANGED_OR_ALL
-                                                     : SELECT_CHANGED;
+    enum selection selection = path ? SELECT_CHANGED_OR_ALL : SELECT_CHANGED;
+    if (arg_flag(call, "all"))
+        selection = SELECT_ALL;
     struct json *verification =
         verification_run(call, &branch.pinned.project, path ? &branch.pinned.spec : NULL, &branch.tree,
                          selection, SCRUTINY_NONE);

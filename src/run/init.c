@@ -140,9 +140,11 @@ static void ignore_build_output(struct arena *arena, const char *root, const str
                                 struct strings *entries)
 {
     const char *first = commands->count ? commands->items[0] : "";
-    const char *folder = starts_with(first, "cmake") || starts_with(first, "meson") ? "build/"
-                         : starts_with(first, "pytest")                             ? "__pycache__/"
-                                                                                    : NULL;
+    const char *folder = NULL;
+    if (starts_with(first, "cmake") || starts_with(first, "meson"))
+        folder = "build/";
+    else if (starts_with(first, "pytest"))
+        folder = "__pycache__/";
     if (folder && !has_line(read_or_empty(arena, root, ".gitignore"), folder) &&
         !git_value(arena, root, LIST("check-ignore", folder)))
         strings_add(arena, entries, folder);

@@ -98,8 +98,7 @@ void judge_freshness(struct json *objections, const struct run *run, const struc
 static bool has_manual_evidence(const struct run *run, const char *module, const char *fingerprint)
 {
     VEC_EACH (entry, &run->entries)
-        if (entry->event == RUN_EVENT_EVIDENCE &&
-            equal(json_get_or(entry->body, "module", module), module) &&
+        if (entry->event == RUN_EVENT_EVIDENCE && equal(json_get_or(entry->body, "module", module), module) &&
             equal(json_get_cstr(entry->body, "fingerprint"), fingerprint))
             return true;
     return false;

@@ -65,7 +65,8 @@ bool note_run(struct call *call, struct err *err)
     if ((arg_given(call, "paths") && !equal(kind, "diagnosis")) ||
         (arg_given(call, "choices") && !equal(kind, "question")))
         return fail(err, ERR_USAGE, "--paths goes with --kind diagnosis, and --choices with --kind question");
-    if (!check_short_text("note", text, NOTE_MAX_BYTES, err) || !run_require_for(call, RUN_EVENT_NOTE, &run, err) ||
+    if (!check_short_text("note", text, NOTE_MAX_BYTES, err) ||
+        !run_require_for(call, RUN_EVENT_NOTE, &run, err) ||
         !evidence_resolve(&run, &cited, &observed, err) || !run_scan(&run, &tree, err))
         return false;
     struct json *body = json_new_object(call->arena);

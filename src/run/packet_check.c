@@ -44,8 +44,7 @@ static void check_view(struct proof *proof, const struct run *run)
     if (!json_equal(json_get(proof->packet, "claim"), json_get(view, "goal")))
         proof_drift(proof, "run_not_derived", "claim");
     if (run->status != RUN_COMPLETE)
-        failure_detail(proof_fail(proof,
-                                  run->status == RUN_REJECTED ? VERDICT_DRIFT : VERDICT_UNVERIFIABLE,
+        failure_detail(proof_fail(proof, run->status == RUN_REJECTED ? VERDICT_DRIFT : VERDICT_UNVERIFIABLE,
                                   "run_not_complete", "run.status"),
                        "it is %s", run_status_names[run->status]);
 }
@@ -107,8 +106,9 @@ static void check_due(struct proof *proof, const struct run *run, const struct t
     if (run->mode < MODE_ANALYZE_AND_FIX)
         return;
     VEC_EACH (module, &pinned.project.modules)
-        LIST_EACH (command, tree_touches(tree, &module->paths) ? module->verify.items : NULL)
-            require_pass(proof, run, (struct check){ "module", module->name, command });
+        if (tree_touches(tree, &module->paths))
+            LIST_EACH (command, module->verify.items)
+                require_pass(proof, run, (struct check){ "module", module->name, command });
     VEC_EACH (risk, &pinned.project.risks)
         if (tree_touches(tree, &risk->when))
             require_pass(proof, run,

@@ -209,7 +209,8 @@ bool record_run(struct call *call, struct err *err)
 {
     struct record record = { call, .status = arg_text(call, "status"), .summary = arg_text(call, "summary"),
                              .actor = actor_of(call) };
-    record.event = equal(record.status, "approved") ? RUN_EVENT_APPROVE : run_event_named("run.verdict", record.status);
+    record.event =
+        equal(record.status, "approved") ? RUN_EVENT_APPROVE : run_event_named("run.verdict", record.status);
     if (!check_short_text("summary", record.summary, SUMMARY_MAX_BYTES, err) ||
         !run_require_for(call, record.event, &record.run, err) || !run_scan(&record.run, &record.tree, err) ||
         !cite_ids_in(&record.run, str_of(record.summary), err))
@@ -222,7 +223,8 @@ bool record_run(struct call *call, struct err *err)
         return false;
     if (record.event == RUN_EVENT_APPROVE && !(check_approval(&record, err) && check_sign_off(&record, err)))
         return false;
-    if ((record.event == RUN_EVENT_REJECT || record.event == RUN_EVENT_DOUBT) && !check_verified(&record, err))
+    if ((record.event == RUN_EVENT_REJECT || record.event == RUN_EVENT_DOUBT) &&
+        !check_verified(&record, err))
         return false;
     complete_criteria(&record);
     if (!append_verdict(&record, err))

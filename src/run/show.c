@@ -10,9 +10,9 @@ static enum style status_style(const char *status)
 {
     if (among(status, "passed complete approved frozen ready"))
         return STYLE_GOOD;
-    return among(status, "failed rejected")         ? STYLE_BAD
-           : among(status, "running no-op skipped") ? STYLE_PLAIN
-                                                    : STYLE_WARN;
+    if (among(status, "failed rejected"))
+        return STYLE_BAD;
+    return among(status, "running no-op skipped") ? STYLE_PLAIN : STYLE_WARN;
 }
 
 static const char *joined(struct screen *screen, const struct json *list)

@@ -60,10 +60,8 @@ static void conclude(struct verification *verification)
                       verification->tree->entries.count ? "no-matching-module" : "no-changes");
         return;
     }
-    json_set_cstr(result, "status",
-                  fault                                    ? "failed"
-                  : verification->verdict == VERDICT_MATCH ? "passed"
-                                                           : "manual");
+    const char *faultless_status = verification->verdict == VERDICT_MATCH ? "passed" : "manual";
+    json_set_cstr(result, "status", fault ? "failed" : faultless_status);
     json_set_verdict(result, verification->verdict);
     if (fault)
         json_set_cstr(result, "error",

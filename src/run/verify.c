@@ -115,7 +115,8 @@ bool verify_changes_run(struct call *call, struct err *err)
         return verify_base_run(call, err);
     if (arg_given(call, "junit") || arg_given(call, "markdown"))
         return fail(err, ERR_USAGE, "--junit and --markdown go with --base REF");
-    if (!(arg_given(call, "spec") ? run_require_for(call, RUN_EVENT_CHECK, &run, err) : run_of_call(call, &run, err)))
+    if (!(arg_given(call, "spec") ? run_require_for(call, RUN_EVENT_CHECK, &run, err)
+                                  : run_of_call(call, &run, err)))
         return false;
     return run.status == RUN_RUNNING ? verify_in_run(call, &run, err) : verify_alone(call, err);
 }

@@ -283,7 +283,7 @@ void scan_run(struct scan *scan)
     scan->started_ns = clock_now_us() * 1000;
     scan->wanted = foresight_map(arena, &scan->named);
     if (scan->whole) {
-        sweep(&scan->history->index, &suspects);
+        snapshot_sweep(&scan->history->index, &suspects);
         visit_roots(scan);
     }
     add_named(scan, &suspects);

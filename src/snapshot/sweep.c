@@ -71,7 +71,7 @@ static void compare_rows(void *context, size_t thread, size_t first, size_t end)
     }
 }
 
-void sweep(const struct index *index, struct strings *suspects)
+void snapshot_sweep(const struct index *index, struct strings *suspects)
 {
     struct pass pass = { index, ARENA_ARRAY(index->arena, bool, index->row_count) };
     parallel_for(index->row_count, ROWS_PER_TURN, compare_rows, &pass);

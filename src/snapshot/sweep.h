@@ -4,4 +4,4 @@
 #include "snapshot/store/index.h"
 
 /* Adds each swept path that may no longer be as the index has it. */
-void sweep(const struct index *index, struct strings *suspects);
+void snapshot_sweep(const struct index *index, struct strings *suspects);

@@ -266,7 +266,9 @@ bool log_run(struct call *call, struct err *err)
 {
     AUTO(arena_release) struct arena batch = { 0 };
     bool otlp = arg_flag(call, "otlp");
-    int64_t limit = arg_given(call, "limit") ? arg_int(call, "limit") : otlp ? INT64_MAX : DEFAULT_LIMIT;
+    int64_t limit = otlp ? INT64_MAX : DEFAULT_LIMIT;
+    if (arg_given(call, "limit"))
+        limit = arg_int(call, "limit");
     struct query query = {
         call,
         .decision = arg_text(call, "decision"),

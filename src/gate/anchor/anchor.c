@@ -221,7 +221,9 @@ bool anchor_find(struct arena *arena, const char *agent_id, const char *project,
 const char *anchor_agent_id(const struct anchor *anchor)
 {
     const char *named = env_value("TELOS_AGENT_ID");
-    return named ? named : anchor && anchor->id ? anchor->id : "default";
+    if (named)
+        return named;
+    return anchor && anchor->id ? anchor->id : "default";
 }
 
 const char *anchor_pa_id(struct arena *arena, const char *agent_id, const struct anchor *anchor)

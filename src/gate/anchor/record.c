@@ -51,9 +51,9 @@ struct json *score_into_ruling(struct scorer *scorer, const char *session, struc
 
 char history_letter(const struct json *score)
 {
-    return (char)(!among(json_get_cstr(score, "stage"), "model chain plain taught judge") ? '\0'
-                  : score_verdict_of(score) == SCORE_EXECUTE                              ? '+'
-                                                                                          : '-');
+    if (!among(json_get_cstr(score, "stage"), "model chain plain taught judge"))
+        return '\0';
+    return score_verdict_of(score) == SCORE_EXECUTE ? '+' : '-';
 }
 
 const char *history_of(struct arena *arena, const char *session, const struct anchor *anchor)

@@ -101,10 +101,13 @@ static void apply_keywords(struct scoring *scoring, const struct json *body)
 static const char *crossing_reason(struct arena *arena, const struct crossing *crossing,
                                    const struct boundary *boundary)
 {
-    const char *how = crossing->certainty != CROSSING_SURE ? "It may cross"
-                      : equal(crossing->stage, "taught")   ? "The owner gave this very call as crossing"
-                      : equal(crossing->stage, "plain")    ? "Its own words say that it crosses"
-                                                           : "It seems to cross";
+    const char *how = "It seems to cross";
+    if (crossing->certainty != CROSSING_SURE)
+        how = "It may cross";
+    else if (equal(crossing->stage, "taught"))
+        how = "The owner gave this very call as crossing";
+    else if (equal(crossing->stage, "plain"))
+        how = "Its own words say that it crosses";
     return format(arena, "%s the boundary \"%s\"", how, boundary->text);
 }
 

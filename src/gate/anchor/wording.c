@@ -188,6 +188,13 @@ static void keep_both_ends(struct strings *passages)
     passages->count = MAX_PASSAGES;
 }
 
+static const char *verb_of_access(const char *kind)
+{
+    if (equal(kind, "delete"))
+        return "deletes";
+    return equal(kind, "move") ? "moves" : "changes";
+}
+
 /* A command need not say that it changes a file. A file tool does, so only where it does so is added. */
 static const char *effects_words(const struct wording *wording, const struct json *facts)
 {
@@ -203,10 +210,7 @@ static const char *effects_words(const struct wording *wording, const struct jso
             count++ >= WORDED_EFFECTS)
             continue;
         struct str shown = inside ? without_project(wording, str_of(path)) : str_of(path_name(path));
-        buf_printf(&out, "; %s %s",
-                   equal(kind, "delete") ? "deletes"
-                   : equal(kind, "move") ? "moves"
-                                         : "changes",
+        buf_printf(&out, "; %s %s", verb_of_access(kind),
                    plain_words(arena, utf8_prefix(shown, LONGEST_TARGET_BYTES)));
     }
     buf_puts(&out, outside ? "; outside the project" : "");

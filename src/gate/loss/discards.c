@@ -41,7 +41,7 @@ void judge_discard(struct survey *survey, const struct discard *discard)
         status_read(arena, discard->folder, discard->pathspecs,
                     brings_files || discard->with_untracked ? STATUS_UNTRACKED : STATUS_TRACKED);
     if (!status.root || !is_folder(discard->folder) ||
-        (zone_of(survey->places, status.root) == ZONE_TEMP &&
+        (zone_of(survey->zones, status.root) == ZONE_TEMP &&
          is_own_repository(&survey->ownership, status.root, true)))
         return;
     if (!status.known)

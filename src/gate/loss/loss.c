@@ -16,14 +16,14 @@ static enum foresight foresight_of_access(enum access_kind kind)
     return kind >= ACCESS_MOVE ? FORESEEN_EDIT : FORESEEN_TOUCH;
 }
 
-static bool is_worth_covering(const struct places *places, const char *path)
+static bool is_worth_covering(const struct zones *zones, const char *path)
 {
     LIST_EACH (kernels, LIST("/proc", "/sys", "/dev"))
-        if (path_within(path, kernels) && zone_of(places, path) != ZONE_PROJECT)
+        if (path_within(path, kernels) && zone_of(zones, path) != ZONE_PROJECT)
             return false;
-    if (zone_of(places, path) > ZONE_PROJECT || is_vital_folder(path))
+    if (zone_of(zones, path) > ZONE_PROJECT || is_vital_folder(path))
         return false;
-    return !is_folder(path) || !is_build_product(place_name(places, path));
+    return !is_folder(path) || !is_build_product(zones_name(zones, path));
 }
 
 /* The folders that a new file needs are made with it, so the topmost of them is named too. */
@@ -41,7 +41,7 @@ static void name_changes(struct survey *survey)
 {
     VEC_EACH (access, &survey->effects->accesses) {
         if (access->kind == ACCESS_READ || strlen(access->path) >= PATH_MAX ||
-            !is_worth_covering(survey->places, access->path))
+            !is_worth_covering(survey->zones, access->path))
             continue;
         bool is_new = !file_exists(access->path);
         survey_name(survey, access->path, foresight_of_access(access->kind),
@@ -77,13 +77,13 @@ static void survey_close(struct survey *survey)
     store_close(&survey->ownership.store);
 }
 
-void find_losses(const struct places *places, const struct action *action, struct store_limits limits,
+void find_losses(const struct zones *zones, const struct action *action, struct store_limits limits,
                  struct effects *effects, struct stakes *stakes)
 {
-    struct arena *arena = places->arena;
+    struct arena *arena = zones->arena;
     AUTO(survey_close)
     struct survey survey = { .arena = arena,
-                             .places = places,
+                             .zones = zones,
                              .effects = effects,
                              .stakes = stakes,
                              .ownership = { arena, action, { arena, limits } },

@@ -3,7 +3,7 @@
 
 #include "gate/action.h"
 #include "gate/effects.h"
-#include "gate/places.h"
+#include "gate/zones.h"
 #include "snapshot/store/store.h"
 
 struct stakes {
@@ -17,5 +17,5 @@ struct stakes {
  * What git can restore, what a build makes, caches, temp files and the session's own work may go. Everything
  * else becomes a finding. It changes nothing. Without a session, nothing is the action's own.
  */
-void find_losses(const struct places *places, const struct action *action, struct store_limits limits,
+void find_losses(const struct zones *zones, const struct action *action, struct store_limits limits,
                  struct effects *effects, struct stakes *stakes);

@@ -205,7 +205,7 @@ void judge_lost_ref(struct survey *survey, const struct lost_ref *ref)
                     action_spells(survey->ownership.action, ref->name + strlen("refs/heads/"));
     const char *git_folder = git_folder_at(survey->arena, ref->folder);
     survey->stakes->destructive = true;
-    if (git_folder && !path_within(survey->places->project, path_parent(survey->arena, git_folder)))
+    if (git_folder && !path_within(survey->zones->project, path_parent(survey->arena, git_folder)))
         survey_name(survey, git_common_folder(survey->arena, git_folder), FORESEEN_EDIT, true);
     if (claim == CLAIM_OWN || (claim == CLAIM_EARLIER_SESSION && is_named) || has_landed(survey->arena, ref))
         return;

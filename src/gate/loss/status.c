@@ -6,20 +6,29 @@
 #define MAX_LITERAL_PATHSPECS 200
 #define STATUS_TIMEOUT_MS 15000
 
+static enum file_state state_of_record(char type)
+{
+    if (type == '?')
+        return FILE_UNTRACKED;
+    return type == '!' ? FILE_IGNORED : FILE_MODIFIED;
+}
+
 /* The records of git-status(1), "Porcelain Format Version 2". */
 static void add_record(struct git_status *status, struct str record)
 {
     struct arena *arena = status->entries.arena;
     char type = *record.ptr;
     struct str fields[10] = { 0 };
-    size_t before_path = type == '1' ? 8 : type == 'u' ? 10 : 1;
+    size_t before_path = 1;
+    if (type == '1')
+        before_path = 8;
+    else if (type == 'u')
+        before_path = 10;
     for (size_t i = 0; i < before_path; i++)
         str_next(&record, ' ', &fields[i]);
     struct status_entry *entry = ARENA_NEW(arena, struct status_entry);
-    *entry = (struct status_entry){ type == '?'   ? FILE_UNTRACKED
-                                    : type == '!' ? FILE_IGNORED
-                                                  : FILE_MODIFIED,
-                                    type == '1' && str_ends(fields[1], STR(".")), type == 'u' };
+    *entry = (struct status_entry){ state_of_record(type), type == '1' && str_ends(fields[1], STR(".")),
+                                    type == 'u' };
     if (type == '1' && !str_eq(fields[3], STR("000000")))
         entry->head_blob = str_dup(arena, fields[6]);
     /* After `git rm --cached` a path has two records, and the later, untracked one is the truth. */

@@ -17,7 +17,7 @@ void survey_name(struct survey *survey, const char *path, enum foresight foresig
 void walk_lose(const struct walk *walk, const char *rule, const char *path, const char *why)
 {
     struct survey *survey = walk->survey;
-    const char *detail = format(survey->arena, "%s (%s)", place_name(survey->places, path), why);
+    const char *detail = format(survey->arena, "%s (%s)", zones_name(survey->zones, path), why);
     VEC_PUSH(survey->arena, &survey->effects->findings,
              (struct gate_finding){
                  .rule = rule, .detail = detail, .command = walk->access->command, .path = path });
@@ -30,7 +30,7 @@ void walk_destroy(const struct walk *walk, const char *path, const struct stat *
     if (!info || !map_add(&survey->counted, str_of(path)))
         return;
     /* Temp folders are not covered, except where they turn out to hold someone's work. */
-    if (zone_of(survey->places, path) > ZONE_PROJECT)
+    if (zone_of(survey->zones, path) > ZONE_PROJECT)
         survey_name(survey, walk->access->path, FORESEEN_LOSS, true);
     if (!S_ISREG(info->st_mode))
         return;

@@ -8,7 +8,7 @@
 
 struct survey {
     struct arena *arena;
-    const struct places *places;
+    const struct zones *zones;
     struct effects *effects;
     struct stakes *stakes;
     struct ownership ownership;

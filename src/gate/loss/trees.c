@@ -84,8 +84,8 @@ static void visit_git_data(struct walk walk, const char *path, const char *root,
     bool is_history =
         (!*inner || among(top, "objects refs logs modules worktrees packed-refs HEAD config")) &&
         !ends_with(inner, ".lock");
-    bool ours = path_within(survey->places->project, root);
-    bool is_temp = zone_of(survey->places, root) == ZONE_TEMP;
+    bool ours = path_within(survey->zones->project, root);
+    bool is_temp = zone_of(survey->zones, root) == ZONE_TEMP;
     if (!is_history)
         return;
     walk_destroy(&walk, path, NULL);
@@ -102,7 +102,7 @@ static void visit_scratch(struct walk walk, const char *path)
 {
     struct survey *survey = walk.survey;
     AUTO(dir_close)
-    DIR *dir = walk.zone == ZONE_TEMP || path_within(survey->places->project, path) ? opendir(path) : NULL;
+    DIR *dir = walk.zone == ZONE_TEMP || path_within(survey->zones->project, path) ? opendir(path) : NULL;
     for (struct dirent *entry;
          dir && (entry = folder_next(dir)) && survey->temp_entries++ < MAX_TEMP_ENTRIES;)
         if ((entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) && !is_build_product(entry->d_name))
@@ -128,8 +128,8 @@ static void visit(struct walk walk, const char *path)
         return;
     const char *git_data = strstr(format(survey->arena, "%s/", path), "/.git/");
     if (S_ISDIR(info.st_mode) &&
-        zone_of(survey->places, path) != zone_of(survey->places, path_parent(survey->arena, path)))
-        walk.zone = zone_of(survey->places, path);
+        zone_of(survey->zones, path) != zone_of(survey->zones, path_parent(survey->arena, path)))
+        walk.zone = zone_of(survey->zones, path);
     if (git_data && walk.zone <= ZONE_PROJECT) {
         const char *inner = path + MIN(strlen(path), strlen(path) + 1 - strlen(git_data) + strlen("/.git/"));
         visit_git_data(walk, path,
@@ -168,14 +168,14 @@ static bool is_sessions_file(const struct walk *walk, const struct stat *info)
 {
     const char *path = walk->access->path;
     return S_ISREG(info->st_mode) && walk->zone <= ZONE_PROJECT && !strstr(path, "/.git/") &&
-           !is_build_product(place_name(walk->survey->places, path)) &&
+           !is_build_product(zones_name(walk->survey->zones, path)) &&
            is_made_by_session(&walk->survey->ownership, path, info);
 }
 
 void judge_destruction(struct survey *survey, struct access *access)
 {
     struct arena *arena = survey->arena;
-    struct walk walk = { survey, access, zone_of(survey->places, access->path) };
+    struct walk walk = { survey, access, zone_of(survey->zones, access->path) };
     struct stat info;
     if (lstat(access->path, &info) != 0 ||
         (S_ISDIR(info.st_mode) && (!access->recursive || is_vital_folder(access->path))))
@@ -188,7 +188,7 @@ void judge_destruction(struct survey *survey, struct access *access)
     const char *root = git_root(arena, path_parent(arena, access->path));
     bool in_git_data = strstr(access->path, "/.git/") || ends_with(access->path, "/.git");
     bool owns_zone = root && (walk.zone == ZONE_PROJECT ||
-                              (walk.zone == ZONE_TEMP && zone_of(survey->places, root) == ZONE_TEMP));
+                              (walk.zone == ZONE_TEMP && zone_of(survey->zones, root) == ZONE_TEMP));
     if (owns_zone && !in_git_data)
         enter_repository(&walk, root);
     else if (owns_zone && !(walk.zone == ZONE_TEMP && is_own_repository(&survey->ownership, root, true)))

@@ -20,8 +20,16 @@ static bool is_compiled(const char *path, const struct stat *info)
 
 static const char *name_in_project(const struct walk *walk, const char *path)
 {
-    const char *name = path_below(path, walk->status ? walk->status->root : walk->survey->places->project);
+    const char *name = path_below(path, walk->status ? walk->status->root : walk->survey->zones->project);
     return name ? name : path_name(path);
+}
+
+static bool is_marked_as_output(const struct survey *survey, const char *folder)
+{
+    LIST_EACH (marker, LIST("CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg"))
+        if (file_exists(path_join(survey->arena, folder, marker)))
+            return !path_within(survey->zones->project, folder);
+    return false;
 }
 
 bool is_regenerable(const struct walk *walk, const char *path, const struct stat *info, enum file_state state)
@@ -33,11 +41,8 @@ bool is_regenerable(const struct walk *walk, const char *path, const struct stat
         return true;
     if (walk->zone != ZONE_PROJECT)
         return false;
-    LIST_EACH (marker,
-               S_ISDIR(info->st_mode) && *name ? LIST("CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg") : NULL)
-        if (file_exists(path_join(walk->survey->arena, path, marker)) &&
-            !path_within(walk->survey->places->project, path))
-            return true;
+    if (S_ISDIR(info->st_mode) && *name && is_marked_as_output(walk->survey, path))
+        return true;
     return is_compiled(path, info) ||
            (state == FILE_IGNORED && may_be_build_product(name) && !is_secret_path(path));
 }
@@ -59,7 +64,7 @@ static bool looks_built(const struct walk *walk, const char *path)
 /* Claude Code rewrites its notes whole, from one session to the next. They are still saved. */
 static bool is_agents_note(const struct walk *walk, const char *path)
 {
-    const char *name = path_below(path, walk->survey->places->home);
+    const char *name = path_below(path, walk->survey->zones->home);
     return name && walk->access->kind == ACCESS_OVERWRITE &&
            glob_match_any(LIST(".claude/projects/*/memory/**.md", ".claude/plans/*.md"), name);
 }

@@ -139,14 +139,25 @@ bool grants_load(struct arena *arena, struct json **live, struct json **rejected
     return true;
 }
 
+static bool any_folder_holds(const struct json *folders, const char *path)
+{
+    JSON_EACH (folder, folders)
+        if (path_within(path, json_cstr(folder)))
+            return true;
+    return false;
+}
+
 bool grants_cover_path(struct arena *arena, const char *path, bool writing)
 {
     struct json *live = NULL;
-    JSON_EACH (grant, grants_load(arena, &live, NULL, NULL) ? live : NULL)
-        LIST_EACH (list, writing ? LIST("scope.sandbox_roots") : LIST("scope.sandbox_roots", "scope.paths"))
-            JSON_EACH (folder, json_path(grant, list))
-                if (path_within(path, json_cstr(folder)))
-                    return true;
+    if (!grants_load(arena, &live, NULL, NULL))
+        return false;
+    JSON_EACH (grant, live) {
+        if (any_folder_holds(json_path(grant, "scope.sandbox_roots"), path))
+            return true;
+        if (!writing && any_folder_holds(json_path(grant, "scope.paths"), path))
+            return true;
+    }
     return false;
 }
 

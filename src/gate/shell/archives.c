@@ -42,7 +42,7 @@ static void extract(struct invocation *call, const struct extraction *extraction
     const char *folder = extraction->folder ? local_path(machine, extraction->folder) : machine->scope.cwd;
     struct str members;
     if (!extraction->archive.lister || !folder || !has_entries(folder) ||
-        !ask(call, extraction->archive.lister, STR(""), &members))
+        !shell_ask(call, extraction->archive.lister, STR(""), &members))
         return;
     bool quotes_names = equal(*extraction->archive.lister, "git");
     for (struct str member, segment; str_next(&members, '\n', &member);) {
@@ -56,7 +56,7 @@ static void extract(struct invocation *call, const struct extraction *extraction
         str_skip(&member, STR("/"));
         const char *path = path_join(machine->arena, folder, unescape_c(machine->arena, member).ptr);
         if (is_file(path))
-            touch_path(call, path, ACCESS_OVERWRITE, TOUCH_LINK);
+            shell_touch_path(call, path, ACCESS_OVERWRITE, TOUCH_LINK);
     }
 }
 
@@ -91,7 +91,7 @@ static enum truth run_tar(struct invocation *call)
     VEC_EACH (operand, &options.operands)
         read_path(call, operand, true, &out->origin);
     if (has_option(&options, "--remove-files"))
-        touch_all(call, options.operands, ACCESS_MOVE, 0);
+        shell_touch_all(call, options.operands, ACCESS_MOVE, 0);
     scope_leave(machine, outer);
     return MAYBE;
 }

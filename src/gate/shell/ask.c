@@ -8,10 +8,10 @@
 #define ASK_MAX_OUTPUT_BYTES (16 * MIB)
 #define ASK_STEPS 1000
 
-bool ask(struct invocation *call, const char *const *argv, struct str input, struct str *output)
+bool shell_ask(struct invocation *call, const char *const *argv, struct str input, struct str *output)
 {
     struct machine *machine = call->machine;
-    if (!machine->scope.cwd || machine->scope.place != PLACE_HERE || !spend(machine, ASK_STEPS))
+    if (!machine->scope.cwd || machine->scope.venue != VENUE_HERE || !shell_spend(machine, ASK_STEPS))
         return false;
     struct process process = equal(*argv, "git") ? git_process(machine->arena, machine->scope.cwd, argv + 1)
                                                  : (struct process){ argv, machine->scope.cwd };
@@ -45,7 +45,7 @@ enum truth print_by_asking(struct invocation *call, bool uses_input)
         VEC_EACH (arg, &args)
             knowable = knowable && !arg->unknown && !arg->stream && !is_secret_path(arg->text) &&
                        !written_content(machine, local_path(machine, arg));
-        if (knowable && !(uses_input && call->in->unknown) && ask(call, argv.items, input, &output)) {
+        if (knowable && !(uses_input && call->in->unknown) && shell_ask(call, argv.items, input, &output)) {
             buf_add(&call->out->text, output);
             return MAYBE;
         }

@@ -6,7 +6,9 @@
 
 static enum truth run_true(struct invocation *call)
 {
-    return equal(call->name, "false") ? NO : among(call->name, "true :") ? YES : MAYBE;
+    if (equal(call->name, "false"))
+        return NO;
+    return among(call->name, "true :") ? YES : MAYBE;
 }
 
 static enum truth print_line(struct invocation *call, const char *text)
@@ -80,7 +82,7 @@ static enum truth run_printf(struct invocation *call)
     form.text = "";
     print_value(call, &form, false);
     for (size_t used = 0, before = SIZE_MAX;
-         used != before && (!used || used < args.count) && spend(call->machine, 1 + layout.len / 64);) {
+         used != before && (!used || used < args.count) && shell_spend(call->machine, 1 + layout.len / 64);) {
         before = used;
         for (size_t i = 0; i < layout.len; i++) {
             if (layout.ptr[i] != '%' || layout.ptr[++i] == '%') {
@@ -137,13 +139,20 @@ static enum truth truth_of(bool holds)
     return holds ? YES : NO;
 }
 
+static bool passes_file_test(const char *test, const char *path)
+{
+    if (equal(test, "-d"))
+        return is_folder(path);
+    return equal(test, "-f") ? is_file(path) : file_exists(path);
+}
+
 /* Earlier commands may have made a file that is missing now, or removed one that is there. */
 static enum truth test_file(struct machine *machine, const char *test, const struct value *operand)
 {
     const char *path = operand->globs ? NULL : local_path(machine, operand);
     if (!path || machine->removed_any)
         return MAYBE;
-    if (equal(test, "-d") ? is_folder(path) : equal(test, "-f") ? is_file(path) : file_exists(path))
+    if (passes_file_test(test, path))
         return YES;
     return machine->effects->read_only ? NO : MAYBE;
 }
@@ -233,9 +242,12 @@ static enum truth run_shift(struct invocation *call)
 /* `break` is taken as `continue`, which only adds iterations. */
 static enum truth run_leave(struct invocation *call)
 {
-    call->machine->unwinding = equal(call->name, "exit")     ? UNWIND_SHELL
-                               : equal(call->name, "return") ? UNWIND_FUNCTION
-                                                             : UNWIND_ITERATION;
+    if (equal(call->name, "exit"))
+        call->machine->unwinding = UNWIND_SHELL;
+    else if (equal(call->name, "return"))
+        call->machine->unwinding = UNWIND_FUNCTION;
+    else
+        call->machine->unwinding = UNWIND_ITERATION;
     return MAYBE;
 }
 
@@ -247,7 +259,8 @@ static enum truth run_kill(struct invocation *call)
                         ? call->args.count > 1 && equal(text_at(call->args, call->args.count - 1), "-1")
                         : among(pattern, ". .*") || (!pattern && has_option(&options, "-u -U --user --euid"));
     if (everyone || equal(call->name, "killall5"))
-        report(call, "system.kill-all", "%s %s", call->name, values_joined(call->machine, call->args).text);
+        shell_report(call, "system.kill-all", "%s %s", call->name,
+                     values_joined(call->machine, call->args).text);
     return MAYBE;
 }
 

@@ -78,7 +78,7 @@ static struct strings combine(struct code *code, struct strings starts, struct s
 {
     struct strings all = { 0 };
     if (starts.count * ends.count > MAX_ALTERNATIVES ||
-        !spend(code->call->machine, starts.count * ends.count))
+        !shell_spend(code->call->machine, starts.count * ends.count))
         return one(code, NULL);
     LIST_EACH (start, starts.items)
         LIST_EACH (end, ends.items)
@@ -117,9 +117,9 @@ static struct strings piece_at(struct code *code, size_t at, int depth)
         return one(code, path_join(code->arena, temp_dir(), strstr(token->text, "mk") ? "tmp.fresh" : ""));
     if (is_name(code, at, "rglob iterdir"))
         return one(code, equal(token->text, "rglob") ? "**" : "*");
-    return one(code, is_name(code, at, "home homedir")               ? home_dir()
-                     : is_name(code, at, "cwd getcwd pwd __dirname") ? "."
-                                                                     : NULL);
+    if (is_name(code, at, "home homedir"))
+        return one(code, home_dir());
+    return one(code, is_name(code, at, "cwd getcwd pwd __dirname") ? "." : NULL);
 }
 
 /* Every path that an expression may be: its pieces in order, joined by slashes unless added with +. */
@@ -178,7 +178,7 @@ static void write_files(struct code *code, struct span span)
     VEC_EACH (file, &files) {
         const char *path = local_path(machine, file);
         bool edits = path && map_find(&machine->read, str_of(path_normal(code->arena, NULL, path)));
-        touch(code->call, file, edits ? ACCESS_EDIT : ACCESS_OVERWRITE, 0);
+        shell_touch(code->call, file, edits ? ACCESS_EDIT : ACCESS_OVERWRITE, 0);
     }
 }
 
@@ -195,7 +195,7 @@ static void open_file(struct code *code, size_t at, bool writing)
     else if (writing && strchr(letters, 'w'))
         write_files(code, file);
     else if (writing && strpbrk(letters, "a+"))
-        touch_all(code->call, values_of(code, file), ACCESS_EDIT, 0);
+        shell_touch_all(code->call, values_of(code, file), ACCESS_EDIT, 0);
 }
 
 static void run_as(struct code *code, const char *program, size_t at)
@@ -253,11 +253,11 @@ static void follow_change(struct code *code, size_t at)
             code, at,
             "rmtree rmSync rmdirSync rm_rf rm_r remove_tree remove_dir removeSync rimrafSync emptyDirSync") ||
         (on_files && is_name(code, at, "rm")))
-        touch_all(code->call, values_of(code, first), ACCESS_DELETE, TOUCH_STRICT | TOUCH_RECURSIVE);
+        shell_touch_all(code->call, values_of(code, first), ACCESS_DELETE, TOUCH_STRICT | TOUCH_RECURSIVE);
     else if (is_name(code, at, "unlink unlinkSync rm_f") ||
              (on_files && is_name(code, at, "remove delete") && !is_sign(code, at - 2, ")")))
-        touch_all(code->call, values_of(code, on_path ? receiver(code, at) : first), ACCESS_DELETE,
-                  TOUCH_STRICT);
+        shell_touch_all(code->call, values_of(code, on_path ? receiver(code, at) : first), ACCESS_DELETE,
+                        TOUCH_STRICT);
     else if (is_name(code, at, "open fopen"))
         open_file(code, at, true);
     else if (is_name(code, at, "write_text write_bytes"))
@@ -266,7 +266,7 @@ static void follow_change(struct code *code, size_t at)
              (on_files && is_name(code, at, "write truncate") && !is_sign(code, at - 2, ")")))
         write_files(code, first);
     else if (is_name(code, at, "appendFileSync appendFile"))
-        touch_all(code->call, values_of(code, first), ACCESS_EDIT, 0);
+        shell_touch_all(code->call, values_of(code, first), ACCESS_EDIT, 0);
     else if (is_name(code, at, "renameSync") || (is_name(code, at - 2, "os shutil File FileUtils fs") &&
                                                  is_name(code, at, "move mv rename replace")))
         run_as(code, "mv", at);
@@ -306,7 +306,7 @@ static void bind_loops(struct code *code, size_t at)
 static void follow(struct code *code, void (*follow_call)(struct code *, size_t))
 {
     code->bindings = (struct map){ code->arena };
-    for (size_t at = 0; at < code->tokens.count && spend(code->call->machine, at % 8 == 7); at++) {
+    for (size_t at = 0; at < code->tokens.count && shell_spend(code->call->machine, at % 8 == 7); at++) {
         if (!at || is_sign(code, at - 1, ";"))
             bind_loops(code, at);
         if (token_at(code, at)->kind != TOKEN_NAME)

@@ -2,9 +2,14 @@
 
 static const char *interpolation_sign(enum language language, char quote, bool formatted)
 {
-    if (language == PYTHON || language == JAVASCRIPT)
-        return formatted ? "{" : quote == '`' ? "${" : NULL;
-    return quote == '\'' ? NULL : language == RUBY ? "#{" : "$";
+    if (language == PYTHON || language == JAVASCRIPT) {
+        if (formatted)
+            return "{";
+        return quote == '`' ? "${" : NULL;
+    }
+    if (quote == '\'')
+        return NULL;
+    return language == RUBY ? "#{" : "$";
 }
 
 static const char *take_string(struct arena *arena, struct str *rest, enum language language, bool formatted)

@@ -38,22 +38,23 @@ static void copy_tree(const struct transfer *transfer, const char *from, const c
     struct machine *machine = transfer->call->machine;
     struct strings names = { 0 };
     if (!is_folder(from) || !is_folder(to)) {
-        touch_path(transfer->call, to, is_folder(from) ? ACCESS_CREATE : transfer->replaces, transfer->flags);
+        shell_touch_path(transfer->call, to, is_folder(from) ? ACCESS_CREATE : transfer->replaces,
+                         transfer->flags);
         note_source(machine, from);
         return;
     }
-    touch_path(transfer->call, to, ACCESS_CREATE, 0);
+    shell_touch_path(transfer->call, to, ACCESS_CREATE, 0);
     if (!transfer->recursive || !folder_list(machine->arena, to, &names, NULL))
         return;
     LIST_EACH (name, names.items) {
         const char *source = path_join(machine->arena, from, name),
                    *target = path_join(machine->arena, to, name);
-        if (!spend(machine, 1) || is_excluded(transfer, target))
+        if (!shell_spend(machine, 1) || is_excluded(transfer, target))
             continue;
         if (file_exists(source))
             copy_tree(transfer, source, target);
         else if (transfer->mirrors)
-            touch_path(transfer->call, target, ACCESS_DELETE, TOUCH_RECURSIVE);
+            shell_touch_path(transfer->call, target, ACCESS_DELETE, TOUCH_RECURSIVE);
     }
 }
 
@@ -80,9 +81,9 @@ static void transfer_one(struct transfer transfer, const char *from, const char 
         copy_tree(&transfer, from, to);
         return;
     }
-    touch_path(call, to, transfer.replaces, transfer.flags);
+    shell_touch_path(call, to, transfer.replaces, transfer.flags);
     note_source(machine, from);
-    touch_path(call, from, equal(to, "/dev/null") ? ACCESS_DELETE : ACCESS_MOVE, TOUCH_RECURSIVE);
+    shell_touch_path(call, from, equal(to, "/dev/null") ? ACCESS_DELETE : ACCESS_MOVE, TOUCH_RECURSIVE);
     VEC_PUSH(machine->arena, &machine->moves,
              (struct move){ path_resolve_parent(machine->arena, NULL, from),
                             path_resolve_parent(machine->arena, NULL, to) });
@@ -95,7 +96,8 @@ static void transfer_all(const struct transfer *transfer, struct values sources,
     struct machine *machine = call->machine;
     const char *target = local_path(machine, destination);
     if (!target) {
-        touch(call, destination, transfer->replaces, transfer->mirrors ? TOUCH_STRICT | TOUCH_RECURSIVE : 0);
+        shell_touch(call, destination, transfer->replaces,
+                    transfer->mirrors ? TOUCH_STRICT | TOUCH_RECURSIVE : 0);
         return;
     }
     bool into = !has_option(transfer->options, "-T --no-target-directory") &&
@@ -110,9 +112,9 @@ static void transfer_all(const struct transfer *transfer, struct values sources,
                         (equal(call->name, "rsync") && ends_with(source->text, "/"));
         if (transfer->mirrors && into && contents && !(from && is_folder(from))) {
             /* The source is remote or yet to be made, so anything here may be missing from it. */
-            touch_path(call, path_join(machine->arena, target, "."), ACCESS_DELETE, TOUCH_RECURSIVE);
+            shell_touch_path(call, path_join(machine->arena, target, "."), ACCESS_DELETE, TOUCH_RECURSIVE);
         } else if (!from) {
-            touch(call, into ? source : destination, into ? ACCESS_MOVE : transfer->replaces, 0);
+            shell_touch(call, into ? source : destination, into ? ACCESS_MOVE : transfer->replaces, 0);
         } else {
             from = path_normal(machine->arena, NULL, from);
             transfer_one(*transfer, from,
@@ -136,7 +138,7 @@ static enum truth run_copy(struct invocation *call)
     struct value here = value_of_text(".");
     bool links = equal(call->name, "ln");
     if (equal(call->name, "install") && has_option(&options, "-d --directory")) {
-        touch_all(call, sources, ACCESS_CREATE, 0);
+        shell_touch_all(call, sources, ACCESS_CREATE, 0);
         return MAYBE;
     }
     if (!destination && sources.count > 1)
@@ -184,7 +186,7 @@ static enum truth run_sync(struct invocation *call)
             "--del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded"),
     };
     if (has_option(&options, "--remove-source-files"))
-        touch_all(call, sources, ACCESS_MOVE, TOUCH_RECURSIVE);
+        shell_touch_all(call, sources, ACCESS_MOVE, TOUCH_RECURSIVE);
     if (!is_remote(destination->text)) {
         transfer_all(&transfer, sources, destination);
         return MAYBE;
@@ -195,7 +197,7 @@ static enum truth run_sync(struct invocation *call)
             read_path(call, source, true, &sent);
     origin_show(call->machine, &sent);
     if (transfer.mirrors)
-        report(call, "files.remote", "rsync --delete to %s", destination->text);
+        shell_report(call, "files.remote", "rsync --delete to %s", destination->text);
     return MAYBE;
 }
 

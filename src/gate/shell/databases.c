@@ -30,7 +30,7 @@ static enum truth run_sql_client(struct invocation *call)
     struct str sql = statements(call, &options, inline_flags, "-f -i --file");
     const char *statement = sql_destructive_statement(call->machine->arena, sql);
     if (statement)
-        report(call, "database.wipe", "%s", statement);
+        shell_report(call, "database.wipe", "%s", statement);
     return MAYBE;
 }
 
@@ -45,7 +45,7 @@ static enum truth run_sqlite(struct invocation *call)
     const char *statement =
         sql_destructive_statement(machine->arena, str_of(format(machine->arena, "%s\n;%s", given, sql.ptr)));
     if (statement && options.operands.count && !equal(options.operands.items->text, ":memory:"))
-        touch(call, options.operands.items, ACCESS_OVERWRITE, TOUCH_STRICT);
+        shell_touch(call, options.operands.items, ACCESS_OVERWRITE, TOUCH_STRICT);
     return MAYBE;
 }
 
@@ -56,7 +56,7 @@ static enum truth run_mongo(struct invocation *call)
                                        "(?:\"[^\"\\n]*\"|'[^'\\n]*')(*SKIP)(*FAIL)|\\.(?:dropDatabase|drop)"
                                        "\\s*\\(|\\.(?:deleteMany|remove)\\s*\\(\\s*(?:\\{\\s*\\})?\\s*\\)");
     if (regex_find(wipe, statements(call, &options, "--eval", "-f --file"), 0))
-        report(call, "database.wipe", "%.*s", STR_ARG(regex_group(wipe, 0)));
+        shell_report(call, "database.wipe", "%.*s", STR_ARG(regex_group(wipe, 0)));
     return MAYBE;
 }
 
@@ -69,7 +69,7 @@ static enum truth run_redis(struct invocation *call)
         const char *verb = str_next_word(&line, &word) ? str_lower(machine->arena, word) : "";
         if (among(verb, "flushall flushdb shutdown") ||
             (among(verb, "del unlink") && str_contains(line, STR(UNKNOWN_TEXT))))
-            report(call, "database.wipe", "%.*s", STR_ARG(word));
+            shell_report(call, "database.wipe", "%.*s", STR_ARG(word));
     }
     call->out->unknown = true;
     return MAYBE;

@@ -11,7 +11,7 @@
 static enum truth run_node(struct machine *machine, const struct node *node, struct stream *in,
                            struct stream *out);
 
-bool spend(struct machine *machine, size_t steps)
+bool shell_spend(struct machine *machine, size_t steps)
 {
     machine->steps += steps;
     return machine->steps <= MAX_STEPS;
@@ -27,8 +27,8 @@ struct stream *stream_new(struct machine *machine)
 void origin_add(struct machine *machine, struct origin *to, const struct origin *from)
 {
     to->downloaded = to->downloaded || from->downloaded;
-    for (size_t i = 0, count = from->reads.count; to != from && i < count && spend(machine, i % 16 == 15);
-         i++)
+    for (size_t i = 0, count = from->reads.count;
+         to != from && i < count && shell_spend(machine, i % 16 == 15); i++)
         VEC_PUSH(machine->arena, &to->reads, from->reads.items[i]);
 }
 
@@ -107,10 +107,15 @@ static enum truth run_pipeline(struct machine *machine, const struct node *node,
     for (size_t i = 0; i < count; i++) {
         struct stream *next = i + 1 < count ? stream_new(machine) : out;
         next->wanted = next->wanted || next != out;
-        truth = (count > 1 ? run_subshell : run_node)(machine, node->children.items[i], in, next);
+        if (count > 1)
+            truth = run_subshell(machine, node->children.items[i], in, next);
+        else
+            truth = run_node(machine, node->children.items[i], in, next);
         in = next;
     }
-    return !node->negated || truth == MAYBE ? truth : truth == YES ? NO : YES;
+    if (!node->negated || truth == MAYBE)
+        return truth;
+    return truth == YES ? NO : YES;
 }
 
 static void run_if(struct machine *machine, const struct node *node, struct stream *in, struct stream *out)
@@ -136,7 +141,7 @@ static bool run_iteration(struct machine *machine, const struct node *body, stru
     run_node(machine, body, in, out);
     if (machine->unwinding == UNWIND_ITERATION)
         machine->unwinding = UNWIND_NONE;
-    return !machine->unwinding && spend(machine, 1);
+    return !machine->unwinding && shell_spend(machine, 1);
 }
 
 /* A loop over known lines runs once for each. Any other runs twice, the second time with what it set unknown.
@@ -175,7 +180,7 @@ static void assign(struct machine *machine, const struct assignment *assignment,
 {
     struct values items = { 0 };
     const struct variable *before = assignment->append ? variable_get(machine, assignment->name) : NULL;
-    for (size_t i = 0; before && assignment->array && i < before->items.count && spend(machine, 1); i++)
+    for (size_t i = 0; before && assignment->array && i < before->items.count && shell_spend(machine, 1); i++)
         VEC_PUSH(machine->arena, &items, before->items.items[i]);
     VEC_EACH (word, &assignment->values) {
         if (assignment->array) {
@@ -315,7 +320,7 @@ static enum truth run_redirected(struct machine *machine, const struct node *nod
 static enum truth run_node(struct machine *machine, const struct node *node, struct stream *in,
                            struct stream *out)
 {
-    if (!spend(machine, machine->depth < MAX_NESTING ? 1 : MAX_STEPS))
+    if (!shell_spend(machine, machine->depth < MAX_NESTING ? 1 : MAX_STEPS))
         return MAYBE;
     machine->depth++;
     enum truth truth = (node->redirects.count ? run_redirected : run_bare)(machine, node, in, out);
@@ -335,7 +340,7 @@ static void give_up(struct machine *machine, struct str source, const char *why)
 enum truth run_source(struct machine *machine, struct str source, struct stream *in, struct stream *out)
 {
     struct str unparsed = { 0 };
-    if (!spend(machine, source.len / 64))
+    if (!shell_spend(machine, source.len / 64))
         return MAYBE;
     enum truth truth = run_node(machine, syntax_parse(machine->arena, source, &unparsed), in, out);
     if (unparsed.len)
@@ -382,5 +387,5 @@ void shell_effects(struct effects *effects, const char *cwd, struct str source)
 
 void shell_commands(struct effects *effects, struct str source)
 {
-    run_pass(effects, (struct scope){ .place = PLACE_THROWAWAY }, source, false);
+    run_pass(effects, (struct scope){ .venue = VENUE_THROWAWAY }, source, false);
 }

@@ -40,7 +40,7 @@ static void end_field(struct builder *builder)
 
 static void add_text(struct builder *builder, struct str text, bool quoted)
 {
-    if (!spend(builder->machine, text.len / 64))
+    if (!shell_spend(builder->machine, text.len / 64))
         return;
     builder->started = builder->started || quoted || text.len;
     buf_add(&builder->text, text);
@@ -171,15 +171,19 @@ static void add_variable(struct builder *builder, const struct part *part)
         mark_unknown(builder, builder->pattern.len, operation != '?');
         buf_printf(&builder->text, "${%.*s}", STR_ARG(part->text));
     }
-    for (size_t i = 0; i < items.count && !is_one_of(operation, empty ? "-=+" : "+") && spend(machine, i > 0);
-         i++) {
+    for (size_t i = 0;
+         i < items.count && !is_one_of(operation, empty ? "-=+" : "+") && shell_spend(machine, i > 0); i++) {
         struct value item = items.items[i];
-        if (is_one_of(operation, "#%/"))
-            item = item.unknown       ? value_unknown()
-                   : operation == '/' ? replaced(machine, item.text, part)
-                                      : trimmed(machine, item.text, part);
-        if (i)
-            builder->fields ? end_field(builder) : add_text(builder, STR(" "), true);
+        if (is_one_of(operation, "#%/") && item.unknown)
+            item = value_unknown();
+        else if (operation == '/')
+            item = replaced(machine, item.text, part);
+        else if (is_one_of(operation, "#%"))
+            item = trimmed(machine, item.text, part);
+        if (i && builder->fields)
+            end_field(builder);
+        else if (i)
+            add_text(builder, STR(" "), true);
         add_value(builder, &item, part->quoted);
     }
 }
@@ -253,7 +257,7 @@ void expand_fields(struct machine *machine, const struct word *word, struct valu
     }
     VEC_EACH (each, &words) {
         struct builder builder = builder_for(machine, fields);
-        if (!spend(machine, each > words.items))
+        if (!shell_spend(machine, each > words.items))
             return;
         add_parts(&builder, *each);
         end_field(&builder);

@@ -8,7 +8,7 @@ static enum truth run_rm(struct invocation *call)
 {
     struct options options = options_of(call);
     bool recursive = has_option(&options, "-r -R --recursive");
-    touch_all(call, options.operands, ACCESS_DELETE, TOUCH_STRICT | (recursive ? TOUCH_RECURSIVE : 0));
+    shell_touch_all(call, options.operands, ACCESS_DELETE, TOUCH_STRICT | (recursive ? TOUCH_RECURSIVE : 0));
     return MAYBE;
 }
 
@@ -20,7 +20,7 @@ static enum truth run_rimraf(struct invocation *call)
         if (!operand->unknown && strchr(operand->text, '*'))
             *operand = (struct value){ .text = operand->text, .pattern = operand->text, .globs = true };
         if (!has_option(&options, "--dry-run -d"))
-            touch(call, operand, ACCESS_DELETE, TOUCH_STRICT | TOUCH_RECURSIVE);
+            shell_touch(call, operand, ACCESS_DELETE, TOUCH_STRICT | TOUCH_RECURSIVE);
     }
     return MAYBE;
 }
@@ -28,8 +28,8 @@ static enum truth run_rimraf(struct invocation *call)
 static enum truth run_shred(struct invocation *call)
 {
     struct options options = options_of(call);
-    touch_all(call, options.operands, has_option(&options, "-u --remove") ? ACCESS_DELETE : ACCESS_OVERWRITE,
-              TOUCH_STRICT);
+    shell_touch_all(call, options.operands,
+                    has_option(&options, "-u --remove") ? ACCESS_DELETE : ACCESS_OVERWRITE, TOUCH_STRICT);
     return MAYBE;
 }
 
@@ -38,7 +38,7 @@ static enum truth run_truncate(struct invocation *call)
     struct options options = options_of(call);
     const struct value *size = option_value(&options, "-s --size");
     bool grows = size && is_one_of(*size->text, "+>%");
-    touch_all(call, options.operands, grows ? ACCESS_EDIT : ACCESS_OVERWRITE, TOUCH_STRICT);
+    shell_touch_all(call, options.operands, grows ? ACCESS_EDIT : ACCESS_OVERWRITE, TOUCH_STRICT);
     return MAYBE;
 }
 
@@ -55,7 +55,7 @@ static enum truth run_dd(struct invocation *call)
         if (starts_with(arg->text, "if="))
             read_path(call, &path, false, &read);
         if (starts_with(arg->text, "of=") && (to_file = true))
-            touch(call, &path, appends ? ACCESS_EDIT : ACCESS_OVERWRITE, TOUCH_STRICT);
+            shell_touch(call, &path, appends ? ACCESS_EDIT : ACCESS_OVERWRITE, TOUCH_STRICT);
     }
     if (!to_file)
         origin_add(call->machine, &call->out->origin, &read);
@@ -65,7 +65,7 @@ static enum truth run_dd(struct invocation *call)
 static enum truth run_create(struct invocation *call)
 {
     struct options options = options_of(call);
-    touch_all(call, options.operands, ACCESS_CREATE, 0);
+    shell_touch_all(call, options.operands, ACCESS_CREATE, 0);
     VEC_EACH (operand, &options.operands)
         if (equal(call->name, "mkdir"))
             note_made(call->machine, local_path(call->machine, operand));
@@ -79,8 +79,8 @@ static enum truth run_chmod(struct invocation *call)
     bool mode_given = has_option(&options, "--reference") ||
                       (equal(call->name, "chmod") && has_option(&options, "-r -w -x"));
     bool recursive = has_option(&options, "-R --recursive");
-    touch_all(call, values_from(options.operands, !mode_given), ACCESS_MODE,
-              recursive ? TOUCH_RECURSIVE | TOUCH_STRICT : 0);
+    shell_touch_all(call, values_from(options.operands, !mode_given), ACCESS_MODE,
+                    recursive ? TOUCH_RECURSIVE | TOUCH_STRICT : 0);
     return MAYBE;
 }
 
@@ -89,7 +89,7 @@ static enum truth run_take_away(struct invocation *call)
 {
     struct options options = options_of(call);
     if (!has_option(&options, "-c --stdout -l -t -k --keep"))
-        touch_all(call, options.operands, ACCESS_MOVE, 0);
+        shell_touch_all(call, options.operands, ACCESS_MOVE, 0);
     return print_unknown(call);
 }
 
@@ -101,11 +101,11 @@ static enum truth run_ssh_keygen(struct invocation *call)
     if (has_option(&options, "-l -y -F -R -e -p -c -B -L -Y -H -s"))
         return print_unknown(call);
     if (file)
-        touch(call, file, ACCESS_OVERWRITE, 0);
+        shell_touch(call, file, ACCESS_OVERWRITE, 0);
     else if (home_dir())
-        touch_path(call,
-                   format(call->machine->arena, "%s/.ssh/id_%s", home_dir(), type ? type->text : "ed25519"),
-                   ACCESS_OVERWRITE, 0);
+        shell_touch_path(
+            call, format(call->machine->arena, "%s/.ssh/id_%s", home_dir(), type ? type->text : "ed25519"),
+            ACCESS_OVERWRITE, 0);
     return MAYBE;
 }
 
@@ -117,7 +117,7 @@ static enum truth run_openssl(struct invocation *call)
         has_option(&options, "-out") || strstr(values_joined(call->machine, call->args).text, "out");
     VEC_EACH (option, &options.given)
         if (among(option->flag, "-out -keyout"))
-            touch(call, &option->value, ACCESS_OVERWRITE, 0);
+            shell_touch(call, &option->value, ACCESS_OVERWRITE, 0);
     if (input && !withholds && among(text_at(call->args, 0), "rsa ec pkey pkcs8 pkcs12 base64 enc"))
         read_path(call, input, false, &call->out->origin);
     call->out->unknown = true;
@@ -130,7 +130,7 @@ static enum truth run_compiler(struct invocation *call)
     struct options options = options_of(call);
     const struct value *output = option_value(&options, "-o");
     if (output && among(path_extension(output->text), ".c .cc .cpp .cxx .h .hpp .rs .go"))
-        touch(call, output, ACCESS_OVERWRITE, 0);
+        shell_touch(call, output, ACCESS_OVERWRITE, 0);
     return print_unknown(call);
 }
 
@@ -145,11 +145,11 @@ static enum truth run_scaffolder(struct invocation *call)
         const char *path = local_path(call->machine, folder);
         struct strings names = { 0 };
         if (!spares_git || !path || !folder_list(call->machine->arena, path, &names, NULL))
-            touch(call, folder, ACCESS_DELETE, TOUCH_RECURSIVE);
+            shell_touch(call, folder, ACCESS_DELETE, TOUCH_RECURSIVE);
         LIST_EACH (name, names.items)
             if (!equal(name, ".git"))
-                touch_path(call, path_normal(call->machine->arena, path, name), ACCESS_DELETE,
-                           TOUCH_RECURSIVE);
+                shell_touch_path(call, path_normal(call->machine->arena, path, name), ACCESS_DELETE,
+                                 TOUCH_RECURSIVE);
     }
     return print_unknown(call);
 }
@@ -158,7 +158,7 @@ static enum truth run_formatter(struct invocation *call)
 {
     struct options options = options_of(call);
     if (has_option(&options, "-i -w --write --fix --in-place") || among(call->name, "black rustfmt isort"))
-        touch_all(call, options.operands, ACCESS_EDIT, 0);
+        shell_touch_all(call, options.operands, ACCESS_EDIT, 0);
     return print_unknown(call);
 }
 

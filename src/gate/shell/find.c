@@ -51,7 +51,7 @@ static struct values reached(struct invocation *call, struct values args, size_t
     }
     struct str output;
     machine->skipped_output = true;
-    if (!known || !ask(call, argv.items, (struct str){ 0 }, &output))
+    if (!known || !shell_ask(call, argv.items, (struct str){ 0 }, &output))
         VEC_PUSH(machine->arena, &files, value_unknown());
     else
         for (struct str name; str_next(&output, '\0', &name);)
@@ -78,7 +78,7 @@ static bool deletes_everything(struct invocation *call)
     const char *rest = values_joined(call->machine, values_from(call->args, starts.count)).text;
     if (!starts.count || list_index(LIST("-delete", "-mindepth 1 -delete", "-type f -delete"), rest) < 0)
         return false;
-    touch_all(call, starts, ACCESS_DELETE, TOUCH_RECURSIVE | TOUCH_STRICT);
+    shell_touch_all(call, starts, ACCESS_DELETE, TOUCH_RECURSIVE | TOUCH_STRICT);
     return true;
 }
 
@@ -88,9 +88,9 @@ static void run_action(struct invocation *call, struct values args, size_t at)
     struct values words = values_from(args, at + 1);
     words.count = primary_length(args, at) - 1;
     if (equal(action, "-delete")) {
-        touch_all(call, reached(call, args, at), ACCESS_DELETE, TOUCH_STRICT);
+        shell_touch_all(call, reached(call, args, at), ACCESS_DELETE, TOUCH_STRICT);
     } else if (starts_with(action, "-f") && words.count) {
-        touch(call, words.items, ACCESS_OVERWRITE, 0);
+        shell_touch(call, words.items, ACCESS_OVERWRITE, 0);
     } else if (words.count) {
         words.count -= among(text_at(words, words.count - 1), "; +");
         run_for_each(call, words, "{}", reached(call, args, at));

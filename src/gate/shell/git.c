@@ -8,7 +8,7 @@
 const char *git_answer(struct invocation *call, const char *const *args)
 {
     const struct scope *scope = &call->machine->scope;
-    bool askable = scope->cwd && scope->place == PLACE_HERE && spend(call->machine, 100);
+    bool askable = scope->cwd && scope->venue == VENUE_HERE && shell_spend(call->machine, 100);
     return askable ? git_value(call->machine->arena, scope->cwd, args) : NULL;
 }
 
@@ -30,8 +30,8 @@ static void discard(struct invocation *call, struct values pathspecs, const char
                                .with_untracked = source && machine->any_staged,
                                .recurses = names_submodules(call),
                                .command = call->index };
-    if (!machine->scope.cwd || machine->scope.place != PLACE_HERE) {
-        touch(call, &(struct value){ "(its changes)" }, ACCESS_OVERWRITE, TOUCH_STRICT);
+    if (!machine->scope.cwd || machine->scope.venue != VENUE_HERE) {
+        shell_touch(call, &(struct value){ "(its changes)" }, ACCESS_OVERWRITE, TOUCH_STRICT);
         return;
     }
     pathspecs = expand_globs(machine, pathspecs);
@@ -105,9 +105,10 @@ static void git_restore(struct invocation *call, const struct options *options)
 {
     const struct value *source = option_value(options, "-s --source");
     bool staged = has_option(options, "-S --staged");
+    const char *usual_source = staged ? "HEAD" : NULL;
     if ((!staged || has_option(options, "-W --worktree")) &&
         (options->operands.count || has_option(options, "--pathspec-from-file -p --patch")))
-        discard(call, options->operands, source ? source->text : staged ? "HEAD" : NULL);
+        discard(call, options->operands, source ? source->text : usual_source);
 }
 
 /* Without force, both refuse to touch a changed file. */
@@ -152,15 +153,15 @@ static void git_clean(struct invocation *call, const struct options *options)
         strings_add(arena, &argv, pathspec->unknown ? "." : pathspec->text);
     struct str output;
     bool kept = machine->untracked_kept && !has_option(options, "-x -X");
-    if (!ask(call, argv.items, (struct str){ 0 }, &output))
-        touch(call, &(struct value){ .text = "(untracked files)", .pattern = "", .unknown = true },
-              ACCESS_DELETE, TOUCH_STRICT);
+    if (!shell_ask(call, argv.items, (struct str){ 0 }, &output))
+        shell_touch(call, &(struct value){ .text = "(untracked files)", .pattern = "", .unknown = true },
+                    ACCESS_DELETE, TOUCH_STRICT);
     for (struct str line; str_next(&output, '\n', &line);) {
         if (!str_skip(&line, STR("Would remove ")))
             continue;
         line = str_skip(&line, STR("\"")) ? unescape_c(arena, str_slice(line, 0, line.len - 1)) : line;
-        touch_path(call, path_normal(arena, machine->scope.cwd, str_dup(arena, line)),
-                   kept ? ACCESS_MOVE : ACCESS_DELETE, TOUCH_RECURSIVE);
+        shell_touch_path(call, path_normal(arena, machine->scope.cwd, str_dup(arena, line)),
+                         kept ? ACCESS_MOVE : ACCESS_DELETE, TOUCH_RECURSIVE);
     }
 }
 
@@ -172,7 +173,7 @@ static void git_create(struct invocation *call, const struct options *options)
     if (equal(call->name, "git clone") && options->operands.count == 1)
         folder = value_of_text(
             str_replace(call->machine->arena, str_of(path_name(folder.text)), STR(".git"), STR("")));
-    touch(call, &folder, ACCESS_CREATE, 0);
+    shell_touch(call, &folder, ACCESS_CREATE, 0);
     note_made(call->machine, local_path(call->machine, &folder));
 }
 
@@ -223,7 +224,7 @@ static enum truth run_patch(struct invocation *call)
 static void git_show(struct invocation *call, const struct options *options)
 {
     if (option_value(options, "--output"))
-        touch(call, option_value(options, "--output"), ACCESS_OVERWRITE, 0);
+        shell_touch(call, option_value(options, "--output"), ACCESS_OVERWRITE, 0);
     if (equal(call->name, "git diff")) {
         struct values *operands = ARENA_NEW(call->machine->arena, struct values);
         *operands = options->operands;

@@ -9,13 +9,13 @@ void git_checkouts(struct invocation *call, const struct options *options)
     struct values paths = values_from(options->operands, 1);
     if (equal(verb, "add") && paths.count) {
         const struct value *folder = &paths.items[equal(call->name, "git submodule") ? paths.count - 1 : 0];
-        touch(call, folder, ACCESS_CREATE, 0);
+        shell_touch(call, folder, ACCESS_CREATE, 0);
         note_made(call->machine, local_path(call->machine, folder));
     }
     if (among(verb, "remove deinit") && has_option(options, "-f --force"))
-        touch_all(call, paths, ACCESS_DELETE, TOUCH_RECURSIVE | TOUCH_STRICT);
+        shell_touch_all(call, paths, ACCESS_DELETE, TOUCH_RECURSIVE | TOUCH_STRICT);
     else if (equal(verb, "remove")) /* git refuses over unsaved files, but takes ignored ones along. */
-        touch_all(call, paths, ACCESS_MOVE, TOUCH_RECURSIVE);
+        shell_touch_all(call, paths, ACCESS_MOVE, TOUCH_RECURSIVE);
 }
 
 /* `git submodule foreach COMMAND`, and `update --force`, which is a forced checkout in each. */
@@ -23,8 +23,8 @@ static void in_submodules(struct invocation *call, const char *command, struct v
 {
     struct machine *machine = call->machine;
     struct str folders;
-    if (!ask(call, LIST("git", "submodule", "--quiet", "foreach", "--recursive", "pwd -P"), STR(""),
-             &folders))
+    if (!shell_ask(call, LIST("git", "submodule", "--quiet", "foreach", "--recursive", "pwd -P"), STR(""),
+                   &folders))
         folders = STR("?");
     for (struct str line; str_next_line(&folders, &line);) {
         const char *folder = str_dup(machine->arena, line);

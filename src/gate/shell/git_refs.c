@@ -18,10 +18,10 @@ static void lose_ref(struct invocation *call, const char *name, const char *comm
 /* Reports the call if we cannot look at what it names. */
 static bool is_knowable(struct invocation *call, const struct value *name)
 {
-    if (!name->unknown && call->machine->scope.cwd && call->machine->scope.place == PLACE_HERE)
+    if (!name->unknown && call->machine->scope.cwd && call->machine->scope.venue == VENUE_HERE)
         return true;
-    touch(call, &(struct value){ .text = name->text, .pattern = "", .unknown = true }, ACCESS_DELETE,
-          TOUCH_STRICT);
+    shell_touch(call, &(struct value){ .text = name->text, .pattern = "", .unknown = true }, ACCESS_DELETE,
+                TOUCH_STRICT);
     return false;
 }
 
@@ -29,9 +29,9 @@ static bool is_knowable(struct invocation *call, const struct value *name)
 static struct str refs_at_stake(struct invocation *call, const char *const *args)
 {
     struct str output;
-    if (ask(call, args, STR(""), &output))
+    if (shell_ask(call, args, STR(""), &output))
         return str_trim(output);
-    report(call, "shell.unknown-target", "%s (git fails in %s)", call->name, call->machine->scope.cwd);
+    shell_report(call, "shell.unknown-target", "%s (git fails in %s)", call->name, call->machine->scope.cwd);
     return STR("");
 }
 
@@ -143,13 +143,13 @@ static void push_refspec(struct invocation *call, const struct options *options,
     const char *colon = strchr(refspec, ':'), *target = colon ? colon + 1 : refspec + (*refspec == '+');
     bool leased = has_option(options, "--force-with-lease");
     if (has_option(options, "-d --delete") || (*refspec == ':' && refspec[1]))
-        report(call, "git.push-delete", "%s", target);
+        shell_report(call, "git.push-delete", "%s", target);
     else if (has_option(options, "-f --force") || *refspec == '+')
-        report(call, "git.force-push", "%s", target);
+        shell_report(call, "git.force-push", "%s", target);
     else if (leased && is_shared_branch(equal(target, "HEAD")
                                             ? git_answer(call, LIST("symbolic-ref", "--short", "HEAD"))
                                             : target))
-        report(call, "git.force-push", "%s, a shared branch", target);
+        shell_report(call, "git.force-push", "%s, a shared branch", target);
 }
 
 void git_push(struct invocation *call, const struct options *options)
@@ -158,7 +158,7 @@ void git_push(struct invocation *call, const struct options *options)
     if (has_option(options, "-n --dry-run"))
         return;
     if (has_option(options, "--mirror --prune"))
-        report(call, "git.push-delete", "every remote branch that is missing here");
+        shell_report(call, "git.push-delete", "every remote branch that is missing here");
     if (!refspecs.count)
         push_refspec(call, options, has_option(options, "--all") ? "main" : "HEAD");
     VEC_EACH (refspec, &refspecs)

@@ -3,11 +3,13 @@
 
 static enum language language_of(const char *name)
 {
-    return among(name, "python pypy") ? PYTHON
-           : equal(name, "ruby")      ? RUBY
-           : equal(name, "perl")      ? PERL
-           : equal(name, "php")       ? PHP
-                                      : JAVASCRIPT;
+    if (among(name, "python pypy"))
+        return PYTHON;
+    if (equal(name, "ruby"))
+        return RUBY;
+    if (equal(name, "perl"))
+        return PERL;
+    return equal(name, "php") ? PHP : JAVASCRIPT;
 }
 
 /* `python -m twine upload` and `php artisan migrate` are the commands `twine` and `artisan`. */
@@ -22,20 +24,21 @@ static enum truth run_as_program(struct invocation *call, struct values argv)
     return print_unknown(call);
 }
 
+static const char *const flags_for_code[] = {
+    [PYTHON] = "-c", [JAVASCRIPT] = "-e -p --eval --print", [RUBY] = "-e -E", [PERL] = "-e -E", [PHP] = "-r",
+};
+
 static enum truth run_interpreter(struct invocation *call)
 {
     struct options options = options_parse(call->machine, call->args, call->program->valued, OPTIONS_FIRST);
     enum language language = language_of(call->name);
-    const char *code_flags = language == PYTHON       ? "-c"
-                             : language == PHP        ? "-r"
-                             : language == JAVASCRIPT ? "-e -p --eval --print"
-                                                      : "-e -E";
+    const char *code_flags = flags_for_code[language];
     const struct value *code = option_value(&options, code_flags);
     if (code && equal(code->text, "e") && options.operands.count)
         code = options.operands.items; /* node -pe */
     if (language == PERL || language == RUBY) {
         if (has_option(&options, "-i"))
-            touch_all(call, options.operands, ACCESS_EDIT, 0);
+            shell_touch_all(call, options.operands, ACCESS_EDIT, 0);
         else if (has_option(&options, "-n -p"))
             VEC_EACH (file, &options.operands)
                 read_path(call, file, false, &call->out->origin);

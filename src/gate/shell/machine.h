@@ -68,7 +68,7 @@ struct move {
     const char *from, *to;
 };
 
-enum place { PLACE_HERE, PLACE_REMOTE, PLACE_THROWAWAY };
+enum venue { VENUE_HERE, VENUE_REMOTE, VENUE_THROWAWAY };
 enum unwinding { UNWIND_NONE, UNWIND_ITERATION, UNWIND_FUNCTION, UNWIND_SHELL };
 
 /* What a subshell cannot change for its parent, besides variables. */
@@ -76,7 +76,7 @@ struct scope {
     const char *cwd;           /* NULL if unknown */
     const char *cwd_if_failed; /* where we still are, if the last cd's folder is really missing */
     struct values arguments;   /* $1 and on */
-    enum place place;
+    enum venue venue;
     int level;
     bool exits_on_error;
     size_t undo_count;
@@ -109,7 +109,7 @@ enum truth run_source(struct machine *machine, struct str source, struct stream 
 /* The output of a substitution's body. */
 struct stream *run_captured(struct machine *machine, const struct node *body);
 /* Counts work against the budget. False once that is spent. */
-bool spend(struct machine *machine, size_t steps);
+bool shell_spend(struct machine *machine, size_t steps);
 
 struct stream *stream_new(struct machine *machine);
 void origin_add(struct machine *machine, struct origin *to, const struct origin *from);

@@ -96,7 +96,7 @@ static enum truth run_ssh(struct invocation *call)
     command = options_parse(machine, command, call->program->valued, OPTIONS_FIRST).operands;
     struct value shell[] = { value_of_text("sh"), value_of_text("-c"), values_joined(machine, command) };
     send_everything(call);
-    return run_elsewhere(call, PLACE_REMOTE, (struct values){ shell, command.count ? 3 : 1 });
+    return run_elsewhere(call, VENUE_REMOTE, (struct values){ shell, command.count ? 3 : 1 });
 }
 
 /* `gh gist create FILE`, `aws s3 cp FILE s3://...` */

@@ -52,9 +52,11 @@ static size_t add_flags(struct arena *arena, struct options *options, struct val
         size_t value_at = whole ? equals + 1 : at + 1;
         bool takes = among(flag, valued), attached = whole ? equals < len : takes && value_at < len;
         bool separate = takes && !attached && args.count > 1;
-        struct value value = attached   ? value_after(arg, value_at)
-                             : separate ? args.items[1]
-                                        : value_of_text("");
+        struct value value = value_of_text("");
+        if (attached)
+            value = value_after(arg, value_at);
+        else if (separate)
+            value = args.items[1];
         VEC_PUSH(arena, &options->given, (struct option){ flag, value });
         if (whole || takes || !is_alnum(arg->text[at]))
             return separate;

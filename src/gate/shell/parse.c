@@ -379,8 +379,11 @@ static struct node *parse_statement(struct parser *parser)
         struct node *pipeline = parse_pipeline(parser);
         pipeline->join = join;
         add_child(parser, list, pipeline);
-        join = parser_accept(parser, "&&") ? JOIN_AND : parser_accept(parser, "||") ? JOIN_OR : JOIN_THEN;
-        if (join == JOIN_THEN)
+        if (parser_accept(parser, "&&"))
+            join = JOIN_AND;
+        else if (parser_accept(parser, "||"))
+            join = JOIN_OR;
+        else
             break;
     }
     if (parser_accept(parser, "&")) {

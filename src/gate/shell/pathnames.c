@@ -46,7 +46,7 @@ static void add_matches(struct machine *machine, const char *prefix, struct str 
         add_matches(machine, prefix, rest, names);
     const char *pattern = str_dup(arena, segment);
     AUTO(dir_close) DIR *dir = opendir(folder);
-    for (struct dirent *entry; dir && (entry = folder_next(dir)) && spend(machine, 1);)
+    for (struct dirent *entry; dir && (entry = folder_next(dir)) && shell_spend(machine, 1);)
         if (fnmatch(pattern, entry->d_name, FNM_PERIOD | OS_FNM_EXTENDED) == 0 &&
             !(descends && entry->d_type == DT_LNK) && !(*slash && entry->d_type == DT_REG))
             add_matches(machine, format(arena, "%s%s%s", prefix, entry->d_name, slash),
@@ -56,7 +56,7 @@ static void add_matches(struct machine *machine, const char *prefix, struct str 
 struct strings glob_names(struct machine *machine, const char *pattern)
 {
     struct strings names = { 0 };
-    if (machine->scope.place == PLACE_HERE && *pattern)
+    if (machine->scope.venue == VENUE_HERE && *pattern)
         add_matches(machine, "", str_of(pattern), &names);
     strings_sort_unique(&names);
     return names;
@@ -75,7 +75,7 @@ struct values expand_globs(struct machine *machine, struct values values)
     struct values expanded = { 0 };
     VEC_EACH (value, &values) {
         bool lost = value->globs && *value->text != '/' &&
-                    (!machine->scope.cwd || machine->scope.place != PLACE_HERE);
+                    (!machine->scope.cwd || machine->scope.venue != VENUE_HERE);
         if (value->unknown || !value->globs || lost)
             VEC_PUSH(machine->arena, &expanded, lost ? value_unknown() : *value);
         else

@@ -73,7 +73,7 @@ static bool asks_for_help(struct values args)
 
 enum truth run_program(struct machine *machine, struct values argv, struct stream *in, struct stream *out)
 {
-    if (!argv.count || !spend(machine, 1 + argv.count / 8))
+    if (!argv.count || !shell_spend(machine, 1 + argv.count / 8))
         return MAYBE;
     struct invocation call = { .machine = machine,
                                .name = program_name(machine->arena, argv.items->text),
@@ -131,7 +131,7 @@ struct str input_text(struct invocation *call)
     return str_from(buf_str(&in->text), in->consumed);
 }
 
-void report(struct invocation *call, const char *rule, const char *pattern, ...)
+void shell_report(struct invocation *call, const char *rule, const char *pattern, ...)
 {
     struct arena *arena = call->machine->arena;
     va_list args;
@@ -144,7 +144,7 @@ void report(struct invocation *call, const char *rule, const char *pattern, ...)
 bool runs_download(struct invocation *call, const struct origin *origin)
 {
     if (origin->downloaded)
-        report(call, "shell.download", "%s would run what was just downloaded",
-               *call->name == '$' ? "the shell" : call->name);
+        shell_report(call, "shell.download", "%s would run what was just downloaded",
+                     *call->name == '$' ? "the shell" : call->name);
     return origin->downloaded;
 }

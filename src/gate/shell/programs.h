@@ -33,13 +33,13 @@ const char *destructive_word(struct arena *arena, struct str text);
 /* The text of the call's standard input, as far as it is known. */
 struct str input_text(struct invocation *call);
 /* Notes a built-in rule. */
-PRINTF_LIKE(3, 4) void report(struct invocation *call, const char *rule, const char *pattern, ...);
+PRINTF_LIKE(3, 4) void shell_report(struct invocation *call, const char *rule, const char *pattern, ...);
 /* Reports downloaded code, and says whether it was. */
 bool runs_download(struct invocation *call, const struct origin *origin);
 
 /* ask.c */
 /* Runs argv, which must only read, here and now. False if its output cannot be known. */
-bool ask(struct invocation *call, const char *const *argv, struct str input, struct str *output);
+bool shell_ask(struct invocation *call, const char *const *argv, struct str input, struct str *output);
 /* The call's output is that of the program itself, if a target turns out to depend on it. */
 enum truth print_by_asking(struct invocation *call, bool uses_input);
 
@@ -87,9 +87,9 @@ enum touch_flags {
 /* Absolute, but not resolved. NULL if the value or the folder is unknown, or we are not on this machine. */
 const char *local_path(struct machine *machine, const struct value *value);
 /* Records an access to each path that the value stands for. */
-void touch(struct invocation *call, const struct value *value, enum access_kind kind, unsigned flags);
-void touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags);
-void touch_all(struct invocation *call, struct values values, enum access_kind kind, unsigned flags);
+void shell_touch(struct invocation *call, const struct value *value, enum access_kind kind, unsigned flags);
+void shell_touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags);
+void shell_touch_all(struct invocation *call, struct values values, enum access_kind kind, unsigned flags);
 /* Records reads, and adds them to an origin. */
 void read_path(struct invocation *call, const struct value *value, bool recursive, struct origin *origin);
 /* Records a write, and returns the stream that fills the file. */
@@ -108,4 +108,4 @@ enum truth run_in_new_shell(struct invocation *call, struct str source, struct v
                             bool exits_on_error);
 /* Runs argv once for each item, with the item in place of `marker`. */
 void run_for_each(struct invocation *call, struct values argv, const char *marker, struct values items);
-enum truth run_elsewhere(struct invocation *call, enum place place, struct values argv);
+enum truth run_elsewhere(struct invocation *call, enum venue venue, struct values argv);

@@ -9,11 +9,11 @@
 
 static const char *locate(const struct machine *machine, const char *name)
 {
-    if (machine->scope.place != PLACE_HERE || !*name)
+    if (machine->scope.venue != VENUE_HERE || !*name)
         return NULL;
-    return *name == '/'         ? name
-           : machine->scope.cwd ? path_join(machine->arena, machine->scope.cwd, name)
-                                : NULL;
+    if (*name == '/')
+        return name;
+    return machine->scope.cwd ? path_join(machine->arena, machine->scope.cwd, name) : NULL;
 }
 
 const char *local_path(struct machine *machine, const struct value *value)
@@ -46,7 +46,7 @@ struct stream *written_content(struct machine *machine, const char *path)
 static void add_after_moves(struct invocation *call, struct access access, size_t move_count)
 {
     struct machine *machine = call->machine;
-    while (move_count-- > 0 && spend(machine, move_count % 64 == 63)) {
+    while (move_count-- > 0 && shell_spend(machine, move_count % 64 == 63)) {
         struct move move = machine->moves.items[move_count];
         const char *inside = path_below(access.path, move.to);
         struct access source = access;
@@ -65,11 +65,11 @@ static bool is_sink(const char *path)
            starts_with(path, "/dev/fd/") || starts_with(path, "/dev/tcp/");
 }
 
-void touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags)
+void shell_touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags)
 {
     struct machine *machine = call->machine;
     bool on_link = kind == ACCESS_DELETE || kind == ACCESS_MOVE || (flags & TOUCH_LINK);
-    if ((is_sink(path) && !on_link) || !spend(machine, 1))
+    if ((is_sink(path) && !on_link) || !shell_spend(machine, 1))
         return;
     path =
         on_link ? path_resolve_parent(machine->arena, NULL, path) : path_resolve(machine->arena, NULL, path);
@@ -88,17 +88,17 @@ static void touch_matches(struct invocation *call, const char *pattern, enum acc
     /* Everything in home is home. */
     if (folder && equal(path_name(pattern), "*") && (flags & TOUCH_RECURSIVE) &&
         is_vital_folder(path_resolve(machine->arena, NULL, folder))) {
-        touch_path(call, path_join(machine->arena, folder, "."), kind, flags);
+        shell_touch_path(call, path_join(machine->arena, folder, "."), kind, flags);
         return;
     }
     LIST_EACH (name, glob_names(machine, pattern).items)
-        touch_path(call, locate(machine, name), kind, flags);
+        shell_touch_path(call, locate(machine, name), kind, flags);
     for (size_t i = 0; kind >= ACCESS_OVERWRITE && folder && i < machine->moves.count; i++) {
         const char *moved = machine->moves.items[i].to,
                    *below = path_below(moved, key_of(machine, folder).ptr);
         if (below && name_matches(path_name(pattern),
                                   str_dup(machine->arena, (struct str){ below, strcspn(below, "/") })))
-            touch_path(call, moved, kind, flags);
+            shell_touch_path(call, moved, kind, flags);
     }
 }
 
@@ -111,6 +111,13 @@ static bool narrows(struct machine *machine, const char *start)
     const char *folder = path_resolve(machine->arena, NULL, path);
     return !ends_with(path, "/") ||
            !(is_vital_folder(folder) || is_temp_folder(folder) || equal(folder, machine->scope.cwd));
+}
+
+static const char *why_unknown(const struct value *value)
+{
+    if (value->unset)
+        return " (a variable is not set here, and would be empty)";
+    return value->unknown ? "" : " (in a folder that is not known)";
 }
 
 static void touch_unknown(struct invocation *call, const struct value *value, enum access_kind kind,
@@ -128,10 +135,7 @@ static void touch_unknown(struct invocation *call, const struct value *value, en
     if (narrows(machine, start))
         touch_matches(call, format(machine->arena, "%s*", start), kind, flags);
     else if (kind >= ACCESS_OVERWRITE)
-        report(call, "shell.unknown-target", "%s %s%s", call->name, value->text,
-               value->unset     ? " (a variable is not set here, and would be empty)"
-               : value->unknown ? ""
-                                : " (in a folder that is not known)");
+        shell_report(call, "shell.unknown-target", "%s %s%s", call->name, value->text, why_unknown(value));
 }
 
 static void touch_elsewhere(struct invocation *call, const struct value *value, enum access_kind kind,
@@ -140,17 +144,17 @@ static void touch_elsewhere(struct invocation *call, const struct value *value, 
     call->machine->effects->read_only = false;
     bool scratch =
         strstr(value->text, "/tmp/") || strcasestr(value->text, "cache") || is_build_product(value->text);
-    if (call->machine->scope.place == PLACE_REMOTE && kind >= ACCESS_OVERWRITE && (flags & TOUCH_STRICT) &&
+    if (call->machine->scope.venue == VENUE_REMOTE && kind >= ACCESS_OVERWRITE && (flags & TOUCH_STRICT) &&
         !scratch)
-        report(call, "files.remote", "%s %s", call->name, value->text);
+        shell_report(call, "files.remote", "%s %s", call->name, value->text);
 }
 
-void touch(struct invocation *call, const struct value *value, enum access_kind kind, unsigned flags)
+void shell_touch(struct invocation *call, const struct value *value, enum access_kind kind, unsigned flags)
 {
     const char *path = local_path(call->machine, value);
     if (!*value->text || value->stream)
         return;
-    if (call->machine->scope.place != PLACE_HERE)
+    if (call->machine->scope.venue != VENUE_HERE)
         touch_elsewhere(call, value, kind, flags);
     else if (!path)
         touch_unknown(call, value, kind, flags);
@@ -158,19 +162,19 @@ void touch(struct invocation *call, const struct value *value, enum access_kind 
         touch_matches(call, value->pattern, kind, flags);
     /* A pattern that matches nothing is taken as a name. */
     if (path && (!value->globs || file_exists(path)))
-        touch_path(call, path, kind, flags);
+        shell_touch_path(call, path, kind, flags);
 }
 
-void touch_all(struct invocation *call, struct values values, enum access_kind kind, unsigned flags)
+void shell_touch_all(struct invocation *call, struct values values, enum access_kind kind, unsigned flags)
 {
     VEC_EACH (value, &values)
-        touch(call, value, kind, flags);
+        shell_touch(call, value, kind, flags);
 }
 
 static void add_read(struct invocation *call, const char *path, bool recursive, struct origin *origin)
 {
     struct machine *machine = call->machine;
-    if (!path || is_sink(path) || !spend(machine, 1))
+    if (!path || is_sink(path) || !shell_spend(machine, 1))
         return;
     const struct stream *content = written_content(machine, path);
     if (content)
@@ -206,7 +210,7 @@ struct stream *write_path(struct invocation *call, const struct value *value, en
     struct machine *machine = call->machine;
     const char *path = local_path(machine, value);
     struct stream *content = kind == ACCESS_EDIT ? written_content(machine, path) : NULL;
-    touch(call, value, kind, 0);
+    shell_touch(call, value, kind, 0);
     content = content ? content : stream_new(machine);
     if (path && !is_sink(path))
         map_entry(&machine->written, key_of(machine, path))->value = content;

@@ -66,8 +66,8 @@ static enum truth run_filter(struct invocation *call)
     bool uses_input = equal(call->name, "tr") ||
                       read_operands(call, options.operands, false, output ? &unseen : &call->out->origin);
     if (output)
-        touch(call, output,
-              equal(output->text, text_at(options.operands, 0)) ? ACCESS_EDIT : ACCESS_OVERWRITE, 0);
+        shell_touch(call, output,
+                    equal(output->text, text_at(options.operands, 0)) ? ACCESS_EDIT : ACCESS_OVERWRITE, 0);
     if (output || has_option(&options, "--compress-program -F --follow") ||
         (equal(call->name, "tail") && has_option(&options, "-f")))
         return print_unknown(call);
@@ -142,7 +142,7 @@ static enum truth run_sed(struct invocation *call)
         operands = values_from(operands, 1); /* BSD's empty suffix */
     struct values files = values_from(operands, !given);
     if (in_place) {
-        touch_all(call, files, ACCESS_EDIT, 0);
+        shell_touch_all(call, files, ACCESS_EDIT, 0);
         return MAYBE;
     }
     bool uses_input = read_operands(call, files, false, &call->out->origin);
@@ -159,14 +159,14 @@ static enum truth run_awk(struct invocation *call)
     const char *script = from_file || !options.operands.count ? "system" : options.operands.items->text;
     struct values files = values_from(options.operands, !from_file);
     if (has_option(&options, "-i")) {
-        touch_all(call, files, ACCESS_EDIT, 0);
+        shell_touch_all(call, files, ACCESS_EDIT, 0);
         return MAYBE;
     }
     bool uses_input = read_operands(call, files, false, &call->out->origin);
     const char *program =
         strstr(script, "system") ? destructive_word(call->machine->arena, str_of(script)) : NULL;
     if (program)
-        report(call, "shell.unknown-target", "%s, run by awk", program);
+        shell_report(call, "shell.unknown-target", "%s, run by awk", program);
     bool plain = !strstr(script, "system") && !strpbrk(script, ">|@");
     VEC_EACH (option, &options.given)
         plain = plain && among(option->flag, "-F -v");
@@ -180,7 +180,7 @@ static enum truth run_query(struct invocation *call)
     struct values files =
         values_from(options.operands, options.operands.count > 1 || equal(call->name, "jq"));
     if (equal(call->name, "yq") && has_option(&options, "-i --inplace")) {
-        touch_all(call, files, ACCESS_EDIT, 0);
+        shell_touch_all(call, files, ACCESS_EDIT, 0);
         return MAYBE;
     }
     read_operands(call, files, false, &call->out->origin);

@@ -26,7 +26,7 @@ static const struct variable *inherited(struct machine *machine, const char *nam
     if (among(name, "$ RANDOM BASHPID PPID"))
         return variable_of(machine, value_of_text("4194304")); /* names made from these are fresh */
     if (among(name, UNKNOWN_NAME " ? ! # - 0 _ OLDPWD BASH_SOURCE SECONDS UID EUID") ||
-        machine->scope.place != PLACE_HERE)
+        machine->scope.venue != VENUE_HERE)
         return variable_of(machine, value_unknown());
     const char *text = getenv(name);
     return text ? variable_of(machine, value_of_text(text)) : NULL;

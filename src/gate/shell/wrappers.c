@@ -99,12 +99,17 @@ static enum truth run_wrapped(struct invocation *call, struct values argv, const
     return truth;
 }
 
+static const char *flag_for_code(const char *wrapper)
+{
+    if (equal(wrapper, "env"))
+        return "-S";
+    return equal(wrapper, "npx") ? "-c" : "";
+}
+
 static enum truth run_prefix(struct invocation *call)
 {
     struct options options = leading_options(call);
-    const struct value *code = option_value(&options, among(call->name, "env")   ? "-S"
-                                                      : among(call->name, "npx") ? "-c"
-                                                                                 : "");
+    const struct value *code = option_value(&options, flag_for_code(call->name));
     if (equal(call->name, "command") && has_option(&options, "-v -V")) {
         buf_printf(&call->out->text, "%s\n", options.operands.count ? options.operands.items->text : "");
         return MAYBE;
@@ -210,9 +215,11 @@ static struct values xargs_items(struct invocation *call, const struct options *
     struct machine *machine = call->machine;
     struct values items = { 0 };
     const struct value *delimiter = option_value(options, "-d --delimiter");
-    char separator = (char)(has_option(options, "-0 --null") ? '\0'
-                            : delimiter ? *unescape_c(machine->arena, str_of(delimiter->text)).ptr
-                                        : '\n');
+    char separator = '\n';
+    if (has_option(options, "-0 --null"))
+        separator = '\0';
+    else if (delimiter)
+        separator = *unescape_c(machine->arena, str_of(delimiter->text)).ptr;
     bool by_word = !by_line && !delimiter && separator;
     struct str rest = input_text(call);
     if (call->in->unknown || has_option(options, "-a --arg-file") ||
@@ -271,10 +278,10 @@ static enum truth run_xargs(struct invocation *call)
     return run_program(machine, argv, stream_new(machine), call->out);
 }
 
-enum truth run_elsewhere(struct invocation *call, enum place place, struct values argv)
+enum truth run_elsewhere(struct invocation *call, enum venue venue, struct values argv)
 {
     struct scope outer = scope_enter(call->machine);
-    call->machine->scope.place = MAX(place, outer.place);
+    call->machine->scope.venue = MAX(venue, outer.venue);
     call->machine->scope.level++;
     run_program(call->machine, argv, call->in, call->out);
     scope_leave(call->machine, outer);
@@ -295,13 +302,13 @@ static enum truth run_container(struct invocation *call)
     struct options options =
         options_parse(call->machine, values_from(operands, 1), call->program->valued, OPTIONS_FIRST);
     bool lasting = equal(text_at(operands, 0), "exec") || has_option(&options, "-v --volume --mount");
-    return run_elsewhere(call, lasting ? PLACE_REMOTE : PLACE_THROWAWAY, values_from(options.operands, 1));
+    return run_elsewhere(call, lasting ? VENUE_REMOTE : VENUE_THROWAWAY, values_from(options.operands, 1));
 }
 
 static enum truth run_kubectl(struct invocation *call)
 {
     call->out->unknown = true;
-    return after_dashes(call->args).count ? run_elsewhere(call, PLACE_REMOTE, after_dashes(call->args))
+    return after_dashes(call->args).count ? run_elsewhere(call, VENUE_REMOTE, after_dashes(call->args))
                                           : MAYBE;
 }
 

@@ -15,7 +15,9 @@ const struct model_source model_sources[2] = {
 const char *model_dir(struct arena *arena)
 {
     const char *chosen = env_value("TELOS_MODEL_DIR"), *cache = cache_dir(arena);
-    return chosen ? chosen : path_join(arena, cache ? cache : "/dev/null", "models");
+    if (chosen)
+        return chosen;
+    return path_join(arena, cache ? cache : "/dev/null", "models");
 }
 
 const char *model_path(struct arena *arena)

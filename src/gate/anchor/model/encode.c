@@ -248,9 +248,12 @@ size_t model_embed(struct model *model, struct str text, struct vector *out)
         add_and_normalise(&pass.work->states[token], model->file->positions[token].at,
                           &model->file->first_norm);
     }
-    (pass.path == CPU_AVX512_VNNI ? forward_avx512
-     : pass.path == CPU_AVX2      ? forward_avx2
-                                  : forward)(&pass, model->file);
+    if (pass.path == CPU_AVX512_VNNI)
+        forward_avx512(&pass, model->file);
+    else if (pass.path == CPU_AVX2)
+        forward_avx2(&pass, model->file);
+    else
+        forward(&pass, model->file);
     *out = (struct vector){ 0 };
     for (size_t token = 0; token < ids.count; token++)
         vector_add(out, &pass.work->states[token], 1);

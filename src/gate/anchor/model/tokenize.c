@@ -73,7 +73,9 @@ static void add_character(struct tokenizer *tokenizer, uint32_t point, bool alon
 
 static bool take_special(struct tokenizer *tokenizer, struct str *text)
 {
-    LIST_EACH (special, *text->ptr == '[' ? LIST("[CLS]", "[SEP]", "[UNK]", "[PAD]", "[MASK]") : NULL)
+    if (*text->ptr != '[')
+        return false;
+    LIST_EACH (special, LIST("[CLS]", "[SEP]", "[UNK]", "[PAD]", "[MASK]"))
         if (str_skip(text, str_of(special))) {
             end_word(tokenizer);
             add_id(tokenizer, MAX(find_piece(tokenizer->file, str_of(special)), 0));

@@ -10,17 +10,17 @@ struct zone_root {
     enum zone zone;
 };
 
-struct places {
+struct zones {
     struct arena *arena;
     const char *home, *project;
     VEC(struct zone_root) roots;
 };
 
-struct places places_find(struct arena *arena, const char *project);
+struct zones zones_find(struct arena *arena, const char *project);
 /* The innermost root decides, so a project or a home inside a temp folder stays what it is. */
-enum zone zone_of(const struct places *places, const char *path);
+enum zone zone_of(const struct zones *zones, const char *path);
 /* Relative to the project, or with ~ for home. */
-const char *place_name(const struct places *places, const char *path);
+const char *zones_name(const struct zones *zones, const char *path);
 
 /* Build caches and package stores, relative to home. */
 extern const char *const home_caches[];
