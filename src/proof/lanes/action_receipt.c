@@ -197,7 +197,7 @@ bool action_receipt_run(struct call *call, struct err *err)
                                 : find_latest(call, &first, err)))
         return false;
     const char *session = json_get_or(first, "session_id", "");
-    if (!ledger_verify_session(session, &(struct verify_options){ 0 }, report, err) ||
+    if (!ledger_verify_session(session, &(struct verify_options){ .with_bodies = true }, report, err) ||
         !reader_open(&reader, session, err))
         return false;
     const struct json *outcome = find_outcome(&reader, first);
