@@ -29,6 +29,7 @@
 #include "reach/web/robots.h"
 #include "run/foreign.h"
 #include "run/legacy.h"
+#include "snapshot/database.h"
 #include "view/log.h"
 
 void read_json(struct arena *arena, struct str text)
@@ -45,7 +46,7 @@ void read_json(struct arena *arena, struct str text)
     if (json_parse(arena, canonical, &again, NULL))
         check(str_eq(canonical, json_dump(arena, again, JSON_CANONICAL)) || !utf8_valid(text));
     if (event_read(arena, "claude", value, &event, NULL) && event.kind == EVENT_BEFORE_TOOL)
-        word_call(arena, event.action.tool, event.action.input);
+        word_call(arena, event.action.tool, event.action.input, NULL);
 }
 
 void read_shell(struct arena *arena, struct str text)
@@ -55,6 +56,12 @@ void read_shell(struct arena *arena, struct str text)
         shell_effects(&(struct effects){ arena }, home_dir(), text);
     effects_of_patch(&(struct effects){ arena }, "/none", text, NO_COMMAND);
     sql_destructive_statement(arena, text);
+}
+
+void read_database(struct arena *arena, struct str text)
+{
+    if (is_database(text))
+        check(utf8_valid(database_rows(arena, text)));
 }
 
 void read_settings(struct arena *arena, struct str text)
@@ -158,10 +165,9 @@ void read_reply(struct arena *arena, struct str text)
 void read_words(struct arena *arena, struct str text)
 {
     AUTO(model_close) struct model model = { 0 };
-    struct strings clauses = { 0 };
     check(model_open(arena, &model, NULL));
     check(model_tokenize(arena, &model, text, MODEL_MAX_TOKENS).count <= MODEL_MAX_TOKENS);
-    add_clauses(arena, without_negation(arena, plain_words(arena, text)), &clauses);
+    check(deeds_of(arena, plain_words(arena, text)).each.count <= MAX_DEEDS);
 
     /* A line is a word of a command line, which is checked and never run. */
     struct strings words = { 0 };

@@ -15,6 +15,7 @@ static const struct target {
 } targets[] = {
     { "json", read_json },
     { "shell", read_shell },
+    { "database", read_database },
     { "settings", read_settings },
     { "spec", read_spec },
     { "ledger", read_ledger },
