@@ -54,7 +54,8 @@ static bool post(struct call *call, const struct judge *judge, struct json **rep
         .credentials = LIST(key ? format(arena, "Authorization: Bearer %s", key) : NULL),
         .post = request_body(call, judge),
         .max_bytes = MAX_RESPONSE_BYTES,
-        .timeout_ms = judge->timeout_ms,
+        .timeout_ms = arg_given(call, "within_ms") ? MIN(arg_int(call, "within_ms"), judge->timeout_ms)
+                                                   : judge->timeout_ms,
         .no_redirects = true,
         .owner_named = true,
     };

@@ -1,4 +1,5 @@
 import json
+import threading
 import time
 
 import pytest
@@ -68,6 +69,18 @@ def test_no_answer_loosens_or_breaks_a_score(shop, judge, answer):
     scored = score(shop, ADVICE)
     assert (scored["verdict"], scored["stage"]) == ("CLARIFY", "model")
     assert ("error" in scored["judge"]) == (answer != says("0"))
+
+
+def test_a_silent_judge_gives_way_before_the_hook_must_answer(shop, judge):
+    shop.write({shop.home / ".config/telos/judge.yml": f"url: {judge.url}/v1\ntimeout: 20s\n"})
+    answered = threading.Event()
+    judge.routes[PATH] = lambda _: answered.wait(30) and says("1")
+    try:
+        ended = shop.telos("hook", "codex", stdin=shop.event("mcp__shop__reply", {"text": ADVICE}))
+    finally:
+        answered.set()
+    assert "Telos let this call run" in json.loads(ended.stdout)["hookSpecificOutput"]["additionalContext"]
+    assert "did not answer" in shop.body(shop.receipts()[-1])["judge"]["error"]
 
 
 def test_a_faulty_setting_is_named(shop):

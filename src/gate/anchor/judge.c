@@ -1,5 +1,7 @@
 #include "gate/anchor/judge.h"
 
+#include <sys/time.h>
+
 #include "base/clock.h"
 #include "base/dirs.h"
 #include "base/file.h"
@@ -9,7 +11,6 @@
 #include "base/yaml.h"
 
 #define DEFAULT_TIMEOUT_MS (5 * SECOND_MS)
-#define LONGEST_TIMEOUT_MS (20 * SECOND_MS)
 #define MAX_CALL_BYTES (8 * KIB)
 #define JUDGE_SESSION "judge" /* has the receipts of the requests */
 
@@ -38,7 +39,7 @@ bool judge_read(struct arena *arena, struct judge *judge, struct err *err)
         return fail(err, ERR_INPUT, "%s: url must be an address such as http://127.0.0.1:8080/v1", path);
     const char *timeout = yaml_text(json_get(root, "timeout"));
     if (timeout && (!duration_from_text(str_of(timeout), &judge->timeout_ms) || judge->timeout_ms <= 0 ||
-                    judge->timeout_ms > LONGEST_TIMEOUT_MS))
+                    judge->timeout_ms > JUDGE_LONGEST_MS))
         return fail(err, ERR_INPUT, "%s: timeout must be a time such as 3s, and at most 20s", path);
     return true;
 }
@@ -55,6 +56,15 @@ static const char *call_text(struct arena *arena, const struct json *body)
     return format(arena, "%s %.*s [...] %s", tool, STR_ARG(start), input.ptr + resume);
 }
 
+/* The hook blocks a call when its alarm rings, so the judge gets half of the time until then. */
+static int64_t spare_ms(void)
+{
+    struct itimerval alarm = { 0 };
+    getitimer(ITIMER_REAL, &alarm);
+    int64_t left_us = alarm.it_value.tv_sec * SECOND_MS * 1000 + alarm.it_value.tv_usec;
+    return left_us ? MAX(left_us / 1000 / 2, 1) : JUDGE_LONGEST_MS;
+}
+
 struct json *judge_ask(struct arena *arena, const struct anchor *anchor, const struct json *body)
 {
     /* The request is made in a worker, since this program has no HTTP client. */
@@ -66,6 +76,7 @@ struct json *judge_ask(struct arena *arena, const struct anchor *anchor, const s
                          .project_root = json_get_cstr(json_get(body, "facts"), "project") };
     json_set_cstr(call.args, "call", call_text(arena, body));
     json_set_cstr(call.args, "purpose", anchor->purpose);
+    json_set_int(call.args, "within_ms", spare_ms());
     struct json *boundaries = json_set_array(call.args, "never");
     VEC_EACH (boundary, &anchor->boundaries)
         json_push_cstr(boundaries, boundary->text);

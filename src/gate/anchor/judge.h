@@ -1,10 +1,12 @@
 /* The optional judge: a language model that the owner names, and that is asked about doubtful calls. */
 #pragma once
 
+#include "base/clock.h"
 #include "gate/anchor/anchor.h"
 
 #define JUDGE_COMMAND "anchor judge"
 #define JUDGE_WORKER "governance"
+#define JUDGE_LONGEST_MS (20 * SECOND_MS)
 
 struct judge {
     const char *url;          /* the base of an OpenAI-compatible API, as in http://127.0.0.1:8080/v1 */
