@@ -52,6 +52,12 @@ PAGES = {
         <label>Plan <select name=plan><option>Free<option>Pro</select></label>
         <label><input type=checkbox name=stay> Stay</label><button>Go</button></form>
         <input id=code type=password autocomplete=one-time-code><input id=card aria-label="Card number">""",
+    "/echo": """<input id=pw type=password><button id=ask onclick="alert(pw.value)">Ask</button><p id=cut></p><p id=out></p>
+        <script>pw.oninput = () => {
+          cut.textContent = 'x '.repeat(25) + pw.value
+          out.textContent = [encodeURIComponent(encodeURIComponent(pw.value)),
+            pw.value.replace(/[^\\w ]/g, (one) => '\\\\u' + one.charCodeAt().toString(16).padStart(4, 0)),
+            pw.value.replace(/[^\\w ]/gu, (one) => `&#${one.codePointAt()};`)].join(' ') }</script>""",
     "/welcome": "<script>document.write(new URLSearchParams(location.search).get('p') + ' is in')</script>",
     "/enter": (200, {"Set-Cookie": "sid=s3ss10n; HttpOnly", "Content-Type": "text/html"},
                "In<script>localStorage.user = 'Ada'; sessionStorage.tab = 'one'; history.replaceState(0, '', '/me')</script>"),
@@ -200,6 +206,17 @@ def test_a_password_is_filled_and_never_shown_or_recorded(browser):
     files = [box.project / "packet.json", *box.state.glob("receipts/*"), *box.state.glob("bodies/*/*")]
     for text in (str(shown), *(path.read_text() for path in files)):
         assert not re.search("c0rrect|typed-first", text), text
+
+
+@pytest.mark.parametrize("password", ["0pen&sesamé <😀> now", "0pen" + "!é" * 150])
+def test_a_password_is_hidden_in_a_dialog_when_cut_off_and_when_escaped(browser, password):
+    browser.open("/echo")
+    browser("fill", "#pw", password)
+    shown = [browser("text"), browser("snapshot-dom"), browser.attempt("hover", "#cut")]
+    shown += [browser("click", "#ask"), browser.attempt("dialog", "accept")]
+    assert shown[-1]["target"].startswith("alert: [REDACTED]")
+    for text in (str(shown), *(path.read_text() for path in browser.box.state.glob("bodies/*/*"))):
+        assert "0pen" not in text, text
 
 
 def test_the_hook_records_no_text_that_may_be_a_password(box):

@@ -193,8 +193,9 @@ bool verb_dialog(struct task *task, struct err *err)
         return permit_refuse(task->permit, "TARGET_NOT_FOUND", err, "no dialog is open");
     if (!permit_cover(task->permit, at_origin(str_dup(task->arena, str_of(task->tab->dialog_origin))), err))
         return false;
-    task->permit->target = str_dup(task->arena, str_of(task->tab->dialog));
-    if (text && names_secret_field(task->arena, task->permit->target))
+    const char *question = str_dup(task->arena, str_of(task->tab->dialog));
+    task->permit->target = without_passwords(task->browser, task->arena, str_of(question)).ptr;
+    if (text && names_secret_field(task->arena, question))
         return permit_refuse(task->permit, "SECRET_FIELD", err, SECRET_FIELD_REFUSAL);
     return permit_dispatch(task->permit, err) &&
            task_command(task, task->tab->session, "Page.handleJavaScriptDialog",

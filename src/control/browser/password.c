@@ -9,19 +9,36 @@
 #define SHORTEST_INSIDE_WORD 8 /* a shorter one is hidden only where it stands alone */
 #define MAX_PATTERN_BYTES 200  /* of a longer one, the start is hidden, with whatever follows it */
 
-/* The page may repeat it in an address, in JSON or in markup, each with escapes of its own. */
+/* The page may repeat it in an address, in JSON or in markup, each with escapes of its own, or with two. */
+static void add_spellings(struct buf *pattern, struct str character)
+{
+    if (is_alnum(*character.ptr)) {
+        buf_add(pattern, character);
+        return;
+    }
+    buf_puts(pattern, "\\\\{0,3}(?:&(?:amp;)?#?\\w{2,8};|");
+    for (size_t i = 0; i < character.len; i++)
+        buf_printf(pattern, "\\x%02x", (unsigned char)character.ptr[i]);
+    /* A character of four bytes is a surrogate pair in JSON. */
+    buf_printf(pattern, ")|(?:\\\\{1,3}u\\w{4}){%d}|(?i:", character.len == 4 ? 2 : 1);
+    for (size_t i = 0; i < character.len; i++)
+        buf_printf(pattern, "%%(?:25)?%02x", (unsigned char)character.ptr[i]);
+    buf_puts(pattern, *character.ptr == ' ' ? "|\\+|%2b)" : ")");
+}
+
 static const char *any_spelling(struct arena *arena, struct str password)
 {
     struct buf pattern = { arena };
     bool alone = password.len < SHORTEST_INSIDE_WORD;
     buf_puts(&pattern, alone ? "(?:(?<![A-Za-z0-9])|(?<=%..|\\\\[nrt]))" : "");
-    for (size_t i = 0; i < MIN(password.len, MAX_PATTERN_BYTES); i++) {
-        unsigned byte = (unsigned char)password.ptr[i];
-        if (is_alnum(password.ptr[i]))
-            buf_putc(&pattern, password.ptr[i]);
-        else
-            buf_printf(&pattern, "(?:\\\\{0,3}\\x%02x|(?i:%%%02x)|&#?\\w{2,6};%s)", byte, byte,
-                       byte == ' ' ? "|\\+" : "");
+    for (struct str rest = utf8_prefix(password, MAX_PATTERN_BYTES); rest.len;) {
+        struct str before = rest;
+        utf8_next(&rest);
+        /* Names and messages are shortened before they come here, which may cut it off. */
+        bool may_be_cut = before.ptr - password.ptr >= SHORTEST_HIDDEN;
+        buf_puts(&pattern, may_be_cut ? "(?:(?=…)|" : "(?:");
+        add_spellings(&pattern, str_slice(before, 0, before.len - rest.len));
+        buf_putc(&pattern, ')');
     }
     buf_puts(&pattern, alone ? "(?![A-Za-z0-9])" : password.len > MAX_PATTERN_BYTES ? "[^\\s\"&]*" : "");
     return buf_cstr(&pattern);
