@@ -14,6 +14,15 @@ static const struct node *element_named(const struct document *document, const c
     return link;
 }
 
+/* Many generators put a heading's anchor after its words, where it would name the next line. */
+static const struct node *with_its_heading(const struct node *node)
+{
+    for (const struct node *outer = node; outer; outer = outer->parent)
+        if (tag_heading_level(outer->tag))
+            return outer;
+    return node;
+}
+
 /* As HTML's "select the indicated part". Forges put a prefix before the ids in users' Markdown. */
 const struct node *html_target(struct arena *arena, const struct document *document, struct str fragment)
 {
@@ -21,7 +30,7 @@ const struct node *html_target(struct arena *arena, const struct document *docum
     LIST_EACH (name, LIST(str_dup(arena, fragment), decoded, format(arena, "user-content-%s", decoded))) {
         const struct node *node = element_named(document, name);
         if (node)
-            return node;
+            return with_its_heading(node);
     }
     return str_eq_nocase(fragment, STR("top")) ? document->body : NULL;
 }

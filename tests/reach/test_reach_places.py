@@ -10,7 +10,7 @@ URL = "https://a.test/docs/ferry"
 MANUAL = page(f"""<h1>Île ferry</h1>{PROSE}<p><a href="#fares">Fares</a> and <a href="{URL}#old">more</a> for you</p>
     <section id="fares"><h2>Fares</h2><p>Children ride for
     <b>half</b> the <a href="/price-list">usual</a> fare.</p></section>
-    <p><a name="old"></a></p><h2>Old boats</h2><p>They are sold <span id="mid">each</span> spring.</p>
+    <p><a name="old"></a></p><h2>Old boats<span><a id="sold" href="#sold">#</a></span></h2><p>They are sold <span id="mid">each</span> spring.</p>
     <ul><li>One<li id="café">Two</ul><table><tr><th>Who<th>Fare<tr><td>Adult<td>12<tr><td><a id="dog">Dog</a><td>3</table>
     <pre>first()\n\n<span id="L3">third(argv[0])</span></pre><h2 id="user-content-end">End</h2><p>ÜBER all.</p>""")
 
@@ -21,6 +21,7 @@ MANUAL = page(f"""<h1>Île ferry</h1>{PROSE}<p><a href="#fares">Fares</a> and <a
         ("fares", "## Fares"),
         ("fares:~:text=half", "## Fares"),
         ("old", "## Old boats"),
+        ("sold", "## Old boats"),
         ("mid", "They are sold"),
         ("caf%C3%A9", "- Two"),
         ("dog", "| Dog | 3 |"),
