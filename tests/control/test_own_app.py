@@ -213,6 +213,7 @@ def test_a_password_is_hidden_in_a_dialog_when_cut_off_and_when_escaped(browser,
     browser.open("/echo")
     browser("fill", "#pw", password)
     shown = [browser("text"), browser("snapshot-dom"), browser.attempt("hover", "#cut")]
+    shown.append(browser("apifetch", "/said/x", json.dumps({"word": password})))
     shown += [browser("click", "#ask"), browser.attempt("dialog", "accept")]
     assert shown[-1]["target"].startswith("alert: [REDACTED]")
     for text in (str(shown), *(path.read_text() for path in browser.box.state.glob("bodies/*/*"))):

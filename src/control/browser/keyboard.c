@@ -111,8 +111,8 @@ bool verb_press(struct task *task, struct err *err)
         return false;
     /* These only leave a field, so they work in a secret one too. */
     if (among(key.name, "Tab Escape") && !arg_given(task->call, "target"))
-        return task_open_page(task, err) && target_focused(task, &element, err) &&
-               permit_dispatch(task->permit, err) && send_key(task, &key, err) && task_settle(task, err);
+        return task_open_page(task, err) && target_focused(task, &element, err) && task_dispatch(task, err) &&
+               send_key(task, &key, err) && task_settle(task, err);
     return target_admit(task, &element, err) &&
            (!arg_given(task->call, "target") || focus(task, element, err)) &&
            press_at_focus(task, &key, err) && task_settle(task, err);
@@ -217,7 +217,7 @@ bool verb_upload(struct task *task, struct err *err)
     task->permit->fingerprint = format(task->arena, "%s %s", task->permit->fingerprint, buf_cstr(&contents));
     element.ref = json_cstr(frame_run(task, element.frame, "fileField",
                                       FIELDS(TEXT("ref", element.ref), NUMBER("count", paths->count)), err));
-    return element.ref && permit_dispatch(task->permit, err) &&
+    return element.ref && task_dispatch(task, err) &&
            (task_command(task, element.frame->session, "DOM.setFileInputFiles",
                          FIELDS(VALUE("files", paths), TEXT("objectId", element_handle(task, element, err))),
                          err) ||

@@ -59,7 +59,7 @@ static void count_state(struct task *task, const struct json *login)
 
 static bool save(struct task *task, struct err *err)
 {
-    if (!task_open_page(task, err) || !permit_dispatch(task->permit, err))
+    if (!task_open_page(task, err) || !task_dispatch(task, err))
         return false;
     struct frame *page = task->frames.items;
     const struct json *cookies = cookies_of(task, page->origin, err);
@@ -127,7 +127,7 @@ bool verb_login(struct task *task, struct err *err)
     if (!origin)
         return permit_refuse(task->permit, "TARGET_NOT_FOUND", err, "this project has no saved login '%s'",
                              login_name(task));
-    if (!permit_cover(task->permit, at_origin(origin), err) || !permit_dispatch(task->permit, err))
+    if (!permit_cover(task->permit, at_origin(origin), err) || !task_dispatch(task, err))
         return false;
     return equal(wish, "load") ? load(task, login, origin, err)
                                : tree_remove(state_path(task->arena, login_file(task)), err);

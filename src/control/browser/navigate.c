@@ -8,7 +8,7 @@
 bool verb_tabs(struct task *task, struct err *err)
 {
     if (!permit_cover(task->permit, (struct place){ PLACE_ANY }, err) ||
-        (arg_given(task->call, "match") && !task_pick_tab(task, err)) || !permit_dispatch(task->permit, err))
+        (arg_given(task->call, "match") && !task_pick_tab(task, err)) || !task_dispatch(task, err))
         return false;
     if (task->tab)
         task->browser->current = task->tab;
@@ -54,7 +54,7 @@ bool verb_closetab(struct task *task, struct err *err)
             origin = url_origin(task->arena, json_get_cstr(listed, "url"));
     struct place place = origin || browser->attached ? at_origin(origin) : (struct place){ PLACE_ANY };
     task->permit->target = format(task->arena, "tab:%d", (int)tab->number);
-    if (!permit_cover(task->permit, place, err) || !permit_dispatch(task->permit, err) ||
+    if (!permit_cover(task->permit, place, err) || !task_dispatch(task, err) ||
         !task_command(task, NULL, "Target.closeTarget", FIELDS(TEXT("targetId", tab->id)), err))
         return false;
     int64_t deadline_ms = clock_steady_ms() + ACTION_TIMEOUT_MS;
@@ -127,7 +127,7 @@ bool verb_navigate(struct task *task, struct err *err)
     bool reuses = !arg_flag(task->call, "new_tab") &&
                   (arg_given(task->call, "match") || (browser->current && !browser->current->crashed));
     return permit_cover(task->permit, at_origin(origin), err) && (!reuses || task_pick_tab(task, err)) &&
-           permit_dispatch(task->permit, err) && tab_ensure(task, err) && tab_load(task, url, err);
+           task_dispatch(task, err) && tab_ensure(task, err) && tab_load(task, url, err);
 }
 
 /* Admits a load of the history's entry that lies `steps_back` before the current one. */
@@ -148,8 +148,7 @@ static const struct json *admit_entry(struct task *task, size_t steps_back, stru
         return NULL;
     }
     task->permit->fingerprint = json_get_cstr(entry, "url");
-    return permit_cover(task->permit, at_origin(origin), err) && permit_dispatch(task->permit, err) ? entry
-                                                                                                    : NULL;
+    return permit_cover(task->permit, at_origin(origin), err) && task_dispatch(task, err) ? entry : NULL;
 }
 
 static bool await_loading(struct task *task, struct err *err)
@@ -193,11 +192,10 @@ bool verb_dialog(struct task *task, struct err *err)
         return permit_refuse(task->permit, "TARGET_NOT_FOUND", err, "no dialog is open");
     if (!permit_cover(task->permit, at_origin(str_dup(task->arena, str_of(task->tab->dialog_origin))), err))
         return false;
-    const char *question = str_dup(task->arena, str_of(task->tab->dialog));
-    task->permit->target = without_passwords(task->browser, task->arena, str_of(question)).ptr;
-    if (text && names_secret_field(task->arena, question))
+    task->permit->target = str_dup(task->arena, str_of(task->tab->dialog));
+    if (text && names_secret_field(task->arena, task->permit->target))
         return permit_refuse(task->permit, "SECRET_FIELD", err, SECRET_FIELD_REFUSAL);
-    return permit_dispatch(task->permit, err) &&
+    return task_dispatch(task, err) &&
            task_command(task, task->tab->session, "Page.handleJavaScriptDialog",
                         FIELDS(FLAG("accept", equal(arg_text(task->call, "answer"), "accept")),
                                TEXT("promptText", text)),
@@ -208,7 +206,6 @@ bool verb_dialog(struct task *task, struct err *err)
 bool verb_attach(struct task *task, struct err *err)
 {
     task->permit->target = "your own browser, with its sign-ins";
-    return permit_cover(task->permit, (struct place){ PLACE_ANY }, err) &&
-           permit_dispatch(task->permit, err) &&
+    return permit_cover(task->permit, (struct place){ PLACE_ANY }, err) && task_dispatch(task, err) &&
            browser_attach(task->browser, task->arena, (int)arg_int(task->call, "port"), err);
 }

@@ -28,7 +28,7 @@ bool verb_text(struct task *task, struct err *err)
         return false;
     struct element root = { task->frames.items };
     if ((target && (!target_find(task, target, &root, err) || !target_check(task, root, err))) ||
-        !permit_dispatch(task->permit, err) || !add_text(task, root, &text, err))
+        !task_dispatch(task, err) || !add_text(task, root, &text, err))
         return false;
     VEC_EACH (frame, &task->frames)
         if (!target && frame->parent_id && frame_in_reach(task, frame)) {
@@ -66,7 +66,7 @@ bool verb_wait(struct task *task, struct err *err)
     bool only_time = !arg_given(task->call, "target") && !arg_given(task->call, "text");
     int64_t timeout_ms =
         arg_given(task->call, "timeout_ms") ? arg_int(task->call, "timeout_ms") : ACTION_TIMEOUT_MS;
-    if (!task_open_page(task, err) || !permit_dispatch(task->permit, err))
+    if (!task_open_page(task, err) || !task_dispatch(task, err))
         return false;
     int64_t deadline_ms = clock_steady_ms() + timeout_ms;
     do {
@@ -93,7 +93,7 @@ bool verb_evidence(struct task *task, struct err *err)
 {
     struct json *secrets = json_new_array(task->arena);
     struct str tree, secret;
-    if (!task_open_page(task, err) || !permit_dispatch(task->permit, err) ||
+    if (!task_open_page(task, err) || !task_dispatch(task, err) ||
         !snapshot_render(task, (struct element){ task->frames.items }, &tree, err))
         return false;
     for (size_t offset = 0; secret_find(tree, &offset, &secret);)

@@ -110,6 +110,25 @@ static void hide_in(struct task *task, struct json *value)
         value->text = without_passwords(task->browser, task->arena, value->text);
 }
 
+/* A later call may name it too, as when it sends it in a request or waits for the page to repeat it. */
+static void hide_in_record(struct task *task)
+{
+    struct permit *permit = task->permit;
+    struct json *recorded =
+        json_copy(task->arena, permit->recorded_args ? permit->recorded_args : task->call->args);
+    hide_in(task, recorded);
+    permit->recorded_args = recorded;
+    if (permit->target)
+        permit->target = without_passwords(task->browser, task->arena, str_of(permit->target)).ptr;
+}
+
+bool task_dispatch(struct task *task, struct err *err)
+{
+    if (task->browser->passwords.count)
+        hide_in_record(task);
+    return permit_dispatch(task->permit, err);
+}
+
 void passwords_hide(struct task *task, struct err *err)
 {
     if (!task->browser->passwords.count)
@@ -119,9 +138,5 @@ void passwords_hide(struct task *task, struct err *err)
             hide_in(task, member->value);
     if (err)
         KEEP(err->message, without_passwords(task->browser, task->arena, str_of(err->message)).ptr);
-    /* A later call may name it too, as when it waits for the page to repeat it. */
-    struct json *recorded =
-        json_copy(task->arena, task->permit->recorded_args ? task->permit->recorded_args : task->call->args);
-    hide_in(task, recorded);
-    task->permit->recorded_args = recorded;
+    hide_in_record(task);
 }

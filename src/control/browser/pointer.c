@@ -140,7 +140,7 @@ bool verb_drag(struct task *task, struct err *err)
     if (!equal(source.frame->id, goal.frame->id))
         return fail(err, ERR_USAGE, "both ends of a drag must be in one frame");
     task->permit->target = format(task->arena, "%s to %s", task->permit->target, goal_name);
-    if (!permit_dispatch(task->permit, err) || !aim(task, goal, false, &to, err) ||
+    if (!task_dispatch(task, err) || !aim(task, goal, false, &to, err) ||
         !aim(task, source, true, &from, err) || !frame_run(task, source.frame, "arm", NULL, err))
         return false;
     send_mouse(task, from, "mouseMoved", false, 0);
@@ -157,7 +157,7 @@ bool verb_scroll(struct task *task, struct err *err)
     if (!task_open_page(task, err))
         return false;
     struct element element = { task->frames.items };
-    if ((target && !target_find(task, target, &element, err)) || !permit_dispatch(task->permit, err))
+    if ((target && !target_find(task, target, &element, err)) || !task_dispatch(task, err))
         return false;
     const struct json *position =
         frame_run(task, element.frame, "scroll",

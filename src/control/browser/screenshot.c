@@ -113,7 +113,7 @@ bool verb_screenshot(struct task *task, struct err *err)
     if (!task_open_page(task, err))
         return false;
     struct element element = { task->frames.items };
-    if ((target && !target_find(task, target, &element, err)) || !permit_dispatch(task->permit, err))
+    if ((target && !target_find(task, target, &element, err)) || !task_dispatch(task, err))
         return false;
     const char *encoded = screenshot_take(task, element, json_new_array(task->arena), err);
     if (!encoded || !base64_decode(task->arena, str_of(encoded), BASE64, &png))

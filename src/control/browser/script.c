@@ -41,7 +41,7 @@ bool verb_eval(struct task *task, struct err *err)
     if (!task_open_page(task, err) || !pick_frame(task, &frame, err) || !check_no_secrets(task, frame, err))
         return false;
     task->permit->fingerprint = frame->url;
-    if (!permit_dispatch(task->permit, err))
+    if (!task_dispatch(task, err))
         return false;
     const struct json *reply = task_command(task, frame->session, "Runtime.evaluate",
                                             FIELDS(TEXT("expression", arg_text(task->call, "script")),
@@ -71,7 +71,7 @@ bool verb_apifetch(struct task *task, struct err *err)
         return permit_refuse(task->permit, "OUT_OF_SCOPE", err, "apifetch keeps to the page's own origin, %s",
                              frame->origin);
     const struct json *response =
-        permit_dispatch(task->permit, err)
+        task_dispatch(task, err)
             ? frame_run(task, frame, "fetch",
                         FIELDS(TEXT("url", url), TEXT("method", arg_text(task->call, "method")),
                                TEXT("body", arg_text(task->call, "body"))),

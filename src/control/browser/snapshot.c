@@ -98,7 +98,7 @@ bool verb_snapshot(struct task *task, struct err *err)
     if (!task_open_page(task, err))
         return false;
     struct element root = { task->frames.items };
-    if ((target && !target_find(task, target, &root, err)) || !permit_dispatch(task->permit, err) ||
+    if ((target && !target_find(task, target, &root, err)) || !task_dispatch(task, err) ||
         !snapshot_render(task, root, &tree, err))
         return false;
     struct str view =

@@ -97,7 +97,7 @@ bool target_admit(struct task *task, struct element *element, struct err *err)
     return task_open_page(task, err) &&
            (target ? target_find(task, target, element, err) : target_focused(task, element, err)) &&
            password_open(task, *element, err) && target_check(task, *element, err) &&
-           permit_dispatch(task->permit, err);
+           task_dispatch(task, err);
 }
 
 struct json *target_when_ready(struct task *task, struct element element, const char *name,

@@ -129,8 +129,7 @@ bool task_admit_setting(struct task *task, struct err *err)
     bool has_page = task->tab && starts_with(task->tab->origin, "http");
     struct place place =
         has_page ? at_origin(str_dup(task->arena, str_of(task->tab->origin))) : (struct place){ PLACE_ANY };
-    return permit_cover(task->permit, place, err) && permit_dispatch(task->permit, err) &&
-           tab_ensure(task, err);
+    return permit_cover(task->permit, place, err) && task_dispatch(task, err) && tab_ensure(task, err);
 }
 
 void task_answer(struct task *task, struct str text)

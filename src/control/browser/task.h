@@ -102,10 +102,12 @@ struct json *target_when_ready(struct task *task, struct element element, const 
 
 /* password.c. Lets the verb work in a password field if the grant allows it, and hides what it enters. */
 MUST_USE bool password_open(struct task *task, struct element element, struct err *err);
+/* permit_dispatch, whose receipt is then without the passwords that were filled in. */
+MUST_USE bool task_dispatch(struct task *task, struct err *err);
 /* Takes the passwords that were filled in out of all that the verb says. */
 void passwords_hide(struct task *task, struct err *err);
 
-/* The verbs. Each passes permit_dispatch before it changes or reveals anything. */
+/* The verbs. Each passes task_dispatch before it changes or reveals anything. */
 typedef bool browser_verb(struct task *task, struct err *err);
 browser_verb verb_tabs, verb_closetab, verb_navigate, verb_back, verb_reload, verb_dialog, verb_attach;
 browser_verb verb_snapshot, verb_text, verb_screenshot, verb_wait, verb_evidence;

@@ -113,7 +113,7 @@ static bool admit(struct task *task, struct err *err)
         return false;
     task->permit->recorded_args = without_entered_text(task->arena, task->call->args);
     task->permit->fingerprint = origin ? NULL : task->frames.items->url;
-    return permit_dispatch(task->permit, err);
+    return task_dispatch(task, err);
 }
 
 static void add_entry(struct json *ledger, const struct json *step, const struct json *result)

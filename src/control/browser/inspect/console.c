@@ -197,7 +197,7 @@ struct str console_text(struct task *task)
 
 bool verb_console(struct task *task, struct err *err)
 {
-    if (!task_open_page(task, err) || !permit_dispatch(task->permit, err))
+    if (!task_open_page(task, err) || !task_dispatch(task, err))
         return false;
     struct listing listing = list_wanted(task);
     listing_answer(task, &listing, &task->browser->console, NULL);

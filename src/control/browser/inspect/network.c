@@ -179,7 +179,7 @@ struct str network_text(struct task *task)
 
 bool verb_network(struct task *task, struct err *err)
 {
-    if (!task_open_page(task, err) || !permit_dispatch(task->permit, err))
+    if (!task_open_page(task, err) || !task_dispatch(task, err))
         return false;
     int64_t deadline_ms = clock_steady_ms() + MIN(arg_int(task->call, "listen_ms"), 2 * MINUTE_MS),
             assets = 0;

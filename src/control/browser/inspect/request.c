@@ -135,7 +135,7 @@ bool verb_request(struct task *task, struct err *err)
     if (!may_open(task, &request, url))
         return permit_refuse_ungranted(task->permit, "OUT_OF_SCOPE", "reading what another origin sent",
                                        at_origin(url_origin(task->arena, url)), err);
-    if (!permit_dispatch(task->permit, err))
+    if (!task_dispatch(task, err))
         return false;
     task_answer(task, describe(task, &request));
     return true;
