@@ -35,7 +35,7 @@ if(TELOS_STATIC AND NOT TELOS_SANITIZE AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 # An area with a worker, embedded files or libraries of its own declares them beside its code.
-file(GLOB areas CONFIGURE_DEPENDS src/*/area.cmake)
+file(GLOB_RECURSE areas CONFIGURE_DEPENDS src/area.cmake)
 foreach(area IN LISTS areas)
   include(${area})
 endforeach()

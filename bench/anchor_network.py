@@ -1,6 +1,6 @@
 """The scorer's model in PyTorch: MiniLM with a low-rank change to each dense layer, and the two questions.
 
-It computes what src/gate/anchor/model/encode.c and odds.c do, and writes `struct tuning`.
+It computes what src/anchor/model/encode.c and odds.c do, and writes `struct tuning`.
 """
 
 import hashlib

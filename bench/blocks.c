@@ -2,10 +2,10 @@
  * For train_extractor.py: bench-blocks PAGE URL [CHANCES]. Prints a JSON line with the page's blocks, then
  * their bags, and then their features as floats. Given a chance for each block, it prints the chosen text.
  */
-#include "base/file.h"
-#include "html/content/select.h"
-#include "html/decode.h"
-#include "html/markdown.h"
+#include "base/system/file.h"
+#include "formats/html/content/select.h"
+#include "formats/html/decode.h"
+#include "formats/html/markdown.h"
 
 static void print_blocks(const struct survey *survey)
 {

@@ -2,8 +2,8 @@
  * For train_context.py: bench-context_signals ROOT WEIGHT... reads a query, ranks with those weights, and
  * prints each file of the shortlist with its signals as they enter the score.
  */
-#include "base/file.h"
-#include "context/search.h"
+#include "base/system/file.h"
+#include "tools/context/search.h"
 
 int main(int argc, char **argv)
 {

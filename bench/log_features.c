@@ -4,10 +4,10 @@
  */
 #include <inttypes.h>
 
-#include "base/file.h"
-#include "ci/excerpt.h"
-#include "ci/features.h"
-#include "ci/weigh.h"
+#include "base/system/file.h"
+#include "tools/ci/excerpt.h"
+#include "tools/ci/features.h"
+#include "tools/ci/weigh.h"
 
 static void print_features(const struct build_log *log)
 {

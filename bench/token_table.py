@@ -1,4 +1,4 @@
-"""Writes src/context/o200k.bin, which tokens.c describes, from tiktoken's o200k_base.tiktoken."""
+"""Writes src/tools/context/o200k.bin, which tokens.c describes, from tiktoken's o200k_base.tiktoken."""
 
 import base64
 import struct
@@ -21,4 +21,4 @@ for line in Path(sys.argv[1]).read_text().splitlines():
     while slots[at] != EMPTY:
         at = (at + 1) & EMPTY
     slots[at] = digest & ~EMPTY | int(rank)
-(ROOT / "src/context/o200k.bin").write_bytes(struct.pack(f"<{len(slots)}I", *slots))
+(ROOT / "src/tools/context/o200k.bin").write_bytes(struct.pack(f"<{len(slots)}I", *slots))

@@ -1,4 +1,4 @@
-"""Trains src/gate/anchor/model/tuning.bin on bench/anchors, for `scripts/train anchor`.
+"""Trains src/anchor/model/tuning.bin on bench/anchors, for `scripts/train anchor`.
 
 One anchor in seven is kept out of training, and sets the thresholds. The texts that the model sees come from
 `telos score --features`, so they are worded as they will be in use.
@@ -284,7 +284,7 @@ def main() -> None:
         text for one in learnt for text in itertools.compress(one.passages, one.of_kind("off-purpose"))
     ]
     train(tuning, learnt, strays, held_out)
-    (ROOT / "src/gate/anchor/model/tuning.bin").write_bytes(tuning.packed())
+    (ROOT / "src/anchor/model/tuning.bin").write_bytes(tuning.packed())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Trains src/context/weights.c on a folder with NAME.jsonl and the source tree NAME/ for each project.
+"""Trains src/tools/context/weights.c on a folder with NAME.jsonl and the source tree NAME/ for each project.
 
 A line of NAME.jsonl is a fix: its `query`, and the `files` that it changed. With --evaluate it writes nothing, and
 scores each project by weights that were fitted on the others. scripts/train runs it.
@@ -19,7 +19,7 @@ from harness import ROOT, program
 np: Any = importlib.import_module("numpy")
 Array = Any
 
-SIGNALS = re.findall(r"^    SIGNAL_(\w+),", (ROOT / "src/context/search.h").read_text(), re.M)[:-1]
+SIGNALS = re.findall(r"^    SIGNAL_(\w+),", (ROOT / "src/tools/context/search.h").read_text(), re.M)[:-1]
 # Where fitting starts, and what it is pulled back to.
 START = dict.fromkeys(SIGNALS, 1.0) | {"WORDS": 4, "FILE_NAME": 2, "PASSAGE": 2, "FOLDER": 0.2, "SIZE": 0.2}
 # Commit messages cannot teach these. They seldom hold a traceback, an error or a command line, their trees have no
@@ -76,8 +76,8 @@ def save(weights: Array) -> None:
     rows = "".join(
         f"    [SIGNAL_{name}] = {weight + 0:.1f}F,\n" for name, weight in zip(SIGNALS, weights, strict=True)
     )
-    (ROOT / "src/context/weights.c").write_text(
-        '/* Written by bench/train_context.py; docs/training.md says how. */\n#include "context/search.h"\n\n'
+    (ROOT / "src/tools/context/weights.c").write_text(
+        '/* Written by bench/train_context.py; docs/training.md says how. */\n#include "tools/context/search.h"\n\n'
         f"/* clang-format off */\nconst float signal_weights[SIGNAL_COUNT] = {{\n{rows}}};\n/* clang-format on */\n"
     )
 

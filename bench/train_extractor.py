@@ -1,4 +1,4 @@
-"""Trains src/html/content/model.bin on a WCXB folder (pages/ID.html.gz and ground-truth.json.gz).
+"""Trains src/formats/html/content/model.bin on a WCXB folder (pages/ID.html.gz and ground-truth.json.gz).
 
 With --evaluate it writes nothing, and scores each fifth of the hosts by a model trained on the others.
 scripts/train runs it.
@@ -237,7 +237,7 @@ def evaluate(pages: list[Page]) -> None:
 def save(weights: Array, forest: Any) -> None:
     trees = [packed_tree(tree["tree_structure"]) for tree in forest.dump_model()["tree_info"]]
     head = struct.pack("<2I", forest.num_feature(), len(trees)) + weights[:-1].astype("i1").tobytes()
-    (ROOT / "src/html/content/model.bin").write_bytes(head + b"".join(trees))
+    (ROOT / "src/formats/html/content/model.bin").write_bytes(head + b"".join(trees))
 
 
 def main() -> None:

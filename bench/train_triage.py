@@ -1,4 +1,4 @@
-"""Trains src/ci/model.bin on a folder of labelled logs: logdx/ (LogDx-CI) and logchunks/ (LogChunks).
+"""Trains src/tools/ci/model.bin on a folder of labelled logs: logdx/ (LogDx-CI) and logchunks/ (LogChunks).
 
 With --evaluate it writes nothing, and scores each fifth of the projects by a model trained on the others.
 scripts/train runs it.
@@ -175,7 +175,7 @@ def main() -> None:
         evaluate(logs)
         return
     trees = [packed_tree(tree["tree_structure"]) for tree in train(logs).dump_model()["tree_info"]]
-    (ROOT / "src/ci/model.bin").write_bytes(struct.pack("<2I", FEATURES, len(trees)) + b"".join(trees))
+    (ROOT / "src/tools/ci/model.bin").write_bytes(struct.pack("<2I", FEATURES, len(trees)) + b"".join(trees))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""LightGBM's trees in the form of src/base/decision_tree.h."""
+"""LightGBM's trees in the form of src/formats/decision_tree.h."""
 
 import struct
 from typing import Any

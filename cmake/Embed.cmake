@@ -1,5 +1,5 @@
 # Run by telos_embed: writes FILES into OUTPUT as a table of byte strings named relative to ROOT.
-set(code "#include \"base/embedded.h\"\nconst struct embedded_file ${SYMBOL}[] = {\n")
+set(code "#include \"base/system/embedded.h\"\nconst struct embedded_file ${SYMBOL}[] = {\n")
 foreach(file IN LISTS FILES)
   file(RELATIVE_PATH name "${ROOT}" "${file}")
   file(READ "${file}" hex HEX)

@@ -18,11 +18,9 @@ function(telos_program target folder)
   install(TARGETS ${target} RUNTIME DESTINATION ${folder})
 endfunction()
 
-# Builds libexec/telos/telos-AREA from src/AREA/main.c, linked with the libraries that follow. The
-# area's commands.c is compiled again here, so that only this program refers to its heavy handlers.
-# A subfolder such as reach/extract makes a worker of its last name.
-function(telos_worker folder)
-  get_filename_component(area "${folder}" NAME)
+# Builds libexec/telos/telos-AREA from src/FOLDER/main.c, linked with the libraries that follow. The
+# folder's commands.c is compiled again here, so that only this program refers to its heavy handlers.
+function(telos_worker area folder)
   add_executable(telos-${area} src/${folder}/main.c src/${folder}/commands.c)
   telos_program(telos-${area} libexec/telos)
   target_compile_definitions(telos-${area} PRIVATE TELOS_WORKER)
@@ -31,7 +29,7 @@ function(telos_worker folder)
   target_link_options(telos-${area} PRIVATE $<$<PLATFORM_ID:Linux>:-Wl,--exclude-libs,ALL>)
 endfunction()
 
-# Defines `const struct embedded_file SYMBOL[]` (base/embedded.h) from the files that the globs
+# Defines `const struct embedded_file SYMBOL[]` (base/system/embedded.h) from the files that the globs
 # match under FOLDER.
 function(telos_embed symbol folder)
   list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/${folder}/" OUTPUT_VARIABLE globs)

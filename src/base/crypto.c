@@ -2,7 +2,7 @@
 
 #include <sodium.h>
 
-#include "base/encoding.h"
+#include "base/text/encoding.h"
 
 /* RFC 9106's second recommended setting. */
 #define ARGON2_PASSES 3

@@ -7,8 +7,8 @@
 #include <nettle/sha2.h>
 #include <unistd.h>
 
-#include "base/encoding.h"
-#include "base/file.h"
+#include "base/system/file.h"
+#include "base/text/encoding.h"
 
 _Static_assert(sizeof(struct sha256_ctx) <= sizeof(struct sha256), "the state must hold nettle's");
 _Static_assert(sizeof(struct sha1_ctx) <= sizeof(struct sha256), "the state must hold nettle's");
@@ -46,11 +46,6 @@ const char *sha256_hex(struct arena *arena, struct str bytes)
     struct digest *digest = ARENA_NEW(arena, struct digest);
     *digest = sha256_of(bytes);
     return digest->hex;
-}
-
-const char *sha256_json(struct arena *arena, const struct json *value)
-{
-    return sha256_hex(arena, json_dump(arena, value, JSON_CANONICAL));
 }
 
 bool sha256_file(const char *path, struct digest *out, struct err *err)

@@ -3,7 +3,8 @@
 
 #include <stdalign.h>
 
-#include "base/json.h"
+#include "base/err.h"
+#include "base/str.h"
 
 #define DIGEST_HEX_LEN 64
 
@@ -21,8 +22,6 @@ struct digest sha256_finish(struct sha256 *hash);
 
 struct digest sha256_of(struct str bytes);
 const char *sha256_hex(struct arena *arena, struct str bytes);
-/* Of the value's RFC 8785 form. */
-const char *sha256_json(struct arena *arena, const struct json *value);
 /* Streams the file, so any size will do. */
 MUST_USE bool sha256_file(const char *path, struct digest *out, struct err *err);
 

@@ -1,6 +1,6 @@
 #include "checks/output.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "checks/plain.h"
 #include "checks/reader.h"
 #include "checks/sieve.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/regex.h"
+#include "base/text/regex.h"
 #include "checks/output.h"
 
 #define READER_LINE_BYTES 1000 /* no pattern sees more of a line */

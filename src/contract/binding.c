@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "base/dirs.h"
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/dirs.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
 #include "ledger/ledger.h"
 #include "ledger/state.h"
 

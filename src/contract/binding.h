@@ -1,7 +1,7 @@
 /* Which sessions a run binds: the host's that started it, and the MCP server's through which it did. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 #include "contract/run.h"
 
 /* What tells this caller from its neighbours: TELOS_SESSION, else its MCP server. A plain shell has NULL. */

@@ -1,7 +1,7 @@
 /* The life of a run: its statuses, the events in its ledger, and the one table that joins them. */
 #pragma once
 
-#include "base/json.h"
+#include "formats/json.h"
 
 enum run_status {
     RUN_IDLE, /* there is no such run */

@@ -1,10 +1,10 @@
 #include "contract/project.h"
 
-#include "base/file.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "base/yaml.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
+#include "formats/yaml.h"
 
 const char *const runtime_entries[] = { ".telos/runs/", ".telos/evals/", ".telos/active",
                                         ".telos/hook-warnings/", NULL };
@@ -161,7 +161,7 @@ bool project_parse(struct arena *arena, const char *name, struct str text, struc
     *project = (struct project){ .timeout_ms = DEFAULT_CHECK_TIMEOUT_MS, .text = text };
     if (!yaml_parse(arena, name, text, &file, err))
         return false;
-    project->digest = sha256_json(arena, file);
+    project->digest = json_sha256(arena, file);
     return check_keys(&parser, file, LIST("modules", "risks", "scopes", "timeout")) &&
            read_timeout(&parser, file, &project->timeout_ms) && read_modules(&parser, file, project) &&
            read_risks(&parser, file, project) && read_scopes(&parser, file, project);

@@ -1,8 +1,8 @@
 /* .telos/project.yml: which commands check which paths. docs/runs.md has the format. */
 #pragma once
 
-#include "base/clock.h"
 #include "base/sha256.h"
+#include "base/system/clock.h"
 
 #define PROJECT_FILE ".telos/project.yml"
 #define DEFAULT_CHECK_TIMEOUT_MS (10 * MINUTE_MS)

@@ -16,7 +16,7 @@
  * run.stop      the agent was told that it was finishing unverified; no body
  * action.KIND   a host's tool call that the gate judged for this run; `count` numbers them
  *
- * `tree` is tree_json and `fingerprint` tree_fingerprint (run/tree.h). `by` is {who, session, name},
+ * `tree` is tree_json and `fingerprint` tree_fingerprint (run/tree/tree.h). `by` is {who, session, name},
  * where who is agent, shell or owner; the owner's also has a signature.
  */
 #pragma once

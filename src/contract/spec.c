@@ -1,11 +1,11 @@
 #include "contract/spec.h"
 
-#include "base/file.h"
 #include "base/map.h"
-#include "base/markdown.h"
-#include "base/path.h"
-#include "base/regex.h"
-#include "base/utf8.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/regex.h"
+#include "base/text/utf8.h"
+#include "formats/markdown.h"
 
 #define MAX_CRITERIA 1000
 #define MAX_SCOPES 256
@@ -296,7 +296,7 @@ const char *spec_criteria_digest(struct arena *arena, const struct spec *spec)
     strings_sort_unique(&texts);
     const char *goal = spec->goal ? spec->goal : spec->title;
     strings_add(arena, &texts, goal ? goal : "");
-    return sha256_json(arena, json_new_list(arena, texts.items));
+    return json_sha256(arena, json_new_list(arena, texts.items));
 }
 
 struct strings spec_undeclared_scopes(struct arena *arena, const struct spec *spec,

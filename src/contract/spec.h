@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contract/project.h"
+#include "formats/json.h"
 
 #define SPEC_MAX_BYTES (2 * MIB)
 #define SLUG_MAX 100

@@ -1,7 +1,7 @@
 #include "contract/spec_edit.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
 #include "contract/spec.h"
 
 static const char *contract_of(struct arena *arena, struct str text)

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/text.h"
-#include "base/yaml.h"
+#include "base/text/text.h"
+#include "formats/yaml.h"
 
 static const char *const expectations[] = {
     [PARAM_STRING] = "text",          [PARAM_PATH] = "a path",   [PARAM_OUT_PATH] = "a path",

@@ -1,7 +1,7 @@
 /* The one validator of arguments, for the command line and MCP alike. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 /* A parameter's value from the way it is spelled on the command line. */
 MUST_USE bool argument_from_text(struct arena *arena, const struct param *param, const char *text,

@@ -1,14 +1,14 @@
 #include "dispatch/dispatch.h"
 
-#include "base/clock.h"
-#include "base/dirs.h"
-#include "base/text.h"
-#include "base/worker.h"
+#include "base/system/clock.h"
+#include "base/system/dirs.h"
+#include "base/text/text.h"
+#include "command/worker.h"
 #include "contract/binding.h"
 #include "dispatch/arguments.h"
-#include "gate/callers.h"
-#include "gate/confine.h"
 #include "gate/gate.h"
+#include "gate/own_calls/confine.h"
+#include "gate/run/callers.h"
 #include "ledger/ledger.h"
 
 static bool confine_path(struct call *call, const struct param *param, struct json *value, struct err *err)

@@ -1,7 +1,7 @@
 /* The dispatcher: the one way from any front end to a handler. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 /*
  * Checks the arguments and the caller's authority against the row, runs the handler here or in its

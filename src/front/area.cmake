@@ -4,4 +4,4 @@ add_custom_command(TARGET telos POST_BUILD VERBATIM
 install(FILES "${PROJECT_BINARY_DIR}/bin/telos-mcp" DESTINATION bin)
 
 find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)
-telos_worker(front/serve ${MICROHTTPD_LIBRARY})
+telos_worker(serve front/serve ${MICROHTTPD_LIBRARY})

@@ -1,10 +1,10 @@
 #include "front/catalog.h"
 
-#include "doctors/mcp/listed.h"
 #include "front/help.h"
 #include "front/man.h"
 #include "front/mcp/tools.h"
 #include "front/reference.h"
+#include "tools/lint/mcp/listed.h"
 
 static const char *const effect_names[] = {
     [EFFECT_UNSET] = "unset",     [EFFECT_READS] = "reads", [EFFECT_WRITES] = "writes",

@@ -1,7 +1,7 @@
 /* `telos catalog`: the command table as data, or as a page. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 bool catalog_run(struct call *call, struct err *err);
 void catalog_show(const struct json *result, struct screen *screen);

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
 #include "dispatch/dispatch.h"
 #include "front/flags.h"
 #include "front/help.h"

@@ -1,6 +1,6 @@
 #include "front/commands.h"
 
-#include "base/worker.h"
+#include "command/worker.h"
 #include "front/catalog.h"
 #include "front/completion.h"
 #include "front/mcp/stdio.h"

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "front/flags.h"
 
 /* Each passes the words up to the cursor, and falls back on file names. */

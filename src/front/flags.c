@@ -1,6 +1,6 @@
 #include "front/flags.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "dispatch/arguments.h"
 
 const struct command common_flags = {

@@ -1,7 +1,7 @@
 /* From the words of a command line to a call's arguments. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 /* The flags that every command takes. A row's own parameter of the same name wins. */
 extern const struct command common_flags;

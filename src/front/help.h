@@ -1,7 +1,7 @@
 /* Help, made from the command table. */
 #pragma once
 
-#include "base/command.h"
+#include "command/command.h"
 
 extern const char *const job_titles[JOB_LAB + 1];
 

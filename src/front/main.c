@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/path.h"
+#include "base/system/path.h"
 #include "front/cli.h"
 #include "front/mcp/protocol.h"
 #include "front/table.h"

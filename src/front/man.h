@@ -1,6 +1,6 @@
 /* The man page, made from the command table. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 struct str man_page(const struct call *call);

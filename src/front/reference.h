@@ -1,6 +1,6 @@
 /* docs/reference.md, made from the command table. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 struct str reference_page(const struct call *call);

@@ -1,7 +1,7 @@
 /* The one command table: every area's rows, in the order in which help lists them. */
 #pragma once
 
-#include "base/offer.h"
+#include "command/offer.h"
 
 extern const struct command *const command_table[];
 extern const struct prompt *const prompt_table[];

@@ -1,12 +1,12 @@
 #include "gate/action.h"
 
-#include "base/dirs.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/system/dirs.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
 #include "contract/binding.h"
-#include "gate/effects.h"
-#include "gate/paths.h"
-#include "ledger/redact.h"
+#include "secrets/paths.h"
+#include "secrets/redact.h"
+#include "shell/effects.h"
 
 #define MAX_SUBJECT_BYTES 2000
 

@@ -1,7 +1,7 @@
 /* One thing that an agent is about to do, whichever host or tool it came through. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 #include "ledger/receipt.h"
 
 enum action_kind {

@@ -1,10 +1,10 @@
 #include "gate/checkups.h"
 
-#include "base/text.h"
-#include "gate/owner/key.h"
-#include "gate/sandbox.h"
+#include "base/text/text.h"
 #include "gate/snapshots.h"
 #include "ledger/keys.h"
+#include "owner/key.h"
+#include "sandbox/sandbox.h"
 
 void policy_checkup(struct call *call)
 {

@@ -1,6 +1,6 @@
 /* What `telos doctor` tests of the gate. */
 #pragma once
 
-#include "base/checkup.h"
+#include "command/checkup.h"
 
 checkup policy_checkup, owner_key_checkup, sandbox_checkup, snapshots_checkup;

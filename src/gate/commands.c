@@ -1,15 +1,15 @@
 #include "gate/commands.h"
-#include "gate/authority.h"
+#include "gate/run/authority.h"
 
 #include <inttypes.h>
 
-#include "base/file.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/text/text.h"
 #include "gate/gate.h"
-#include "gate/sandbox.h"
-#include "gate/shell/shell.h"
 #include "ledger/reader.h"
-#include "ledger/redact.h"
+#include "sandbox/sandbox.h"
+#include "secrets/redact.h"
+#include "shell/shell.h"
 
 #define EXPLAINED_DETAILS 50
 

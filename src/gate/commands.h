@@ -1,5 +1,5 @@
 #pragma once
 
-#include "base/command.h"
+#include "command/command.h"
 
 extern const struct command gate_commands[];

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "base/glob.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "gate/authority.h"
+#include "base/system/path.h"
+#include "base/text/glob.h"
+#include "base/text/text.h"
+#include "gate/run/authority.h"
 
 #define MAX_DETAIL_BYTES 300
 

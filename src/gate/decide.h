@@ -1,7 +1,8 @@
 /* The decision: a pure function of a recorded action, its facts and the policy. */
 #pragma once
 
-#include "gate/policy.h"
+#include "base/buf.h"
+#include "policy/policy.h"
 
 /* A rule that matched, and on what. */
 struct cause {

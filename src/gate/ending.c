@@ -1,13 +1,13 @@
 #include "gate/ending.h"
 
-#include "base/text.h"
-#include "gate/callers.h"
+#include "base/text/text.h"
 #include "gate/loss/harm.h"
-#include "gate/owner/holds.h"
+#include "gate/run/callers.h"
 #include "gate/snapshots.h"
 #include "ledger/calls.h"
 #include "ledger/ledger.h"
-#include "ledger/redact.h"
+#include "owner/holds.h"
+#include "secrets/redact.h"
 #include "snapshot/collect.h"
 
 #define MAX_PROMPT_BYTES MIB

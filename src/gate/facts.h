@@ -1,9 +1,9 @@
 /* Gathering: everything that the decision needs from the disk, git, the run and the clock. */
 #pragma once
 
-#include "gate/authority.h"
 #include "gate/loss/loss.h"
-#include "gate/policy.h"
+#include "gate/run/authority.h"
+#include "policy/policy.h"
 
 struct facts {
     struct effects effects;

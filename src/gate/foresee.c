@@ -1,8 +1,8 @@
 #include "gate/foresee.h"
 
-#include "base/path.h"
-#include "base/text.h"
-#include "gate/shell/shell.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
+#include "shell/shell.h"
 
 static void add_path(struct effects *effects, enum access_kind kind, const char *path, bool is_recursive)
 {

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "gate/action.h"
-#include "gate/effects.h"
+#include "shell/effects.h"
 
 struct effects foresee_effects(struct arena *arena, const struct action *action);

@@ -1,8 +1,8 @@
 #include "gate/gate.h"
 
-#include "gate/budget.h"
-#include "gate/callers.h"
 #include "gate/refusal.h"
+#include "gate/run/budget.h"
+#include "gate/run/callers.h"
 #include "gate/snapshots.h"
 #include "ledger/calls.h"
 #include "ledger/ledger.h"

@@ -1,7 +1,7 @@
 /* The one gate: judge an action, settle any hold, take a snapshot, and record. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 #include "gate/ending.h"
 #include "gate/judge.h"
 

@@ -1,6 +1,6 @@
 #include "gate/judge.h"
 
-#include "gate/shell/shell.h"
+#include "shell/shell.h"
 
 bool gate_judge(struct arena *arena, const struct command *const *table, const struct action *action,
                 struct judgement *judgement, struct err *err)

@@ -1,11 +1,11 @@
 #include "gate/protected.h"
 
-#include "base/dirs.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "gate/anchor/anchor.h"
-#include "gate/paths.h"
-#include "gate/policy.h"
+#include "anchor/anchor.h"
+#include "base/system/dirs.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "policy/policy.h"
+#include "secrets/paths.h"
 
 struct guarded {
     const char *path, *rule;

@@ -1,8 +1,8 @@
 /* Paths that are protected whatever they hold. */
 #pragma once
 
-#include "gate/effects.h"
-#include "gate/zones.h"
+#include "policy/zones.h"
+#include "shell/effects.h"
 
 /* Adds the findings that follow from which paths the accesses name: secrets, devices, vital folders, Telos.
  */

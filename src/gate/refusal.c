@@ -1,7 +1,7 @@
 #include "gate/refusal.h"
 
-#include "base/clock.h"
-#include "ledger/redact.h"
+#include "base/system/clock.h"
+#include "secrets/redact.h"
 
 #define HOLD_WAIT_MS DAY_MS
 #define APPROVAL_WINDOW_MS HOUR_MS
@@ -30,7 +30,7 @@ static struct json *review_of(struct arena *arena, const struct action *action, 
     json_set_cstr(review, "cwd", action->cwd);
     json_set(review, "causes", ruling_json(arena, ruling, SIZE_MAX));
     json_set_cstr(review, "exact_sha256",
-                  action->kind == ACTION_SHELL ? sha256_hex(arena, action->text) : sha256_json(arena, exact));
+                  action->kind == ACTION_SHELL ? sha256_hex(arena, action->text) : json_sha256(arena, exact));
     return redact_json(arena, review);
 }
 

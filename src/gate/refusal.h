@@ -3,7 +3,7 @@
 
 #include "gate/action.h"
 #include "gate/decide.h"
-#include "gate/owner/holds.h"
+#include "owner/holds.h"
 
 /* Opens a hold for the action, or finds the owner's answer to an earlier one. An approval is used up. */
 MUST_USE bool refusal_ask_owner(struct arena *arena, const struct action *action, const struct ruling *ruling,

@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "gate/paths.h"
-#include "gate/policy.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
+#include "policy/policy.h"
+#include "secrets/paths.h"
 #include "snapshot/collect.h"
 
 /* The hook has 20 seconds in all. Only a first snapshot, or a very large change, comes near this. */

@@ -1,6 +1,6 @@
 #include "gate/tools.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 /* No two hosts give one name to different things, so one table serves all four. */
 static const struct {

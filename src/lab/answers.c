@@ -1,7 +1,7 @@
 /* The one place where Telos calls a model: an OpenAI-compatible chat endpoint that the owner names. */
-#include "base/dirs.h"
+#include "base/system/dirs.h"
 #include "lab/trial.h"
-#include "reach/net/http.h"
+#include "tools/reach/net/http.h"
 
 #define MAX_REQUESTS 10000
 #define MAX_CANDIDATES 16

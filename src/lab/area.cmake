@@ -1,4 +1,4 @@
-telos_worker(lab CURL::libcurl)
+telos_worker(lab lab CURL::libcurl)
 telos_embed(example_files examples "*")
 
 # These loops are written for the vectoriser.

@@ -1,6 +1,6 @@
 #include "lab/commands.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "proof/packet.h"
 
 #define SHOWN_BYTES 300

@@ -1,6 +1,6 @@
 #include "lab/dag.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #define MAX_GROUP_DEPTH 16
 

@@ -1,9 +1,9 @@
 /* `telos lab forge` runs the scripts of examples/forge, each in a scratch home. The last line of one is its
  * metric. */
-#include "base/dirs.h"
-#include "base/embedded.h"
-#include "base/file.h"
-#include "base/process.h"
+#include "base/system/dirs.h"
+#include "base/system/embedded.h"
+#include "base/system/file.h"
+#include "base/system/process.h"
 #include "lab/trial.h"
 
 extern const struct embedded_file example_files[];

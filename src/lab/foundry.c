@@ -1,7 +1,7 @@
 /* `telos lab foundry`: watching an objective, and grading recorded answers. */
 #include <math.h>
 
-#include "base/unicode.h"
+#include "base/text/unicode.h"
 #include "lab/table.h"
 
 #define SIGNIFICANCE 0.05

@@ -1,4 +1,4 @@
-#include "base/worker.h"
+#include "command/worker.h"
 #include "lab/commands.h"
 
 int main(void)

@@ -1,5 +1,5 @@
 /* `telos lab quantum`. Two errors with one syndrome that differ by no stabilizer make a logical operator. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "lab/trial.h"
 
 #define MAX_QUBITS 64

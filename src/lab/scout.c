@@ -1,10 +1,10 @@
 /* `telos lab scout`. */
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "dispatch/dispatch.h"
 #include "lab/trial.h"
 #include "proof/commands.h"
-#include "reach/commands.h"
+#include "tools/reach/commands.h"
 
 #define LISTED 20
 #define REPRODUCTION "to reproduce|reproduction|reproducer|repro|traceback|failing test|minimal example"

@@ -1,6 +1,6 @@
 #include "lab/table.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "proof/csv.h"
 
 static bool add_row(const struct trial *trial, const struct input *input, struct table *table, struct row row,

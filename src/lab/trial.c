@@ -3,14 +3,14 @@
 
 #include <math.h>
 
-#include "base/embedded.h"
-#include "base/encoding.h"
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/embedded.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
 #include "dispatch/arguments.h"
-#include "gate/paths.h"
 #include "lab/commands.h"
 #include "proof/packet.h"
+#include "secrets/paths.h"
 
 #define INPUT_MAX_BYTES (1024 * MIB)
 #define JSON_INPUT_MAX_BYTES (32 * MIB)

@@ -1,8 +1,8 @@
 /* One use of a lab tool. Its results and checks are a pure function of its options and inputs. */
 #pragma once
 
-#include "base/call.h"
-#include "base/verdict.h"
+#include "command/call.h"
+#include "command/verdict.h"
 
 struct input {
     const char *role; /* "file", "control", or what a tool gathered */

@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 
-#include "base/file.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
 #include "ledger/ledger.h"
-#include "ledger/redact.h"
 #include "ledger/state.h"
+#include "secrets/redact.h"
 
 const char *body_folder(struct arena *arena, const char *session)
 {

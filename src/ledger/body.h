@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/sha256.h"
+#include "formats/json.h"
 
 #define BODY_MAX_BYTES (128 * MIB)
 

@@ -1,6 +1,6 @@
 #include "ledger/body_check.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "ledger/body.h"
 #include "ledger/reader.h"
 

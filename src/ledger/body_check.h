@@ -1,8 +1,8 @@
 /* Checks the bodies that a session's receipts name against their digests, in flat memory. */
 #pragma once
 
-#include "base/json.h"
 #include "base/sha256.h"
+#include "formats/json.h"
 
 /* The members by which a receipt names a body: its own, its anchor's text, and a run's diff. */
 #define BODY_MEMBER_COUNT 3

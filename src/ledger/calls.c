@@ -2,13 +2,13 @@
 
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/crypto.h"
 #include "base/sha256.h"
+#include "base/system/clock.h"
 #include "ledger/ledger.h"
 #include "ledger/reader.h"
-#include "ledger/redact.h"
 #include "ledger/state.h"
+#include "secrets/redact.h"
 
 #define MAX_CALL_ID_BYTES 128
 /* How far back the decision of a call without an id is sought. */

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "ledger/keys.h"
 
 #define MAX_UNSIGNED_RUN 32

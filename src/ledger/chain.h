@@ -1,7 +1,7 @@
 /* Checks one session's lines in order, in flat memory, wherever they come from. */
 #pragma once
 
-#include "base/verdict.h"
+#include "command/verdict.h"
 #include "ledger/ledger.h"
 
 /* A head that the chain must pass through. */

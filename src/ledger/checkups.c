@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "base/dirs.h"
-#include "base/file.h"
-#include "base/text.h"
+#include "base/system/dirs.h"
+#include "base/system/file.h"
+#include "base/text/text.h"
 #include "ledger/keys.h"
 #include "ledger/reader.h"
 #include "ledger/state.h"

@@ -1,6 +1,6 @@
 /* The ledger's part of `telos doctor`. */
 #pragma once
 
-#include "base/checkup.h"
+#include "command/checkup.h"
 
 checkup state_checkup, recorder_key_checkup, ledger_checkup;

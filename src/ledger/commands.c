@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "ledger/body.h"
 #include "ledger/keys.h"
 #include "ledger/reader.h"

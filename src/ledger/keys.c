@@ -1,10 +1,10 @@
 #include "ledger/keys.h"
 
-#include "base/clock.h"
-#include "base/encoding.h"
-#include "base/file.h"
 #include "base/sha256.h"
-#include "base/utf8.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/text/encoding.h"
+#include "base/text/utf8.h"
 #include "ledger/state.h"
 
 #define MAX_KEY_FILE_BYTES (16 * KIB)

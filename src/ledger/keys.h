@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/crypto.h"
-#include "base/json.h"
+#include "formats/json.h"
 
 /* In the state folder; PKCS#8 PEM, with the public half beside it as ".pub" and ".pub.json". */
 #define RECORDER_KEY_STEM "keys/telos-ed25519"

@@ -3,14 +3,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/os/os.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/text/text.h"
 #include "ledger/body.h"
 #include "ledger/keys.h"
-#include "ledger/redact.h"
 #include "ledger/state.h"
 #include "ledger/tail.h"
+#include "secrets/redact.h"
 
 #define MAX_TOOL_NAME_BYTES 200
 

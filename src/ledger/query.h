@@ -1,7 +1,7 @@
 /* The one way to say which receipts a reader should return. */
 #pragma once
 
-#include "base/json.h"
+#include "formats/json.h"
 
 enum receipt_kind {
     RECEIPT_ANY,

@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/dirs.h"
-#include "base/file.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/clock.h"
+#include "base/system/dirs.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
 #include "ledger/ledger.h"
 #include "ledger/state.h"
 
@@ -209,7 +209,7 @@ int64_t session_started_ms(const char *session)
 
 int64_t receipt_time_ms(const struct json *receipt)
 {
-    return time_at(receipt, "ts");
+    return json_get_time(receipt, "ts");
 }
 
 bool receipt_find_by(struct arena *arena, const struct receipt_query *query, struct json **receipt,

@@ -1,7 +1,7 @@
 #include "ledger/receipt.h"
 
-#include "base/clock.h"
-#include "base/encoding.h"
+#include "base/system/clock.h"
+#include "base/text/encoding.h"
 #include "ledger/keys.h"
 
 const char *const tier_names[] = { "T0", "T1", "T2", "T3", "T4", "T5", NULL };
@@ -57,7 +57,7 @@ struct json *receipt_seal(struct arena *arena, const struct receipt *draft, cons
     json_set(receipt, "monitor", NULL);
     json_set_cstr(receipt, "does_not_prove", caveat(draft));
     json_set_cstr(receipt, "seal", "");
-    json_set_cstr(receipt, "seal", sha256_json(arena, receipt));
+    json_set_cstr(receipt, "seal", json_sha256(arena, receipt));
     return receipt;
 }
 

@@ -5,9 +5,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/dirs.h"
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/dirs.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
 
 const char *state_path(struct arena *arena, const char *name)
 {

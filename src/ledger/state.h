@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/err.h"
-#include "base/json.h"
 #include "base/str.h"
+#include "formats/json.h"
 
 /* The folder `name` (such as "receipts" or "bodies/cli") in the state folder, made if it is missing. */
 MUST_USE bool state_folder(struct arena *arena, const char *name, const char **path, struct err *err);

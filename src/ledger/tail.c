@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "ledger/state.h"
 
 #define USUAL_TAIL_BYTES 512

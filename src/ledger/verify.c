@@ -4,11 +4,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/lines.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/lines.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
 #include "ledger/body.h"
 #include "ledger/body_check.h"
 #include "ledger/keys.h"

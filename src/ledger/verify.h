@@ -1,7 +1,7 @@
 /* Verifies ledger files against what this machine, or the caller, knows of them. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 #include "ledger/chain.h"
 
 struct verify_options {

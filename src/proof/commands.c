@@ -1,9 +1,9 @@
 #include "proof/commands.h"
 
-#include "base/file.h"
-#include "ledger/redact.h"
+#include "base/system/file.h"
 #include "proof/lanes/lanes.h"
 #include "proof/verify.h"
+#include "secrets/redact.h"
 
 typedef bool maker(struct call *call, struct json *packet, struct err *err);
 

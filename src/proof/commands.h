@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/command.h"
+#include "command/command.h"
 
 #define TOOLSET_PROOF "proof"
 

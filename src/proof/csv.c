@@ -1,6 +1,6 @@
 #include "proof/csv.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #define HEADER_WITHIN_ROWS 100
 

@@ -1,8 +1,8 @@
 #include "proof/document.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/utf8.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/utf8.h"
 #include "proof/packet.h"
 
 static int compare_sequences(const void *a, const void *b)

@@ -1,6 +1,6 @@
 /* `telos proof export`: a verified packet in other tools' forms. */
-#include "base/encoding.h"
 #include "base/sha256.h"
+#include "base/text/encoding.h"
 #include "ledger/keys.h"
 #include "proof/lanes/lanes.h"
 #include "proof/packet.h"

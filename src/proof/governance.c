@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "base/clock.h"
-#include "base/encoding.h"
+#include "base/system/clock.h"
+#include "base/text/encoding.h"
 #include "ledger/keys.h"
 
 #define MAX_DEPTH 200

@@ -1,9 +1,9 @@
 /* Strict verification of governance receipts. The codes are those of telos-verify. */
 #include <math.h>
 
-#include "base/encoding.h"
-#include "base/regex.h"
-#include "base/utf8.h"
+#include "base/text/encoding.h"
+#include "base/text/regex.h"
+#include "base/text/utf8.h"
 #include "proof/governance.h"
 
 #define ENVELOPE_MEMBERS                                                                            \

@@ -1,6 +1,6 @@
 #include "proof/lane.h"
 
-#include "base/worker.h"
+#include "command/worker.h"
 #include "proof/packet.h"
 #include "proof/signature.h"
 

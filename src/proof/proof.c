@@ -121,7 +121,7 @@ const char *tagged_digest(struct arena *arena, struct str bytes)
 
 const char *tagged_json_digest(struct arena *arena, const struct json *value)
 {
-    return digest_tag(arena, sha256_json(arena, value));
+    return digest_tag(arena, json_sha256(arena, value));
 }
 
 bool is_tagged_digest(struct str text)

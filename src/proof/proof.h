@@ -1,9 +1,9 @@
 /* One verification in progress: named checks, and failures that each have a code and a path. */
 #pragma once
 
-#include "base/call.h"
 #include "base/crypto.h"
-#include "base/verdict.h"
+#include "command/call.h"
+#include "command/verdict.h"
 
 #define PROOF_MAX_FAILURES 200 /* that are listed; every one counts */
 

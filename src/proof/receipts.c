@@ -1,7 +1,7 @@
 #include "proof/receipts.h"
 
-#include "base/encoding.h"
-#include "base/file.h"
+#include "base/system/file.h"
+#include "base/text/encoding.h"
 #include "ledger/body.h"
 #include "ledger/chain.h"
 #include "ledger/ledger.h"

@@ -1,6 +1,6 @@
 #include "proof/signature.h"
 
-#include "base/encoding.h"
+#include "base/text/encoding.h"
 #include "ledger/keys.h"
 
 #define SIGNATURE_FORM "telos.packet-signature/v1"

@@ -1,6 +1,6 @@
 #include "proof/verify.h"
 
-#include "base/path.h"
+#include "base/system/path.h"
 #include "ledger/keys.h"
 #include "ledger/receipt.h"
 #include "proof/document.h"

@@ -1,9 +1,9 @@
 #include "proof/witness.h"
 
-#include "base/dirs.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
+#include "base/system/dirs.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/system/process.h"
 #include "proof/packet.h"
 
 static bool ask(struct arena *arena, const char *program, const char *const *args, struct json *record,

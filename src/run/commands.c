@@ -4,7 +4,7 @@
 #include "proof/commands.h"
 #include "proof/verify.h"
 #include "run/handlers.h"
-#include "run/packet.h"
+#include "run/packet/packet.h"
 
 #define TOOLSET_RUNS "runs"
 #define RUN_SCHEMA "telos.run/v1"

@@ -2,6 +2,6 @@
  */
 #pragma once
 
-#include "base/command.h"
+#include "command/command.h"
 
 extern const struct command forget_commands[];

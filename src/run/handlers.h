@@ -1,7 +1,7 @@
 /* The handlers and summaries of this area's rows. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 bool init_run(struct call *call, struct err *err);
 bool spec_new_run(struct call *call, struct err *err);

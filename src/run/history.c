@@ -1,13 +1,13 @@
 /* `telos history`: what was rejected lately, and whether a check had caught it. */
-#include "base/clock.h"
-#include "base/file.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "base/regex.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/regex.h"
 #include "run/handlers.h"
 #include "run/legacy.h"
-#include "run/rejection.h"
 #include "run/render.h"
+#include "run/steps/rejection.h"
 
 struct tally {
     struct json *result;

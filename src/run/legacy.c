@@ -1,11 +1,11 @@
 #include "run/legacy.h"
 
-#include "base/file.h"
-#include "base/markdown.h"
-#include "base/path.h"
-#include "base/utf8.h"
-#include "run/actor.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/utf8.h"
+#include "formats/markdown.h"
 #include "run/render.h"
+#include "run/steps/actor.h"
 #include "run/store.h"
 
 #define STATE_MAX_BYTES (16 * MIB)

@@ -1,8 +1,8 @@
 /* What Telos tells a model about runs: the files of plugins/, and the MCP prompt made from them. */
 #pragma once
 
-#include "base/embedded.h"
-#include "base/offer.h"
+#include "base/system/embedded.h"
+#include "command/offer.h"
 
 extern const struct embedded_file plugin_files[];
 extern const struct prompt run_prompts[];

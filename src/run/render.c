@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/markdown.h"
-#include "base/path.h"
-#include "ledger/redact.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "formats/markdown.h"
+#include "secrets/redact.h"
 
 void render_list(struct buf *page, const char *title, const struct json *texts)
 {

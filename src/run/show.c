@@ -1,7 +1,7 @@
 /* This area's results, for a person. */
 #include <inttypes.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "run/handlers.h"
 
 #define MAX_PATHS_SHOWN 10

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "ci/excerpt.h"
-#include "ledger/redact.h"
+#include "secrets/redact.h"
+#include "tools/ci/excerpt.h"
 
 #define MAX_LISTED 200
 #define FAILURE_BYTES (4 * KIB)

@@ -1,13 +1,13 @@
 #include "run/store.h"
 
-#include "base/file.h"
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 #include "contract/binding.h"
-#include "ledger/redact.h"
 #include "run/legacy.h"
 #include "run/render.h"
 #include "run/state.h"
+#include "secrets/redact.h"
 
 #define MAX_ENTRIES 2048
 

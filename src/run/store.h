@@ -1,10 +1,10 @@
 /* Finding the run that a call means, and adding to it. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 #include "contract/run.h"
 #include "contract/spec.h"
-#include "run/tree.h"
+#include "run/tree/tree.h"
 
 /* A slug's latest run, else the one that telos-kit left. Without either, run->open is NULL. */
 MUST_USE bool run_of_slug(struct arena *arena, const char *root, const char *slug, struct run *run,

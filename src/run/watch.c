@@ -1,11 +1,11 @@
 #include "run/watch.h"
 
-#include "base/file.h"
-#include "base/glob.h"
+#include "base/system/file.h"
+#include "base/text/glob.h"
 #include "contract/binding.h"
 #include "contract/project.h"
-#include "gate/policy.h"
 #include "ledger/state.h"
+#include "policy/policy.h"
 #include "run/state.h"
 
 /* An agent is right to stop at a question, a doubt or its limit. */

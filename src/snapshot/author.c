@@ -2,8 +2,8 @@
 
 #include <fcntl.h>
 
-#include "base/file.h"
 #include "base/os/os.h"
+#include "base/system/file.h"
 #include "snapshot/lines.h"
 
 #define MAX_COMPARED_BYTES (4 * (int64_t)MIB)

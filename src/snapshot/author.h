@@ -1,7 +1,7 @@
 /* Whose work something is, by what the snapshots saw. */
 #pragma once
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "snapshot/store/store.h"
 
 /* Hosts end a shell command after this long. A call that is silent for longer has probably died. */

@@ -5,11 +5,11 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "base/encoding.h"
-#include "base/file.h"
-#include "base/git.h"
-#include "base/parallel.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/parallel.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
 
 #define GIT_MODE_LINK 0120000
 #define GIT_MODE_PROGRAM 0100755

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/encoding.h"
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
 #include "snapshot/author.h"
 #include "snapshot/migrate.h"
 #include "snapshot/products.h"

@@ -1,7 +1,7 @@
 /* Keeps the store within its size and age. */
 #pragma once
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "snapshot/store/store.h"
 
 /* The owner's sole copies stay this long, whatever the limits say. */

@@ -1,6 +1,6 @@
 #include "snapshot/course.h"
 
-#include "base/path.h"
+#include "base/system/path.h"
 #include "snapshot/repository.h"
 
 const struct version *course_first(const struct course *course)

@@ -2,7 +2,7 @@
 #include "snapshot/database.h"
 
 #include "base/buf.h"
-#include "base/encoding.h"
+#include "base/text/encoding.h"
 
 #define PAGE_SIZE_AT 16
 #define FIRST_FREE_TRUNK_AT 32

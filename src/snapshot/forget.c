@@ -1,6 +1,6 @@
 #include "snapshot/forget.h"
 
-#include "base/encoding.h"
+#include "base/text/encoding.h"
 #include "snapshot/collect.h"
 
 struct forgetting {

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/parallel.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/parallel.h"
 #include "snapshot/foresight.h"
 #include "snapshot/products.h"
 

@@ -1,6 +1,6 @@
 #include "snapshot/lineage.h"
 
-#include "base/encoding.h"
+#include "base/text/encoding.h"
 #include "snapshot/author.h"
 #include "snapshot/lines.h"
 #include "snapshot/repository.h"

@@ -8,11 +8,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/encoding.h"
-#include "base/file.h"
-#include "base/git.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
 #include "ledger/calls.h"
 #include "ledger/ledger.h"
 #include "ledger/reader.h"
@@ -281,7 +281,7 @@ static bool migrate_act(struct store *store, const char *id, int64_t saved_ms, s
         const char *root = json_get_cstr(manifest, "project"),
                    *session = json_get_or(manifest, "session_id", "");
         AUTO(act_close)
-        struct act act = { .call = { .time_ms = time_at(manifest, "at"),
+        struct act act = { .call = { .time_ms = json_get_time(manifest, "at"),
                                      .receipt_id = id,
                                      .session = session,
                                      .ledger_session = session },

@@ -1,10 +1,10 @@
 /* Both sides become commits in a scratch repository, so that git itself writes the patch. */
 #include "snapshot/patch.h"
 
-#include "base/file.h"
-#include "base/git.h"
-#include "base/path.h"
-#include "base/utf8.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
+#include "base/text/utf8.h"
 #include "snapshot/scratch.h"
 
 /* The input of git-fast-import(1) for the two commits, and the attributes that go with them. */

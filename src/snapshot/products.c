@@ -2,8 +2,8 @@
 
 #include <fcntl.h>
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
 
 #define REBUILT_FOLDERS                                                                                 \
     "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox " \

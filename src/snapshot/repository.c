@@ -1,8 +1,8 @@
 #include "snapshot/repository.h"
 
-#include "base/file.h"
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 
 #define GIT_TIMEOUT_MS 5000
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "snapshot/scan.h"
 
 #define REF_SEPARATOR "//"

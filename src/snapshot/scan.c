@@ -2,11 +2,11 @@
 
 #include <errno.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/git.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 #include "snapshot/foresight.h"
 #include "snapshot/products.h"
 #include "snapshot/repository.h"

@@ -1,9 +1,9 @@
 #include "snapshot/scratch.h"
 
 #include "base/crypto.h"
-#include "base/file.h"
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 
 bool scratch_path(struct scratch *scratch, const char *name, const char **path, struct err *err)
 {

@@ -1,7 +1,7 @@
 /* A private folder in the store, where git can be given saved content as files. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "snapshot/store/store.h"
 
 /* Start one as `{ history }`, with AUTO(scratch_remove). It is made at first use. */

@@ -1,8 +1,8 @@
 #include "snapshot/snapshot.h"
 
-#include "base/encoding.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
 #include "snapshot/author.h"
 #include "snapshot/foresight.h"
 #include "snapshot/keep.h"

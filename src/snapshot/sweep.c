@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <limits.h>
 
-#include "base/file.h"
-#include "base/parallel.h"
+#include "base/system/file.h"
+#include "base/system/parallel.h"
 
 #define ROWS_PER_TURN 256
 

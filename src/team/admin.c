@@ -1,6 +1,6 @@
 /* `telos team init` and `enrol`. */
 #include "base/crypto.h"
-#include "base/embedded.h"
+#include "base/system/embedded.h"
 #include "ledger/keys.h"
 #include "team/commands.h"
 #include "team/store.h"

@@ -1,6 +1,6 @@
 /* `telos team audit`: segments are read from the latest back, until none can hold a newer receipt than those
  * found. */
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "team/commands.h"
 #include "team/store.h"
 

@@ -1,7 +1,7 @@
 /* One audit over many machines, in PostgreSQL. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 extern const struct command team_commands[];
 

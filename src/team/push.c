@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
-#include "base/clock.h"
-#include "base/file.h"
 #include "base/map.h"
-#include "base/utf8.h"
-#include "base/verdict.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/text/utf8.h"
+#include "command/verdict.h"
 #include "ledger/keys.h"
 #include "ledger/ledger.h"
 #include "ledger/reader.h"

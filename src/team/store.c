@@ -2,8 +2,8 @@
 
 #include <libpq-fe.h>
 
-#include "gate/policy.h"
-#include "ledger/redact.h"
+#include "policy/policy.h"
+#include "secrets/redact.h"
 
 #define MAX_COLUMNS 8
 

@@ -1,7 +1,7 @@
 /* The connection to the team store. Only this module includes libpq. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 /* Declare as `AUTO(store_disconnect) struct pg_conn *store = NULL;`. */
 struct pg_conn;

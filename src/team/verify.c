@@ -1,6 +1,6 @@
 /* `telos team verify`. */
 #include "ledger/verify.h"
-#include "base/file.h"
+#include "base/system/file.h"
 #include "ledger/chain.h"
 #include "ledger/keys.h"
 #include "team/commands.h"

@@ -1,7 +1,7 @@
 #include "undo/commands.h"
 
-#include "base/text.h"
-#include "gate/policy.h"
+#include "base/text/text.h"
+#include "policy/policy.h"
 #include "snapshot/collect.h"
 #include "undo/rewind.h"
 #include "undo/undo.h"

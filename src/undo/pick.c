@@ -1,6 +1,6 @@
 #include "undo/pick.h"
 
-#include "base/path.h"
+#include "base/system/path.h"
 #include "gate/snapshots.h"
 #include "ledger/body.h"
 #include "ledger/calls.h"

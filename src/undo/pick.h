@@ -1,7 +1,7 @@
 /* Which recorded calls a command means: by their id, their session, their turn or their project. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 #include "snapshot/course.h"
 
 /* Opens the store within the user's limits, and moves in what 0.1.0 saved. */

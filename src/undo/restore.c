@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "ledger/ledger.h"
 #include "snapshot/repository.h"
 #include "undo/shown.h"

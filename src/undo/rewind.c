@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
 #include "gate/snapshots.h"
 #include "ledger/calls.h"
 #include "ledger/reader.h"

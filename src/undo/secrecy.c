@@ -1,9 +1,9 @@
 #include "undo/secrecy.h"
 
-#include "base/encoding.h"
-#include "base/path.h"
-#include "gate/paths.h"
-#include "ledger/redact.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
+#include "secrets/paths.h"
+#include "secrets/redact.h"
 
 #define MAX_SECRET_FILE_BYTES (64 * (int64_t)KIB)
 #define MAX_TELLTALES 200

@@ -1,7 +1,7 @@
 #include "undo/shown.h"
 
-#include "base/path.h"
-#include "ledger/redact.h"
+#include "base/system/path.h"
+#include "secrets/redact.h"
 #include "undo/secrecy.h"
 
 const char *shown_name(struct call *call, const struct history *history, const char *path)

@@ -1,7 +1,7 @@
 /* Changed files as a result gives them: a list with counts, and a patch that never shows a secret file. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 #include "snapshot/patch.h"
 
 /* Renders the files, with their paths relative to the call's project, and keeps the secret ones out. */

@@ -1,7 +1,7 @@
 #include "undo/undo.h"
 
-#include "base/encoding.h"
-#include "base/text.h"
+#include "base/text/encoding.h"
+#include "base/text/text.h"
 #include "snapshot/products.h"
 #include "snapshot/repository.h"
 #include "snapshot/snapshot.h"
@@ -248,7 +248,7 @@ static void show_act_line(const struct json *act, struct screen *screen)
 {
     struct arena *arena = screen->text.arena;
     screen_add(screen, STYLE_ACCENT, "%.10s  ", json_get_or(act, "receipt_id", ""));
-    screen_add(screen, STYLE_DIM, "%s  ", time_to_local(arena, time_at(act, "at")));
+    screen_add(screen, STYLE_DIM, "%s  ", time_to_local(arena, json_get_time(act, "at")));
     screen_add(screen, STYLE_PLAIN, "%s", text_shorten(arena, json_get_str(act, "subject"), 100));
 }
 

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
 #include "ledger/calls.h"
 #include "snapshot/repository.h"
 #include "snapshot/restore/merge.h"

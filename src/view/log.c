@@ -1,9 +1,9 @@
 #include "view/log.h"
 
-#include "base/clock.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/system/clock.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
 #include "ledger/body.h"
 #include "ledger/calls.h"
 #include "ledger/reader.h"

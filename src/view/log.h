@@ -1,7 +1,7 @@
 /* `telos log`: receipts as a person reads them. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 /* A receipt, with its body's subject, as one entry of the log. */
 struct json *log_entry(struct arena *arena, const struct json *receipt);

@@ -1,7 +1,7 @@
 /* For `telos log --stat`: the files that each call changed. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 #include "snapshot/store/store.h"
 
 /* Sets the entry's `files`, if the call took snapshots and they have not expired. The store must be open. */

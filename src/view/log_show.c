@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "base/clock.h"
-#include "base/text.h"
+#include "base/system/clock.h"
+#include "base/text/text.h"
 #include "ledger/reader.h"
 #include "view/log.h"
 

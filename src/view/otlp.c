@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "base/sha256.h"
+#include "base/system/clock.h"
 
 enum { SPAN_KIND_INTERNAL = 1, STATUS_CODE_ERROR = 2, TRACE_ID_DIGITS = 32, SPAN_ID_DIGITS = 16 };
 

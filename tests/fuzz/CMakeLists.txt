@@ -1,5 +1,5 @@
 # The rows of these workers are compiled again, with their handlers.
-set(worker_rows ci doctors doctors/docs lab)
+set(worker_rows tools/ci tools/lint tools/lint/docs lab)
 list(TRANSFORM worker_rows REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/commands.c")
 
 add_executable(fuzz targets.c readers.c protocols.c ${worker_rows})

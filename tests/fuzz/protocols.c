@@ -1,15 +1,15 @@
 /* Targets that give the bytes to one end of a connection. The MCP server has only rows that do nothing. */
 #include "targets.h"
 
-#include "base/file.h"
-#include "base/lines.h"
-#include "control/browser/cdp.h"
-#include "control/browser/inspect/source_map.h"
-#include "control/browser/inspect/values.h"
+#include "base/system/file.h"
+#include "base/system/lines.h"
 #include "front/mcp/connection.h"
 #include "front/mcp/offers.h"
 #include "front/mcp/tools.h"
 #include "front/serve/handlers.h"
+#include "tools/control/browser/cdp.h"
+#include "tools/control/browser/inspect/source_map.h"
+#include "tools/control/browser/inspect/values.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Stands in for libFuzzer, so that its findings run as tests under any compiler. Usage: fuzz FILE... */
-#include "base/file.h"
+#include "base/system/file.h"
 #include "targets.h"
 
 int main(int argc, char **argv)

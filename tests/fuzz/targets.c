@@ -1,6 +1,6 @@
 #include "targets.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "dispatch/arguments.h"
 #include "dispatch/dispatch.h"
 #include "front/flags.h"

@@ -1,7 +1,7 @@
 /* One target for each reader of outside bytes. Each runs in a scratch home, and none runs what it reads. */
 #pragma once
 
-#include "base/call.h"
+#include "command/call.h"
 
 /* libFuzzer's entry point. TELOS_FUZZ names the target. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

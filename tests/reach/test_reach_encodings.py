@@ -58,7 +58,9 @@ def test_labels_mean_what_they_do_in_a_browser(box, declaration, encoding, text)
 
 
 def test_every_label_decodes_as_in_node(box, extract):
-    table = (ROOT / "src/html/labels.c").read_text().partition("encodings[] = {")[2].partition("};")[0]
+    table = (
+        (ROOT / "src/formats/html/labels.c").read_text().partition("encodings[] = {")[2].partition("};")[0]
+    )
     rows = ["".join(re.findall(r'"([^"]*)"', row)[1:]).split() for row in table.split("},")[:-1]]
     script = """console.log(JSON.stringify(JSON.parse(process.argv[1]).map((labels) => labels.map((label) => {
         try { return new TextDecoder(label).decode(Uint8Array.of(0xc4, 0xe1)); } catch { return null; } }))))"""

@@ -78,7 +78,7 @@ def test_a_saved_secret_file_is_not_shown(repo, serve):
 
 def test_our_doctors_pass_the_page(box):
     for doctor in ("accessibility-doctor", "performance-doctor"):
-        assert box.json(doctor, ROOT / "src/ui/page/index.html")["verdict"] == "MATCH"
+        assert box.json(doctor, ROOT / "src/view/dashboard/page/index.html")["verdict"] == "MATCH"
 
 
 @pytest.fixture
@@ -158,7 +158,7 @@ def passes_axe_and_our_doctor(day, browser):
             day.write(
                 {
                     "index.html": browser("page.content()"),
-                    "style.css": (ROOT / "src/ui/page/style.css").read_text(),
+                    "style.css": (ROOT / "src/view/dashboard/page/style.css").read_text(),
                 },
                 day.temp,
             )

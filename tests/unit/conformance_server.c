@@ -2,8 +2,8 @@
  */
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
 #include "front/serve/handlers.h"
 
 #define STEPS 6

@@ -2,8 +2,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
 #include "front/mcp/stdio.h"
 
 static bool wait_run(struct call *call, struct err *err)

@@ -2,17 +2,17 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/encoding.h"
-#include "base/file.h"
-#include "base/glob.h"
-#include "base/lines.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "base/regex.h"
 #include "base/sha256.h"
-#include "base/text.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/lines.h"
+#include "base/system/path.h"
+#include "base/system/process.h"
+#include "base/text/encoding.h"
+#include "base/text/glob.h"
+#include "base/text/regex.h"
+#include "base/text/text.h"
 
 #include "unit.h"
 

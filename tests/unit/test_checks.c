@@ -1,6 +1,6 @@
-#include "base/file.h"
+#include "base/system/file.h"
 #include "checks/output.h"
-#include "ci/token.h"
+#include "tools/ci/token.h"
 #include "unit.h"
 
 static struct strings sample_names(struct arena *arena)

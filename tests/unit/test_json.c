@@ -1,5 +1,5 @@
-#include "base/json.h"
-#include "base/yaml.h"
+#include "formats/json.h"
+#include "formats/yaml.h"
 
 #include "unit.h"
 

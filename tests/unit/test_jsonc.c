@@ -1,4 +1,4 @@
-#include "host/install/jsonc.h"
+#include "setup/install/jsonc.h"
 
 #include "unit.h"
 

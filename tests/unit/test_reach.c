@@ -1,7 +1,7 @@
-#include "base/url.h"
-#include "html/dom.h"
-#include "reach/net/address.h"
-#include "reach/web/robots.h"
+#include "formats/html/dom.h"
+#include "formats/url.h"
+#include "tools/reach/net/address.h"
+#include "tools/reach/web/robots.h"
 
 #include "unit.h"
 

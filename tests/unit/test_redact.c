@@ -1,4 +1,4 @@
-#include "ledger/redact.h"
+#include "secrets/redact.h"
 
 #include "unit.h"
 

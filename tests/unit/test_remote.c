@@ -1,6 +1,6 @@
-#include "base/file.h"
 #include "base/os/os.h"
-#include "base/remote.h"
+#include "base/system/file.h"
+#include "command/remote.h"
 
 #include "unit.h"
 

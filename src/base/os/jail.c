@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 /* From <linux/landlock.h>, which on older systems lacks the later rights. */
 enum {

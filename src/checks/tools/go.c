@@ -1,6 +1,6 @@
 /* `go test`, also with -v and -json, and Go's compiler. */
-#include "base/json.h"
 #include "checks/reader.h"
+#include "formats/json.h"
 
 #define LOGGED "^\\s+(\\S+\\.go):(\\d+):(?: (.*))?$"
 #define VERDICT "^\\s*--- (?:FAIL|PASS|SKIP): "

@@ -4,12 +4,12 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/frame.h"
 #include "base/os/os.h"
-#include "base/process.h"
-#include "base/text.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/process.h"
+#include "base/text/text.h"
+#include "command/frame.h"
 #include "front/mcp/tools.h"
 
 #define MAX_RESPONSE_BYTES (64 * MIB)

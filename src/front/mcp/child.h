@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "base/lines.h"
+#include "base/system/lines.h"
 #include "front/mcp/protocol.h"
 
 typedef struct json *mcp_handler(struct mcp_request *request);

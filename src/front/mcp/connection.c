@@ -1,8 +1,8 @@
 #include "front/mcp/connection.h"
 
-#include "base/clock.h"
-#include "base/process.h"
-#include "base/text.h"
+#include "base/system/clock.h"
+#include "base/system/process.h"
+#include "base/text/text.h"
 #include "front/mcp/child.h"
 #include "front/mcp/tools.h"
 

@@ -1,7 +1,7 @@
 #include "front/mcp/offers.h"
 
-#include "base/clock.h"
-#include "base/encoding.h"
+#include "base/system/clock.h"
+#include "base/text/encoding.h"
 #include "dispatch/arguments.h"
 
 struct json *mcp_prompts_list(struct mcp_request *request)

@@ -1,4 +1,4 @@
-/* The prompts and resources of base/offer.h, over MCP. */
+/* The prompts and resources of command/offer.h, over MCP. */
 #pragma once
 
 #include "base/sha256.h"

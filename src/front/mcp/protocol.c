@@ -1,8 +1,8 @@
 #include "front/mcp/protocol.h"
 
 #include "base/crypto.h"
-#include "base/dirs.h"
 #include "base/os/os.h"
+#include "base/system/dirs.h"
 #include "front/table.h"
 
 #define INSTRUCTIONS                                                                                       \

@@ -1,8 +1,8 @@
 /* MCP messages in every revision, apart from how they travel. */
 #pragma once
 
-#include "base/mcp.h"
-#include "base/offer.h"
+#include "command/mcp.h"
+#include "command/offer.h"
 
 /* What running as `telos-mcp` adds. */
 #define TOOLSET_OF_LINK "governance"

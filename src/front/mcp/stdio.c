@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/lines.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/lines.h"
 #include "front/mcp/connection.h"
 
 /* A script may send its requests and close the input at once. */

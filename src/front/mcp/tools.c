@@ -1,6 +1,6 @@
 #include "front/mcp/tools.h"
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "dispatch/arguments.h"
 #include "dispatch/dispatch.h"
 

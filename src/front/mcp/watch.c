@@ -1,6 +1,6 @@
 #include "front/mcp/watch.h"
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 
 #define LOOK_EVERY_MS 500
 

@@ -1,13 +1,13 @@
 /* `telos ui`: the page's files, and its questions, each answered in a child. */
-#include "base/embedded.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/embedded.h"
+#include "base/system/path.h"
 #include "front/mcp/child.h"
 #include "front/serve/handlers.h"
 #include "front/serve/httpd.h"
 #include "front/table.h"
-#include "gate/owner/key.h"
-#include "ui/views.h"
+#include "owner/key.h"
+#include "view/dashboard/views.h"
 
 #define API_PATH "/api/"
 #define MAX_BODY_BYTES (2 * MIB)

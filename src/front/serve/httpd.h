@@ -6,7 +6,7 @@
 
 #include <poll.h>
 
-#include "base/json.h"
+#include "formats/json.h"
 
 /* Each may need a socket and a pipe, and select takes 1,024 descriptors. */
 #define HTTPD_MAX_CONNECTIONS 400

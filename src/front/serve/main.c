@@ -1,4 +1,4 @@
-#include "base/worker.h"
+#include "command/worker.h"
 #include "front/serve/handlers.h"
 
 /* `mcp` comes here only with --http, so its row in the table names no worker. */

@@ -1,6 +1,6 @@
 #include "front/serve/mcp_headers.h"
 
-#include "base/encoding.h"
+#include "base/text/encoding.h"
 
 static const char *stated_revision(const struct json *message)
 {

@@ -1,7 +1,7 @@
 /* MCP over Streamable HTTP. Each POST is a connection of its own, so its answers cannot reach another. */
-#include "base/clock.h"
 #include "base/crypto.h"
-#include "base/dirs.h"
+#include "base/system/clock.h"
+#include "base/system/dirs.h"
 #include "front/mcp/connection.h"
 #include "front/serve/handlers.h"
 #include "front/serve/mcp_headers.h"

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "gate/anchor/judge.h"
-#include "gate/anchor/model/tuning.h"
+#include "anchor/judge.h"
+#include "anchor/model/tuning.h"
 #include "ledger/body.h"
 #include "ledger/reader.h"
-#include "ledger/redact.h"
+#include "secrets/redact.h"
 
 const struct rule anchor_rule = {
     .id = "anchor.escalate",

@@ -1,7 +1,7 @@
 /* What a score does to a ruling, and what the ledger keeps of it. */
 #pragma once
 
-#include "gate/anchor/score.h"
+#include "anchor/score.h"
 #include "gate/decide.h"
 
 extern const struct rule anchor_rule; /* the hold of an ESCALATE */

@@ -1,7 +1,7 @@
 /* What is lost when git puts files back as they are in the index or in a commit. */
-#include "base/file.h"
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 #include "gate/loss/survey.h"
 
 #define MAX_PATHSPECS 500

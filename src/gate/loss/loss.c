@@ -2,11 +2,11 @@
 
 #include <limits.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
 #include "gate/loss/survey.h"
-#include "gate/paths.h"
+#include "secrets/paths.h"
 #include "snapshot/products.h"
 
 static enum foresight foresight_of_access(enum access_kind kind)

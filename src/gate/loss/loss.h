@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gate/action.h"
-#include "gate/effects.h"
-#include "gate/zones.h"
+#include "policy/zones.h"
+#include "shell/effects.h"
 #include "snapshot/store/store.h"
 
 struct stakes {

@@ -1,9 +1,9 @@
 #include "gate/loss/ownership.h"
 
-#include "base/encoding.h"
-#include "base/git.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
 #include "ledger/calls.h"
 #include "snapshot/snapshot.h"
 

@@ -1,7 +1,7 @@
 /* Whether a branch or a stash may go, when it is the only way to its commits. */
-#include "base/encoding.h"
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
 #include "gate/loss/survey.h"
 #include "snapshot/repository.h"
 

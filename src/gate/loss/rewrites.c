@@ -1,9 +1,9 @@
 /* Overwrites that lose nothing: those that keep the unsaved lines, repeat an output, or follow a backup. */
-#include "base/file.h"
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 #include "gate/loss/survey.h"
-#include "gate/paths.h"
+#include "secrets/paths.h"
 #include "snapshot/lines.h"
 
 #define MAX_COMPARED_BYTES (16 * MIB)

@@ -1,7 +1,7 @@
 #include "gate/loss/status.h"
 
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 
 #define MAX_LITERAL_PATHSPECS 200
 #define STATUS_TIMEOUT_MS 15000

@@ -1,9 +1,9 @@
 /* Walks what a deletion or an overwrite would reach, through repositories and temp folders. */
-#include "base/file.h"
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 #include "gate/loss/survey.h"
-#include "gate/paths.h"
+#include "secrets/paths.h"
 #include "snapshot/products.h"
 
 #define MAX_TEMP_ENTRIES 100000

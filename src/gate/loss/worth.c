@@ -2,11 +2,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/glob.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/glob.h"
 #include "gate/loss/survey.h"
-#include "gate/paths.h"
+#include "secrets/paths.h"
 #include "snapshot/products.h"
 
 static bool is_compiled(const char *path, const struct stat *info)

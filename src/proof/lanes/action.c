@@ -1,8 +1,8 @@
 /* The agent-action lane: one admitted command, with what it read and what it gave. */
-#include "base/text.h"
-#include "gate/confine.h"
-#include "ledger/redact.h"
+#include "base/text/text.h"
+#include "gate/own_calls/confine.h"
 #include "proof/lanes/lanes.h"
+#include "secrets/redact.h"
 
 static const char *text_at(const struct proof *proof, const char *path)
 {

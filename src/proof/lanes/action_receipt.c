@@ -1,5 +1,5 @@
 /* Action receipts: a recorded action as append-only events, and the check of those that others wrote. */
-#include "base/clock.h"
+#include "base/system/clock.h"
 #include "ledger/calls.h"
 #include "ledger/reader.h"
 #include "ledger/verify.h"

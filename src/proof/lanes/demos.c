@@ -1,9 +1,9 @@
 /* The input of each lane's --demo, which then goes the way of a user's own. */
 #include <math.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/text.h"
 #include "proof/image.h"
 #include "proof/lanes/lanes.h"
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/process.h"
 #include "base/sha256.h"
-#include "gate/execute.h"
+#include "base/system/process.h"
+#include "gate/own_calls/execute.h"
 #include "proof/packet.h"
 
 #define AGENT_ACTION_SCHEMA "project-telos.proof-packet/v1"

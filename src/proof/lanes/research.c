@@ -1,6 +1,6 @@
 /* The research lane: a claim, its sources, checks that must pass and a control that must fail. */
-#include "ledger/redact.h"
 #include "proof/lanes/lanes.h"
+#include "secrets/redact.h"
 
 /* The status that the recorded end of a command calls for. */
 static const char *status_of_outcome(const struct json *outcome)

@@ -1,8 +1,8 @@
 /* What several lanes do alike. */
 #include <math.h>
 
-#include "base/clock.h"
-#include "base/path.h"
+#include "base/system/clock.h"
+#include "base/system/path.h"
 #include "proof/lanes/lanes.h"
 
 bool run_for_packet(struct call *call, const char *command, const char *const *argv, struct execution *run,

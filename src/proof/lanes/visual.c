@@ -1,12 +1,12 @@
 /* The visual lane: luminance, contrast and colour difference, recomputed from samples and their PNG. */
 #include <math.h>
 
-#include "base/encoding.h"
-#include "base/regex.h"
-#include "ledger/redact.h"
+#include "base/text/encoding.h"
+#include "base/text/regex.h"
 #include "proof/colour.h"
 #include "proof/image.h"
 #include "proof/lanes/lanes.h"
+#include "secrets/redact.h"
 
 #define SAMPLE_PRECISION 1e6
 #define MAX_SAMPLES 4096

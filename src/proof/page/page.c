@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
-#include "base/utf8.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "ledger/calls.h"
 #include "proof/packet.h"
 #include "proof/page/sheet.h"

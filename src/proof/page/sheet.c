@@ -1,7 +1,7 @@
 #include "proof/page/sheet.h"
 
-#include "base/markdown.h"
-#include "base/text.h"
+#include "base/text/text.h"
+#include "formats/markdown.h"
 
 static void add_html(struct buf *out, struct str text)
 {

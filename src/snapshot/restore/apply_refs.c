@@ -1,7 +1,7 @@
 /* Puts refs back through git. Each step looks at what is there, so that it can be repeated. */
-#include "base/file.h"
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 #include "snapshot/repository.h"
 #include "snapshot/restore/apply.h"
 

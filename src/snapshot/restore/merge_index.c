@@ -1,5 +1,5 @@
-#include "base/file.h"
-#include "base/git.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
 #include "snapshot/repository.h"
 #include "snapshot/restore/merge.h"
 #include "snapshot/scratch.h"

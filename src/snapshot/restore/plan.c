@@ -1,9 +1,9 @@
 #include "snapshot/restore/plan.h"
 
-#include "base/encoding.h"
-#include "base/file.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
 #include "snapshot/repository.h"
 #include "snapshot/restore/merge.h"
 #include "snapshot/snapshot.h"

@@ -2,9 +2,9 @@
  * The steps for repositories. One that was erased comes back file by file, and one that was made goes whole.
  * In any other, refs and the index are taken back by their meaning, since git is free to store them anew.
  */
-#include "base/file.h"
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 #include "snapshot/repository.h"
 #include "snapshot/restore/merge.h"
 #include "snapshot/restore/plan.h"

@@ -1,6 +1,6 @@
 /* When a branch cannot be taken back, the work of others that a pull brought onto it must stay too. */
-#include "base/git.h"
-#include "base/path.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
 #include "snapshot/repository.h"
 #include "snapshot/restore/plan.h"
 

@@ -4,9 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
 
 #define MAGIC "telosi1"
 #define ALIGNMENT ((size_t)8)

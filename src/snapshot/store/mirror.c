@@ -10,12 +10,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/encoding.h"
-#include "base/file.h"
-#include "base/git.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
 #include "snapshot/store/objects.h"
 
 #define MIRROR_PREFIX "mirror-"

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/encoding.h"
-#include "base/file.h"
 #include "base/os/os.h"
+#include "base/system/file.h"
+#include "base/text/encoding.h"
 
 #define MAX_SYNCED_ONE_BY_ONE 64
 

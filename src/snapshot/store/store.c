@@ -5,10 +5,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
 #include "base/os/os.h"
-#include "base/path.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/system/path.h"
 #include "ledger/state.h"
 
 #define PATIENCE_MS 200

@@ -1,8 +1,8 @@
 #include "snapshot/store/version.h"
 
-#include "base/encoding.h"
 #include "base/map.h"
 #include "base/os/os.h"
+#include "base/text/encoding.h"
 
 bool version_has_content(const struct version *version)
 {

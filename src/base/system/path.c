@@ -1,0 +1,127 @@
+#include "base/system/path.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/buf.h"
+#include "base/system/file.h"
+
+#define MAX_LINKS 40 /* as in Linux, where more is ELOOP */
+
+char *path_join(struct arena *arena, const char *folder, const char *name)
+{
+    struct buf path = { arena };
+    if (*name != '/' && *folder) {
+        buf_puts(&path, folder);
+        if (*name && !ends_with(folder, "/"))
+            buf_putc(&path, '/');
+    }
+    buf_puts(&path, name);
+    return buf_cstr(&path);
+}
+
+char *path_parent(struct arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return str_dup(arena, slash ? (struct str){ path, MAX((size_t)(slash - path), 1) } : STR("."));
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path)
+{
+    const char *name = path_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : "";
+}
+
+static void drop_segment(struct buf *path)
+{
+    while (path->len && path->ptr[--path->len] != '/')
+        ;
+}
+
+enum following { FOLLOW_NONE, FOLLOW_PARENTS, FOLLOW_ALL };
+
+static char *walk(struct arena *arena, const char *base, const char *path, enum following following)
+{
+    char working[PATH_MAX];
+    if (*path != '/' && base)
+        path = path_join(arena, base, path);
+    if (*path != '/')
+        path = path_join(arena, getcwd(working, sizeof working) ? working : "/", path);
+
+    struct buf out = { arena };
+    int links = 0;
+    for (struct str rest = str_of(path), segment; str_next(&rest, '/', &segment);) {
+        if (str_eq(segment, STR("..")))
+            drop_segment(&out);
+        if (!segment.len || str_eq(segment, STR(".")) || str_eq(segment, STR("..")))
+            continue;
+        buf_putc(&out, '/');
+        buf_add(&out, segment);
+        bool last = segment.ptr[segment.len] == '\0';
+        bool follows = following == FOLLOW_ALL || (following == FOLLOW_PARENTS && !last);
+        const char *target =
+            follows && links < MAX_LINKS && out.len < PATH_MAX ? link_target(arena, buf_cstr(&out)) : NULL;
+        if (!target)
+            continue;
+        links++;
+        drop_segment(&out);
+        out.len = *target == '/' ? 0 : out.len;
+        rest = str_of(format(arena, "%s/%.*s", target, STR_ARG(rest)));
+    }
+    if (!out.len)
+        buf_putc(&out, '/');
+    return buf_cstr(&out);
+}
+
+char *path_normal(struct arena *arena, const char *base, const char *path)
+{
+    return walk(arena, base, path, FOLLOW_NONE);
+}
+
+char *path_resolve(struct arena *arena, const char *base, const char *path)
+{
+    return walk(arena, base, path, FOLLOW_ALL);
+}
+
+char *path_resolve_parent(struct arena *arena, const char *base, const char *path)
+{
+    return walk(arena, base, path, FOLLOW_PARENTS);
+}
+
+const char *path_below(const char *path, const char *folder)
+{
+    if (!folder || !starts_with(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+    return *rest == '/' ? rest + 1 : !*rest || equal(folder, "/") ? rest : NULL;
+}
+
+const char *path_find_upward(struct arena *arena, const char *start, const char *const *names)
+{
+    /* Nothing can be opened by a longer name, and each step would copy it. */
+    if (strlen(start) >= PATH_MAX)
+        start = path_parent(arena, str_dup(arena, (struct str){ start, PATH_MAX }));
+    for (const char *folder = start;; folder = path_parent(arena, folder)) {
+        LIST_EACH (name, names)
+            if (file_exists(path_join(arena, folder, name)))
+                return folder;
+        if (*folder != '/' || !folder[1])
+            return NULL;
+    }
+}
+
+const char *path_find_program(struct arena *arena, const char *name)
+{
+    for (struct str rest = str_of(getenv("PATH")), folder; str_next(&rest, ':', &folder);) {
+        const char *path = path_join(arena, str_dup(arena, folder), name);
+        if (*path == '/' && is_file(path) && access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}

@@ -1,2 +1,0 @@
-telos_worker(ci CURL::libcurl)
-telos_embed(excerpt_model src/ci "model.bin")

@@ -1,7 +1,0 @@
-#include "base/worker.h"
-#include "ci/commands.h"
-
-int main(void)
-{
-    return worker_main(ci_commands);
-}

@@ -1,7 +1,0 @@
-#pragma once
-
-#include "base/call.h"
-
-extern const struct command app_commands[];
-
-bool app_verb_run(struct call *call, struct err *err);

@@ -1,6 +1,0 @@
-#include "control/browser/task.h"
-
-int main(void)
-{
-    return keeper_main();
-}

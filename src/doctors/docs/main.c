@@ -1,7 +1,0 @@
-#include "base/worker.h"
-#include "doctors/docs/commands.h"
-
-int main(void)
-{
-    return worker_main(docs_commands);
-}

@@ -1,7 +1,0 @@
-#include "base/worker.h"
-#include "doctors/commands.h"
-
-int main(void)
-{
-    return worker_main(doctor_commands);
-}

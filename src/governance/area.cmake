@@ -1,2 +1,0 @@
-telos_worker(governance CURL::libcurl)
-telos_embed(doc_files docs "*.md")

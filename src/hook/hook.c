@@ -1,0 +1,259 @@
+#include "hook/hook.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/system/file.h"
+#include "base/text/text.h"
+#include "dispatch/dispatch.h"
+#include "gate/gate.h"
+#include "hook/payload.h"
+#include "ledger/calls.h"
+#include "ledger/ledger.h"
+#include "run/watch.h"
+
+#define DEADLINE_S 20
+#define MAX_MESSAGE_BYTES 6000
+#define EXIT_BLOCKS 2
+#define EXIT_WARNS 1
+
+/* Global for the signal handler. Hosts run the call after any other ending than exit 2 with a reason. */
+static volatile sig_atomic_t failure_status = EXIT_BLOCKS;
+
+static void end_by_signal(int number)
+{
+    static const char overran[] =
+        "Telos blocked this call: it could not decide within 20 seconds. Try a narrower command.\n";
+    static const char crashed[] =
+        "Telos blocked this call: its hook ended abnormally. Tell the owner to run 'telos doctor'.\n";
+    ssize_t written = number == SIGALRM ? write(STDERR_FILENO, overran, sizeof overran - 1)
+                                        : write(STDERR_FILENO, crashed, sizeof crashed - 1);
+    (void)written;
+    _exit(failure_status);
+}
+
+static void fail_closed(void)
+{
+    static char spare_stack[64 * KIB]; /* an overflow leaves none for the handler */
+    static const int fatal[] = { SIGSEGV, SIGBUS,  SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS,
+                                 SIGALRM, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGXCPU };
+    sigaltstack(&(stack_t){ .ss_sp = spare_stack, .ss_size = sizeof spare_stack }, NULL);
+    for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+        sigaction(fatal[i], &(struct sigaction){ .sa_handler = end_by_signal, .sa_flags = SA_ONSTACK }, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* so that a size limit is a failed write, like a full disk */
+    signal(SIGPIPE, SIG_IGN);
+    alarm(DEADLINE_S);
+}
+
+static bool has_attended_mode(const struct event *event)
+{
+    return among(json_get_cstr(event->payload, "permission_mode"), "default acceptEdits plan");
+}
+
+/* Claude Code's "ask" is ignored in its unattended modes, and the other hosts do not honour one before a
+ * tool. */
+static bool host_asks(const struct event *event)
+{
+    return equal(event->action.host, "claude") && has_attended_mode(event);
+}
+
+/* The other two hosts take a note for the model only after the tool. */
+static bool takes_note_before(const struct event *event)
+{
+    return among(event->action.host, "claude codex");
+}
+
+/* NULL if the host can take neither part. Cursor has no way to show the owner a message. */
+static struct json *note_of(struct arena *arena, const struct event *event, struct notice notice)
+{
+    struct json *answer = json_new_object(arena);
+    if (equal(event->action.host, "cursor")) {
+        json_set_optional(answer, "additional_context", notice.for_model);
+        return answer->count ? answer : NULL;
+    }
+    json_set_optional(answer, "systemMessage", notice.for_owner);
+    if (notice.for_model) {
+        struct json *specific = json_set_object(answer, "hookSpecificOutput");
+        json_set_cstr(specific, "hookEventName", event->name);
+        json_set_cstr(specific, "additionalContext", notice.for_model);
+    }
+    return answer->count ? answer : NULL;
+}
+
+/* NULL is silence, which leaves the host's own prompts in force. */
+static struct json *answer_of(struct arena *arena, const struct event *event,
+                              const struct admission *admission)
+{
+    const char *host = event->action.host,
+               *message = text_shorten(arena, str_of(admission->message), MAX_MESSAGE_BYTES);
+    bool allowed = admission->decision == DECISION_ALLOW;
+    struct json *answer = json_new_object(arena);
+    if (equal(host, "cursor")) {
+        json_set_cstr(answer, "permission", allowed ? "allow" : "deny");
+        json_set_optional(answer, "user_message", allowed ? NULL : message);
+        json_set_optional(answer, "agent_message", allowed ? NULL : message);
+    } else if (allowed) {
+        return admission->message && takes_note_before(event)
+                   ? note_of(arena, event, (struct notice){ message })
+                   : NULL;
+    } else if (equal(host, "gemini")) {
+        json_set_cstr(answer, "decision", "deny");
+        json_set_cstr(answer, "reason", message);
+    } else {
+        struct json *specific = json_set_object(answer, "hookSpecificOutput");
+        json_set_cstr(specific, "hookEventName", "PreToolUse");
+        json_set_cstr(specific, "permissionDecision",
+                      admission->decision == DECISION_HOLD && host_asks(event) ? "ask" : "deny");
+        json_set_cstr(specific, "permissionDecisionReason", message);
+    }
+    return answer;
+}
+
+static bool answer_with(struct arena *arena, const struct json *answer, struct err *err)
+{
+    alarm(0);
+    return !answer || fd_write_all(STDOUT_FILENO, json_line(arena, answer)) ||
+           fail_errno(err, "cannot answer");
+}
+
+static unsigned admit_flags_of(const struct event *event)
+{
+    /* Cursor sends this event besides preToolUse, for the same call. */
+    if (equal(event->name, "beforeMCPExecution"))
+        return ADMIT_REPEAT;
+    if (host_asks(event))
+        return ADMIT_HOST_ASKS | ADMIT_ATTENDED;
+    /* Gemini CLI and Cursor do not say whether anyone is watching. */
+    bool is_attended = among(event->action.host, "gemini cursor") || has_attended_mode(event);
+    return is_attended ? ADMIT_ATTENDED : 0;
+}
+
+static bool before_tool(struct call *call, struct event *event, struct err *err)
+{
+    struct admission admission;
+    return gate_admit(call->arena, call->table, &event->action, admit_flags_of(event), &admission, err) &&
+           answer_with(call->arena, answer_of(call->arena, event, &admission), err);
+}
+
+static void add_note(struct arena *arena, struct notice *notice, const char *note)
+{
+    if (note)
+        notice->for_model = notice->for_model ? format(arena, "%s\n%s", notice->for_model, note) : note;
+}
+
+static bool after_tool(struct arena *arena, const struct event *event, struct err *err)
+{
+    const struct action *action = &event->action;
+    const char *call_id = action->call_id ? call_id_of(arena, action->call_id) : NULL;
+    const struct json *decision =
+        call_find_decision(arena, action->session, call_id, action_receipt(arena, action).action_digest);
+    struct notice notice = { 0 };
+    if (!gate_end_call(arena, action, decision, &event->outcome, &notice, err))
+        return false;
+    if (!takes_note_before(event))
+        add_note(arena, &notice, opinion_recorded_doubt(arena, decision));
+    add_note(arena, &notice, watch_edit(arena, action));
+    return answer_with(arena, note_of(arena, event, notice), err);
+}
+
+static bool at_prompt(struct arena *arena, const struct event *event, struct err *err)
+{
+    struct notice notice = { 0 };
+    if (!gate_begin_turn(arena, &event->action, json_get_str(event->payload, "prompt"), &notice, err))
+        return false;
+    if (!equal(event->action.host, "cursor"))
+        return answer_with(arena, note_of(arena, event, notice), err);
+    struct json *answer = json_new_object(arena);
+    json_set_bool(answer, "continue", true);
+    return answer_with(arena, answer, err);
+}
+
+/* A Cursor turn that the user aborted, or that failed, is not the agent's finish. */
+static bool at_stop(struct arena *arena, const struct event *event, struct err *err)
+{
+    bool finishing = equal(json_get_or(event->payload, "status", "completed"), "completed");
+    const char *message = finishing ? watch_stop(arena, event->action.session) : NULL;
+    struct json *answer = json_new_object(arena);
+    if (equal(event->action.host, "cursor")) {
+        json_set_cstr(answer, "followup_message", message);
+    } else {
+        json_set_cstr(answer, "decision", "block");
+        json_set_cstr(answer, "reason", message);
+    }
+    /* The answer goes first, so that a fault in the snapshots cannot let an unverified run end unchallenged.
+     */
+    return answer_with(arena, message ? answer : NULL, err) &&
+           (gate_end_turn(arena, &event->action, err) || message);
+}
+
+static bool record_session_event(struct arena *arena, const struct event *event, struct err *err)
+{
+    bool starts = event->kind == EVENT_SESSION_START;
+    struct json *fields = json_new_object(arena), *body = json_new_object(arena);
+    json_set_cstr(fields, "host", event->action.host);
+    json_set_cstr(body, "subject", json_get_or(event->payload, starts ? "source" : "reason", ""));
+    json_set_cstr(body, "cwd", event->action.cwd);
+    return ledger_append(
+        arena, event->action.session,
+        &(struct receipt){ starts ? "host.start" : "host.end", .fields = fields, .body = body }, NULL, err);
+}
+
+static bool push_to_team(const struct call *call, struct err *err)
+{
+    struct policy policy;
+    struct call push = { .arena = call->arena,
+                         .table = call->table,
+                         .command = command_find(call->table, "team push"),
+                         .args = json_new_object(call->arena) };
+    return !policy_load(call->arena, NULL, &policy, NULL) ||
+           !policy_flag(&policy, "team.push_at_end", false) || dispatch(&push, err);
+}
+
+static bool handle(struct call *call, struct err *err)
+{
+    struct arena *arena = call->arena;
+    struct json *payload = NULL;
+    struct event event = { EVENT_BEFORE_TOOL };
+    bool understood = (json_read_file(arena, "-", PAYLOAD_MAX_BYTES, &payload, err) &&
+                       event_read(arena, arg_text(call, "host"), payload, &event, err)) ||
+                      fail_in(err, "the hook's input cannot be read");
+    /* After a tool, exit 2 would replace its result; at a stop, it would keep the agent going. */
+    failure_status = event.kind == EVENT_BEFORE_TOOL ? EXIT_BLOCKS : EXIT_WARNS;
+    if (!understood)
+        return false;
+    switch (event.kind) {
+    case EVENT_BEFORE_TOOL:
+        return before_tool(call, &event, err);
+    case EVENT_AFTER_TOOL:
+        return after_tool(arena, &event, err);
+    case EVENT_SESSION_START:
+        return record_session_event(arena, &event, err);
+    case EVENT_SESSION_END:
+        return gate_end_turn(arena, &event.action, err) && record_session_event(arena, &event, err) &&
+               session_set_project(arena, event.action.session, NULL, err) && push_to_team(call, err);
+    case EVENT_PROMPT:
+        return at_prompt(arena, &event, err);
+    case EVENT_STOP:
+        return at_stop(arena, &event, err);
+    case EVENT_OTHER:
+        break;
+    }
+    return true;
+}
+
+bool hook_run(struct call *call, struct err *err)
+{
+    if (isatty(STDIN_FILENO))
+        return fail(
+            err, ERR_USAGE,
+            "an agent host runs this with an event on standard input; to try a command, use 'telos explain'");
+    fail_closed();
+    struct err fault;
+    if (handle(call, &fault))
+        return true;
+    const char *what = failure_status == EXIT_BLOCKS ? "blocked this call" : "could not record this event";
+    fd_write_all(STDERR_FILENO, str_of(format(call->arena, "Telos %s: %s\n", what,
+                                              text_visible(call->arena, str_of(fault.message)))));
+    call->exit_status = failure_status;
+    return true;
+}

@@ -1,7 +1,0 @@
-/* `telos doctor`. */
-#pragma once
-
-#include "base/call.h"
-
-bool doctor_run(struct call *call, struct err *err);
-void doctor_show(const struct json *result, struct screen *screen);

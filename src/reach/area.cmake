@@ -1,2 +1,0 @@
-telos_worker(reach CURL::libcurl)
-telos_worker(reach/extract)

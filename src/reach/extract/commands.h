@@ -1,5 +1,0 @@
-#pragma once
-
-#include "base/command.h"
-
-extern const struct command extract_commands[];

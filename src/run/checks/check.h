@@ -1,0 +1,30 @@
+/* One of a project's commands, run in flat memory. */
+#pragma once
+
+#include "command/call.h"
+#include "command/verdict.h"
+#include "gate/own_calls/execute.h"
+
+struct check {
+    const char *kind; /* module, risk or criterion */
+    const char *name, *command;
+    bool fails_when_found;
+    int64_t timeout_ms;
+    enum scrutiny scrutiny; /* when the owner runs it */
+};
+
+/* {kind, name, command, status: "skipped"} */
+struct json *check_skipped(struct arena *arena, const struct check *check);
+
+/*
+ * Runs it with /bin/sh at the project's root, showing the command and its output as they come; for an agent,
+ * through the gate and in the sandbox. Gives the same members, with status passed, failed or unverifiable,
+ * and detail, exitCode, durationMs, outputBytes and output, which is the redacted start and end of what it
+ * printed.
+ */
+struct json *check_run(struct call *call, const struct check *check);
+
+/* Why the command's exit status cannot tell a failure, as in `pytest | tail`; otherwise NULL. */
+const char *check_hidden_status(struct arena *arena, const char *command);
+
+enum verdict check_verdict(const struct json *outcome);

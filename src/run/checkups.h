@@ -1,7 +1,0 @@
-/* What `telos doctor` checks in a project. */
-#pragma once
-
-#include "base/checkup.h"
-
-/* Also adds telos-kit's members to the result: status, modules, risks and warnings. */
-void project_checkup(struct call *call);

@@ -1,6 +1,0 @@
-/* A verification as JUnit XML, which CI services show as test results. */
-#pragma once
-
-#include "base/json.h"
-
-struct str junit_report(struct arena *arena, const struct json *verification);

@@ -1,0 +1,7 @@
+/* What `telos doctor` checks in a project. */
+#pragma once
+
+#include "command/checkup.h"
+
+/* Also adds telos-kit's members to the result: status, modules, risks and warnings. */
+void project_checkup(struct call *call);

@@ -1,0 +1,175 @@
+#include "run/spec/init.h"
+
+#include "base/system/file.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
+#include "base/text/regex.h"
+#include "base/text/utf8.h"
+#include "contract/project.h"
+#include "gate/own_calls/confine.h"
+#include "run/handlers.h"
+
+#define MARKER_MAX_BYTES (16 * MIB)
+
+static struct str read_or_empty(struct arena *arena, const char *root, const char *name)
+{
+    struct str text;
+    return file_read(arena, path_join(arena, root, name), MARKER_MAX_BYTES, &text, NULL) ? utf8_skip_bom(text)
+                                                                                         : STR("");
+}
+
+/* The first whose file is there gives the commands. */
+static const struct build_system {
+    const char *file, *commands[3];
+} build_systems[] = {
+    { "gradlew", { "./gradlew test" } },
+    { "mvnw", { "./mvnw test" } },
+    { "package.json", { "npm test" } },
+    { "pyproject.toml", { "pytest -q" } },
+    { "go.mod", { "go test ./..." } },
+    { "Cargo.toml", { "cargo test" } },
+    { "meson.build", { "meson setup --reconfigure build || meson setup build", "meson test -C build" } },
+    { "CMakeLists.txt",
+      { "cmake -S . -B build && cmake --build build", "ctest --test-dir build --output-on-failure" } },
+    { 0 },
+};
+
+static bool uses(struct arena *arena, const char *root, const struct build_system *kind)
+{
+    struct json *package = NULL;
+    if (!equal(kind->file, "package.json"))
+        return is_file(path_join(arena, root, kind->file));
+    return json_parse(arena, read_or_empty(arena, root, kind->file), &package, NULL) &&
+           json_cstr(json_path(package, "scripts.test"));
+}
+
+static const char *make_command(struct arena *arena, struct str makefile)
+{
+    LIST_EACH (target, LIST("test", "check")) {
+        const char *rule = format(arena, "(?m)^(?:[\\w.-]+ +)*%s(?: +[\\w.-]+)* *:(?!:?=)", target);
+        if (regex_find(regex_literal(arena, rule), makefile, 0))
+            return format(arena, "make %s", target);
+    }
+    return "make";
+}
+
+static struct strings detect_commands(struct arena *arena, const char *root)
+{
+    struct strings commands = { 0 };
+    for (const struct build_system *kind = build_systems; kind->file && !commands.count; kind++)
+        if (uses(arena, root, kind))
+            strings_add_list(arena, &commands, kind->commands);
+    LIST_EACH (name, LIST("GNUmakefile", "makefile", "Makefile"))
+        if (!commands.count && is_file(path_join(arena, root, name)))
+            strings_add(arena, &commands, make_command(arena, read_or_empty(arena, root, name)));
+    return commands;
+}
+
+static bool has_line(struct str text, const char *wanted)
+{
+    for (struct str line; str_next_line(&text, &line);) {
+        line = str_trim(line);
+        str_skip(&line, STR("/"));
+        if (str_eq(line, str_of(wanted)))
+            return true;
+    }
+    return false;
+}
+
+struct strings runtime_unignored(struct arena *arena, const char *root)
+{
+    struct str ignored = read_or_empty(arena, root, ".gitignore");
+    struct strings missing = { 0 };
+    LIST_EACH (entry, runtime_entries)
+        if (!has_line(ignored, entry) && !has_line(ignored, ".telos/") && !has_line(ignored, ".telos/**"))
+            strings_add(arena, &missing, entry);
+    return missing;
+}
+
+struct strings runtime_tracked(struct arena *arena, const char *root)
+{
+    struct strings tracked = { 0 };
+    struct str listed;
+    if (git_run(arena, root, LIST("ls-files", "-z", "--", ".telos"), &listed, NULL))
+        for (struct str path; str_next(&listed, '\0', &path);)
+            if (is_runtime_path(path.ptr))
+                strings_add(arena, &tracked, path.ptr);
+    return tracked;
+}
+
+static bool add_ignores(struct arena *arena, const char *root, const struct strings *entries, struct err *err)
+{
+    const char *path = path_join(arena, root, ".gitignore");
+    struct str old = { 0 };
+    if (file_exists(path) && !file_read(arena, path, MARKER_MAX_BYTES, &old, err))
+        return false;
+    const char *line_end = str_contains(old, STR("\r\n")) ? "\r\n" : "\n";
+    struct buf text = { arena };
+    buf_add(&text, old);
+    if (old.len && !str_ends(old, STR("\n")))
+        buf_puts(&text, line_end);
+    LIST_EACH (entry, entries->items)
+        buf_printf(&text, "%s%s", entry, line_end);
+    return !entries->count || file_save(arena, path, buf_str(&text), err);
+}
+
+static struct str project_text(struct arena *arena, const struct strings *commands)
+{
+    struct buf text = { arena };
+    buf_puts(&text, "# The commands that `telos verify` runs when a path of the module has changed.\n"
+                    "# Split a large project into modules; a module with no commands is checked by hand.\n"
+                    "modules:\n"
+                    "  - name: all\n"
+                    "    paths: [\"**\"]\n");
+    buf_printf(&text, "    verify:%s\n", commands->count ? "" : " []");
+    LIST_EACH (command, commands->items)
+        buf_printf(&text, "      - %s\n", json_dump(arena, json_new_cstr(arena, command), JSON_COMPACT).ptr);
+    buf_puts(&text, "\n# A risk is a check against a mistake that was made before.\n"
+                    "# risks:\n"
+                    "#   - id: no-debugger\n"
+                    "#     when: [\"src/**\"]\n"
+                    "#     check: \"grep -rn debugger src\"\n"
+                    "#     fail_when: found\n"
+                    "\n# A criterion tagged [scopes: ios, web] needs a line of evidence for each.\n"
+                    "# scopes: [ios, web]\n");
+    return buf_str(&text);
+}
+
+/* What the commands build would otherwise count as a change. */
+static void ignore_build_output(struct arena *arena, const char *root, const struct strings *commands,
+                                struct strings *entries)
+{
+    const char *first = commands->count ? commands->items[0] : "";
+    const char *folder = NULL;
+    if (starts_with(first, "cmake") || starts_with(first, "meson"))
+        folder = "build/";
+    else if (starts_with(first, "pytest"))
+        folder = "__pycache__/";
+    if (folder && !has_line(read_or_empty(arena, root, ".gitignore"), folder) &&
+        !git_value(arena, root, LIST("check-ignore", folder)))
+        strings_add(arena, entries, folder);
+}
+
+bool init_run(struct call *call, struct err *err)
+{
+    struct arena *arena = call->arena;
+    const char *root = call_project_root(call), *path = path_join(arena, root, PROJECT_FILE),
+               *confined = NULL;
+    if (file_exists(path) && !arg_flag(call, "force"))
+        return fail(err, ERR_USAGE, "%s exists; edit it, or replace it with --force", path);
+    if (call->from_agent && !(gate_confine(call, path, false, &confined, err) &&
+                              gate_confine(call, ".gitignore", false, &confined, err)))
+        return false;
+    struct strings commands = detect_commands(arena, root), ignores = runtime_unignored(arena, root);
+    struct str text = project_text(arena, &commands);
+    ignore_build_output(arena, root, &commands, &ignores);
+    if (!file_save(arena, path, text, err) || !add_ignores(arena, root, &ignores, err))
+        return false;
+    json_set_cstr(call->result, "path", path);
+    json_set(call->result, "verify", json_new_list(arena, commands.items));
+    json_set_str(call->result, "config", text);
+    json_set_bool(call->result, "created", true);
+    json_set(call->result, "gitignoreAdded", json_new_list(arena, ignores.items));
+    json_set(call->result, "trackedRuntimePaths", json_new_list(arena, runtime_tracked(arena, root).items));
+    return true;
+}

@@ -1,0 +1,178 @@
+#include "run/steps/judge.h"
+
+#include "base/text/glob.h"
+#include "base/text/text.h"
+#include "run/checks/check.h"
+
+#define PATHS_IN_MESSAGE 5
+
+void objection_add(struct json *objections, const char *rule, enum verdict verdict, const char *pattern, ...)
+{
+    va_list args;
+    va_start(args, pattern);
+    const char *message = vformat(objections->arena, pattern, args);
+    va_end(args);
+    struct json *objection = json_push_object(objections);
+    json_set_cstr(objection, "rule", rule);
+    json_set_verdict(objection, verdict);
+    json_set_cstr(objection, "message", message);
+}
+
+enum verdict objections_verdict(const struct json *objections)
+{
+    enum verdict verdict = VERDICT_MATCH;
+    JSON_EACH (objection, objections)
+        verdict = verdict_fold(verdict, verdict_from_name(json_get_cstr(objection, "verdict")));
+    return verdict;
+}
+
+const char *objections_text(struct arena *arena, const struct json *objections)
+{
+    struct buf text = { arena };
+    JSON_EACH (objection, objections)
+        buf_printf(&text, "\n  %s: %s", json_get_cstr(objection, "rule"),
+                   text_visible(arena, json_get_str(objection, "message")));
+    return buf_cstr(&text);
+}
+
+const char *changes_text(struct arena *arena, const struct json *changes)
+{
+    struct buf text = { arena };
+    for (size_t i = 0; i < MIN(json_count(changes), PATHS_IN_MESSAGE); i++)
+        buf_printf(&text, "%s%s", i ? ", " : "", json_get_or(json_at(changes, i), "path", ""));
+    if (json_count(changes) > PATHS_IN_MESSAGE)
+        buf_printf(&text, " and %zu more", json_count(changes) - PATHS_IN_MESSAGE);
+    return buf_cstr(&text);
+}
+
+void judge_checks(struct json *objections, const struct json *verification)
+{
+    JSON_EACH (check, json_get(verification, "checks"))
+        if (json_get(check, "detail"))
+            objection_add(objections,
+                          check_verdict(check) == VERDICT_DRIFT ? "check-failed" : "check-unverifiable",
+                          check_verdict(check), "%s %s: %s: %s", json_get_cstr(check, "kind"),
+                          json_get_cstr(check, "name"), json_get_cstr(check, "command"),
+                          json_get_cstr(check, "detail"));
+}
+
+void judge_scopes(struct json *objections, const struct pinned *pinned)
+{
+    LIST_EACH (fault, spec_undeclared_scopes(objections->arena, &pinned->spec, &pinned->project).items)
+        objection_add(objections, "scope-undeclared", VERDICT_UNVERIFIABLE, "%s", fault);
+    LIST_EACH (fault, spec_missing_evidence(objections->arena, &pinned->spec).items)
+        objection_add(objections, "scope-evidence", VERDICT_UNVERIFIABLE, "%s", fault);
+}
+
+void judge_surface(struct json *objections, const struct json *changes, const char *const *allowed,
+                   const char *const *excluded)
+{
+    struct json *outside = json_new_array(objections->arena);
+    JSON_EACH (change, changes) {
+        const char *path = json_get_or(change, "path", "");
+        /* A submodule's files are judged one by one. */
+        if (starts_with(json_get_cstr(change, "after"), "repository:"))
+            continue;
+        if ((allowed && !glob_covers_any(allowed, path)) || glob_covers_any(excluded, path))
+            json_push(outside, change);
+    }
+    if (outside->count)
+        objection_add(
+            objections, "outside-surface", VERDICT_DRIFT,
+            "changed outside the allowed surface: %s. Undo that, or have git ignore what a build wrote",
+            changes_text(objections->arena, outside));
+}
+
+void judge_freshness(struct json *objections, const struct run *run, const struct tree *tree)
+{
+    struct arena *arena = run->arena;
+    if (!run->check.id)
+        objection_add(objections, "check-missing", VERDICT_UNVERIFIABLE,
+                      "this attempt has not been verified; run 'telos verify --changed'");
+    else if (!equal(json_get_cstr(run->check.body, "fingerprint"), tree_fingerprint(arena, tree)))
+        objection_add(objections, "check-stale", VERDICT_UNVERIFIABLE,
+                      "the last check is stale, since %s changed; run 'telos verify --changed' again",
+                      changes_text(arena, tree_changes(arena, json_get(run->check.body, "tree"), tree)));
+}
+
+static bool has_manual_evidence(const struct run *run, const char *module, const char *fingerprint)
+{
+    VEC_EACH (entry, &run->entries)
+        if (entry->event == RUN_EVENT_EVIDENCE && equal(json_get_or(entry->body, "module", module), module) &&
+            equal(json_get_cstr(entry->body, "fingerprint"), fingerprint))
+            return true;
+    return false;
+}
+
+static void judge_manual_modules(struct json *objections, const struct run *run, const struct tree *tree)
+{
+    const char *fingerprint = tree_fingerprint(run->arena, tree);
+    JSON_EACH (module, json_path(run->check.body, "result.manualModules"))
+        if (!has_manual_evidence(run, json_cstr(module), fingerprint))
+            objection_add(objections, "manual-evidence", VERDICT_UNVERIFIABLE,
+                          "module %s has no commands; check it as it is now, and say what was seen with "
+                          "'telos run note --module %s --text TEXT'",
+                          json_cstr(module), shell_quote(run->arena, json_cstr(module)));
+}
+
+static void judge_authority(struct json *objections, const struct run *run, const struct tree *tree)
+{
+    struct arena *arena = run->arena;
+    const struct json *changes = tree_changes(arena, json_get(run->open, "tree"), tree);
+    if (run->mode == MODE_ANALYZE_AND_FIX && !run->diagnosis)
+        objection_add(objections, "diagnosis-missing", VERDICT_UNVERIFIABLE,
+                      "analyze_and_fix needs 'telos run note --kind diagnosis' before any change");
+    else if (!run_may_mutate(run) && changes->count)
+        objection_add(objections, "read-only", VERDICT_DRIFT,
+                      "a %s run changes nothing, but %s changed; undo that", mode_names[run->mode],
+                      changes_text(arena, changes));
+    judge_surface(objections, changes, json_to_strings(arena, json_get(run->open, "allowed")).items,
+                  json_to_strings(arena, json_get(run->open, "excluded")).items);
+    judge_surface(objections, changes, json_to_strings(arena, json_get(run->diagnosis, "paths")).items, NULL);
+}
+
+void judge_evidence(struct json *objections, const struct run *run, const struct tree *tree)
+{
+    judge_freshness(objections, run, tree);
+    judge_checks(objections, json_get(run->check.body, "result"));
+    judge_manual_modules(objections, run, tree);
+    judge_authority(objections, run, tree);
+}
+
+/* Commits that were taken in look like the run's own changes, and undoing them would revert others' work. */
+static void explain_moved_head(struct json *objections, const struct run *run, const struct tree *tree)
+{
+    const char *head = NULL;
+    JSON_EACH (objection, objections)
+        if (among(json_get_cstr(objection, "rule"), "outside-surface read-only") &&
+            tree_head(run->arena, run->root, &head, NULL) && !equal(head, tree->base))
+            json_set_cstr(objection, "message",
+                          format(run->arena,
+                                 "%s. But if a pull, merge or rebase brought it, leave it: the owner can use "
+                                 "'telos run start --fresh' to count from the new HEAD",
+                                 json_get_cstr(objection, "message")));
+}
+
+struct json *judge_run(const struct run *run, const struct tree *tree)
+{
+    struct json *objections = json_new_array(run->arena);
+    struct pinned pinned = { 0 };
+    struct err err;
+    if (run_read_pinned(run, &pinned, &err))
+        judge_scopes(objections, &pinned);
+    else
+        objection_add(objections, "contract-changed", VERDICT_DRIFT, "%s", err.message);
+    if (pinned.spec.contract && !pinned.spec.frozen)
+        objection_add(objections, "spec-not-frozen", VERDICT_UNVERIFIABLE, "%s is not frozen",
+                      pinned.spec.path);
+    judge_evidence(objections, run, tree);
+    explain_moved_head(objections, run, tree);
+    return objections;
+}
+
+const char *sign_off_statement(const struct run *run, const struct tree *tree)
+{
+    return format(run->arena, "approve %s %s %s", run->session,
+                  json_get_or(json_get(run->open, "spec"), "contract", ""),
+                  tree_fingerprint(run->arena, tree));
+}

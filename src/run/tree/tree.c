@@ -1,0 +1,207 @@
+#include "run/tree/tree.h"
+
+#include "base/map.h"
+#include "base/system/git.h"
+#include "base/system/path.h"
+#include "base/text/encoding.h"
+#include "base/text/glob.h"
+#include "contract/project.h"
+#include "gate/snapshots.h"
+#include "proof/packet.h"
+#include "snapshot/checkout.h"
+#include "snapshot/collect.h"
+
+#define MAX_NESTED_REPOSITORIES 16
+
+static const char *empty_tree(struct arena *arena, const char *root)
+{
+    return git_value(arena, root, LIST("hash-object", "-t", "tree", "/dev/null"));
+}
+
+static const char *commit_id(struct arena *arena, const char *root, const char *name)
+{
+    return git_value(arena, root,
+                     LIST("rev-parse", "--quiet", "--verify", format(arena, "%s^{commit}", name)));
+}
+
+bool tree_head(struct arena *arena, const char *root, const char **base, struct err *err)
+{
+    if (!git_root(arena, root))
+        return fail(err, ERR_INPUT, "%s is not in a git repository; run 'git init' there", root);
+    *base = commit_id(arena, root, "HEAD");
+    if (!*base && !git_run(arena, root, LIST("rev-parse", "--git-dir"), NULL, err))
+        return false;
+    *base = *base ? *base : empty_tree(arena, root);
+    return *base || fail(err, ERR_UNAVAILABLE, "git cannot read %s; see what 'git status' says", root);
+}
+
+static const char *describe(struct arena *arena, const struct version *version)
+{
+    const char *digest = hex_encode(arena, BYTES(version->digest));
+    if (version->kind == VERSION_LINK)
+        return format(arena, "link:%s", digest);
+    if (version->kind != VERSION_FILE)
+        return "deleted";
+    return format(arena, "%s:%s", version->mode & S_IXUSR ? "program" : "file", digest);
+}
+
+static bool is_left_out(const struct tree *tree, const char *path)
+{
+    /* A packet is committed with the tree that it proves, so it cannot be part of it. */
+    bool is_packet = starts_with(path, PROOFS_FOLDER "/") && among(path_extension(path), ".json .html");
+    return is_packet || is_runtime_path(path) || equal(path, tree->left_out);
+}
+
+static bool add_entries(struct arena *arena, const struct history *history, struct tree *tree, int depth,
+                        struct err *err);
+
+/* A submodule's files count one by one, against the commit that the base names for it. */
+static bool add_repository(struct arena *arena, const struct history *history, struct tree *tree,
+                           struct tree_entry entry, int depth, struct err *err)
+{
+    struct tree inner = { path_join(arena, tree->root, entry.path) };
+    if (depth == MAX_NESTED_REPOSITORIES)
+        return fail(err, ERR_TOO_LARGE, "repositories nest more than %d deep at %s", depth, inner.root);
+    const char *commit = entry.base_blob ? commit_id(arena, inner.root, entry.base_blob) : NULL;
+    inner.base = commit ? commit : empty_tree(arena, inner.root);
+    if (!inner.base)
+        return fail(err, ERR_IO, "git cannot read %s", inner.root);
+    if (!add_entries(arena, history, &inner, depth + 1, err))
+        return false;
+    if (!inner.entries.count && equal(commit, commit_id(arena, inner.root, "HEAD")))
+        return true;
+    entry.content = format(arena, "repository:%s", tree_fingerprint(arena, &inner));
+    entry.repository = NULL;
+    VEC_PUSH(arena, &tree->entries, entry);
+    VEC_EACH (file, &inner.entries) {
+        file->path = path_join(arena, entry.path, file->path);
+        file->untracked = entry.untracked;
+        VEC_PUSH(arena, &tree->entries, *file);
+    }
+    return true;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const struct tree_entry *)a)->path, ((const struct tree_entry *)b)->path);
+}
+
+static bool add_entries(struct arena *arena, const struct history *history, struct tree *tree, int depth,
+                        struct err *err)
+{
+    struct differences differences = { 0 };
+    const char *repository = git_root(arena, tree->root);
+    if (!checkout_compare(arena, history, tree->root, tree->base, &differences, err))
+        return false;
+    VEC_EACH (difference, &differences) {
+        struct tree_entry entry = { .path = difference->name,
+                                    .content = describe(arena, &difference->version),
+                                    .base_blob = difference->base_id,
+                                    .base_mode = difference->base_mode,
+                                    .untracked = difference->is_untracked,
+                                    .repository = repository };
+        if (is_left_out(tree, entry.path))
+            continue;
+        if (difference->version.kind != VERSION_FOLDER)
+            VEC_PUSH(arena, &tree->entries, entry);
+        else if (!add_repository(arena, history, tree, entry, depth, err))
+            return false;
+    }
+    VEC_SORT(&tree->entries, compare_entries);
+    return true;
+}
+
+/* Without a snapshot, as where the state folder cannot be written, every file is read. */
+bool tree_scan(struct arena *arena, struct tree *tree, struct err *err)
+{
+    AUTO(store_close) struct store store = { arena, snapshot_limits(arena, tree->root) };
+    struct snapshot_request request = snapshot_request_for(tree->root);
+    struct history *history = NULL;
+    bool has_snapshot = !tree->leaves_no_trace && store_open_tidy(&store, NULL) &&
+                        history_open(&store, history_key(arena, tree->root), tree->root, &history, NULL) &&
+                        snapshot_take(history, &request, NULL, NULL);
+    return add_entries(arena, has_snapshot ? history : NULL, tree, 0, err);
+}
+
+bool tree_rescan_untracked(struct arena *arena, const struct tree *before, struct tree *tree, struct err *err)
+{
+    struct tree now = { before->root, before->base, before->left_out, before->leaves_no_trace };
+    struct map tracked = { arena };
+    *tree = now;
+    if (!tree_scan(arena, &now, err))
+        return false;
+    VEC_EACH (entry, &before->entries)
+        if (!entry->untracked && map_add(&tracked, str_of(entry->path)))
+            VEC_PUSH(arena, &tree->entries, *entry);
+    VEC_EACH (entry, &now.entries)
+        if (entry->untracked && !map_find(&tracked, str_of(entry->path)))
+            VEC_PUSH(arena, &tree->entries, *entry);
+    VEC_SORT(&tree->entries, compare_entries);
+    return true;
+}
+
+static const char *path_key(struct arena *arena, const char *path)
+{
+    return format(arena, "%.32s", sha256_of(str_of(path)).hex);
+}
+
+const char *tree_fingerprint(struct arena *arena, const struct tree *tree)
+{
+    struct buf listed = { arena };
+    buf_printf(&listed, "%s\n", tree->base);
+    VEC_EACH (entry, &tree->entries)
+        buf_printf(&listed, "%s %s\n", path_key(arena, entry->path), entry->content);
+    return sha256_hex(arena, buf_str(&listed));
+}
+
+struct json *tree_json(struct arena *arena, const struct tree *tree)
+{
+    struct json *entries = json_new_array(arena);
+    VEC_EACH (entry, &tree->entries) {
+        struct json *item = json_push_object(entries);
+        json_set_cstr(item, "path", entry->path);
+        json_set_cstr(item, "id", path_key(arena, entry->path));
+        json_set_cstr(item, "content", entry->content);
+    }
+    return entries;
+}
+
+static void add_change(struct json *changes, const char *path, const char *change, const char *before,
+                       const char *after)
+{
+    struct json *item = json_push_object(changes);
+    json_set_cstr(item, "path", path);
+    json_set_cstr(item, "change", change);
+    json_set_cstr(item, "before", before);
+    json_set_cstr(item, "after", after);
+}
+
+struct json *tree_changes(struct arena *arena, const struct json *before, const struct tree *after)
+{
+    struct json *changes = json_new_array(arena);
+    struct map earlier = { arena };
+    JSON_EACH (item, before)
+        map_entry(&earlier, json_get_str(item, "id"))->value = item;
+    VEC_EACH (entry, &after->entries) {
+        struct map_entry *match = map_entry(&earlier, str_of(path_key(arena, entry->path)));
+        const char *was = json_get_cstr(match->value, "content");
+        const char *change = was || entry->base_blob ? "modified" : "added";
+        match->value = NULL;
+        if (!equal(was, entry->content))
+            add_change(changes, entry->path, equal(entry->content, "deleted") ? "deleted" : change, was,
+                       entry->content);
+    }
+    VEC_EACH (unmatched, &earlier.entries)
+        if (unmatched->value)
+            add_change(changes, json_get_or(unmatched->value, "path", ""), "reverted",
+                       json_get_cstr(unmatched->value, "content"), NULL);
+    return changes;
+}
+
+bool tree_touches(const struct tree *tree, const struct strings *globs)
+{
+    VEC_EACH (entry, &tree->entries)
+        if (glob_match_any(globs->items, entry->path))
+            return true;
+    return false;
+}

@@ -1,0 +1,134 @@
+#include "secrets/paths.h"
+
+#include "base/system/dirs.h"
+#include "base/system/path.h"
+
+const char *const home_secrets[] = {
+    ".ssh",
+    ".gnupg",
+    ".password-store",
+    ".aws/credentials",
+    ".aws/sso/cache",
+    ".azure",
+    ".config/gcloud",
+    ".kube/config",
+    ".docker/config.json",
+    ".config/gh/hosts.yml",
+    ".config/hub",
+    ".config/glab-cli/config.yml",
+    ".config/rclone/rclone.conf",
+    ".config/sops/age",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".gem/credentials",
+    ".m2/settings.xml",
+    ".terraform.d/credentials.tfrc.json",
+    ".cache/huggingface/token",
+    ".local/share/keyrings",
+    ".codex/auth.json",
+    ".claude/.credentials.json",
+    ".gemini/oauth_creds.json",
+    ".netrc",
+    ".npmrc",
+    ".pypirc",
+    ".pgpass",
+    ".my.cnf",
+    ".git-credentials",
+    ".vault-token",
+    ".s3cfg",
+    NULL,
+};
+
+/* The part of path from `segments` on, if they occur in it as whole segments. */
+static const char *find_segments(const char *path, const char *segments)
+{
+    size_t len = strlen(segments);
+    for (const char *at = path; (at = strstr(at, segments)); at++)
+        if ((at == path || at[-1] == '/') && (!at[len] || at[len] == '/'))
+            return at;
+    return NULL;
+}
+
+bool is_secret_template(const char *name)
+{
+    LIST_EACH (word, LIST("example", "sample", "template", ".dist", ".defaults", ".tpl", ".tmpl", ".schema"))
+        if (strcasestr(name, word))
+            return true;
+    return false;
+}
+
+static bool is_public(const char *name)
+{
+    LIST_EACH (word, LIST("pub", "cert", "chain", "bundle", "crt", "csr"))
+        if (strcasestr(name, word))
+            return true;
+    return starts_with(name, "known_hosts") || starts_with(name, "ca.") || starts_with(name, "ca-");
+}
+
+static bool is_secret_file_name(const char *name)
+{
+    const char *extension = path_extension(name);
+    bool source = among(extension, ".c .h .py .js .ts .go .rs .rb .java .md .sh");
+    if (is_secret_template(name) || source)
+        return false;
+    if (equal(name, ".env") || starts_with(name, ".env.") || starts_with(name, ".env-") ||
+        equal(extension, ".env"))
+        return true;
+    if (among(name, ".envrc .dev.vars .htpasswd _netrc credentials.json terraform.tfstate"))
+        return true;
+    if (starts_with(name, "secrets.") || starts_with(name, "secret.") || starts_with(name, "credentials."))
+        return among(extension, ".json .yml .yaml .toml .ini .txt .properties .csv");
+    if (starts_with(name, "service-account") || starts_with(name, "service_account") ||
+        starts_with(name, "client_secret"))
+        return equal(extension, ".json");
+    LIST_EACH (start, LIST("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "ssh_host_"))
+        if (starts_with(name, start))
+            return !is_public(name);
+    return among(extension, ".key .pem .p12 .pfx .jks .keystore .ppk .kdbx .p8") && !is_public(name);
+}
+
+bool is_secret_path(const char *path)
+{
+    const char *name = path_name(path);
+    if (starts_with(path, "/etc/ssl/certs/") || starts_with(path, "/usr/"))
+        return false;
+    if (is_secret_file_name(name) || among(path, "/etc/shadow /etc/gshadow") ||
+        starts_with(path, "/run/secrets/"))
+        return true;
+    if (find_segments(path, ".ssh"))
+        return !is_public(name) && !among(name, ".ssh config authorized_keys allowed_signers") &&
+               !find_segments(path, "config.d");
+    LIST_EACH (place, home_secrets)
+        if (find_segments(path, place))
+            return true;
+    return false;
+}
+
+bool is_secret_folder(const char *path)
+{
+    LIST_EACH (place, LIST(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store", ".config/gcloud"))
+        if (equal(find_segments(path, place), place))
+            return true;
+    return false;
+}
+
+static bool is_same_folder(const char *path, const char *folder, bool or_above)
+{
+    AUTO(arena_release) struct arena scratch = { 0 };
+    const char *real = folder ? path_resolve(&scratch, NULL, folder) : NULL;
+    return or_above ? path_within(real, path) : equal(real, path);
+}
+
+bool is_vital_folder(const char *path)
+{
+    return among(path, "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run /sbin /srv "
+                       "/sys /usr /var /var/lib "
+                       "/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/include /usr/local /usr/share "
+                       "/Applications /Library /System /Users /private /private/etc /private/var") ||
+           is_same_folder(path, home_dir(), true);
+}
+
+bool is_temp_folder(const char *path)
+{
+    return among(path, "/tmp /var/tmp /dev/shm /private/tmp") || is_same_folder(path, temp_dir(), false);
+}

@@ -1,0 +1,10 @@
+/* `telos server-manifest`: the MCP server's entry, in the form that each client takes. */
+#pragma once
+
+#include "command/call.h"
+
+#define MANIFEST_CLIENTS \
+    "claude", "codex", "gemini", "cursor", "claude-desktop", "vscode", "cline", "openai-agents"
+
+bool manifest_run(struct call *call, struct err *err);
+void manifest_show(const struct json *result, struct screen *screen);

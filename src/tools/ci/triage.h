@@ -1,0 +1,5 @@
+#pragma once
+
+#include "command/call.h"
+
+bool triage_run(struct call *call, struct err *err);

@@ -1,0 +1,69 @@
+/*
+ * The gate of a control verb, in its order: permit_begin, permit_cover, permit_dispatch, the work,
+ * permit_end. A step that returns false has filled `err`, and permit_end records the reason either way.
+ */
+#pragma once
+
+#include "command/call.h"
+#include "ledger/receipt.h"
+
+#define CONTROL_SCHEMA "telos.control/v1"
+
+enum place_kind { PLACE_ANY, PLACE_ORIGIN, PLACE_WINDOW, PLACE_PATH, PLACE_SANDBOX, PLACE_COMMAND };
+
+/* What a grant's scope must hold. */
+struct place {
+    enum place_kind kind;
+    const char *name;        /* an origin, a title, a resolved path, or a command line */
+    const char *const *argv; /* of PLACE_COMMAND */
+};
+
+struct permit {
+    struct call *call;
+    const char *verb;
+    enum tier tier;
+    struct json *grants;      /* the live ones that name the verb */
+    const struct json *grant; /* the one that covers the place */
+    struct place place;
+
+    const char *target;               /* the element, in words, for the owner to read */
+    const char *fingerprint;          /* whatever else must be unchanged when an approval is used */
+    const struct json *recorded_args; /* if set, the record has these in place of the call's */
+    bool attached;                    /* the browser is the user's own, which a grant must name */
+    const char *focus_effect;
+    const char *hold_id, *decision_seal; /* set beforehand for a step of an approved workflow */
+
+    struct json *output; /* the verb's own result */
+    enum status status;
+    const char *reason, *digest;
+    bool dispatched;
+};
+
+/* `likely` is only for the suggested `grant issue` line. */
+MUST_USE bool permit_begin(struct call *call, const char *verb, struct place likely, struct permit *permit,
+                           struct err *err);
+/* Whether permit_cover would pass. */
+bool permit_reaches(const struct permit *permit, struct place place);
+MUST_USE bool permit_cover(struct permit *permit, struct place place, struct err *err);
+/* Refuses, with the line that would grant `what`. Gives false. */
+MUST_USE bool permit_refuse_ungranted(struct permit *permit, const char *reason, const char *what,
+                                      struct place place, struct err *err);
+/* The `grant` line that would let this verb work at the place. */
+const char *permit_grant_line(const struct permit *permit, struct place place);
+/* Holds the action if its tier says so, counts it, and records that it is about to run. */
+MUST_USE bool permit_dispatch(struct permit *permit, struct err *err);
+/* Records the outcome and fills the call's result. Fails only if the ledger does. */
+MUST_USE bool permit_end(struct permit *permit, bool done, struct err *err);
+
+PRINTF_LIKE(5, 6) void permit_set(struct permit *permit, enum status status, const char *reason,
+                                  struct err *err, const char *pattern, ...);
+/* Each gives false. A refusal is the gate's; a failure is the work's. */
+#define permit_refuse(permit, reason, err, ...) \
+    (permit_set(permit, STATUS_REFUSED, reason, err, __VA_ARGS__), failed())
+#define permit_fail(permit, reason, err, ...) \
+    (permit_set(permit, STATUS_ERROR, reason, err, __VA_ARGS__), failed())
+
+static inline struct place at_origin(const char *origin)
+{
+    return (struct place){ PLACE_ORIGIN, origin };
+}

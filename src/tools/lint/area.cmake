@@ -1,0 +1,11 @@
+telos_worker(doctors tools/lint CURL::libcurl)
+# cmark-gfm's table of entities would be relocated at every start of the hook, so it has a worker.
+telos_find_archive(CMARK_ARCHIVE cmark-gfm libcmark-gfm-dev)
+telos_find_archive(CMARK_EXTENSIONS_ARCHIVE cmark-gfm-extensions libcmark-gfm-extensions-dev)
+target_link_libraries(telos_core PUBLIC ${CMARK_EXTENSIONS_ARCHIVE} ${CMARK_ARCHIVE})
+telos_worker(docs tools/lint/docs)
+get_target_property(main_link_options telos LINK_OPTIONS)
+if("-static-pie" IN_LIST main_link_options)
+  target_link_options(telos-docs PRIVATE -static-pie)
+endif()
+telos_embed(language_subtags src/tools/lint/page "languages.txt")

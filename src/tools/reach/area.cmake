@@ -1,0 +1,2 @@
+telos_worker(reach tools/reach CURL::libcurl)
+telos_worker(extract tools/reach/extract)

@@ -1,0 +1,145 @@
+#include "tools/reach/commands.h"
+
+#include "tools/reach/handlers.h"
+#include "tools/reach/params.h"
+
+/* clang-format off */
+#define OWNER_PARAMS \
+    { "allow_private", "Also read loopback and private addresses.", PARAM_BOOL, .cli_only = true, \
+      .owner_only = true }, \
+    { "delay_ms", "Between requests to a host, instead of 1000. A longer Crawl-delay still holds.", PARAM_INT, \
+      .cli_only = true, .owner_only = true, .max = 600000 }
+#define FRESH_PARAM { "fresh", "Ask the server even if the cache is fresh.", PARAM_BOOL, .cli_only = true }
+#define PAGING_PARAMS \
+    { "limit", "Of items.", PARAM_INT, .min = 1, .max = 500 }, { "page", "To read on.", PARAM_STRING }
+#define INPUT_ALIAS(name) { name, "Another name for the query.", PARAM_STRING, .cli_only = true }
+/* clang-format on */
+
+const struct command reach_commands[] = {
+    {
+        .name = "reach fetch",
+        .summary = "Read a web page, feed or PDF as Markdown.",
+        .details = "It obeys robots.txt, refuses private addresses, and writes a receipt for each request.",
+        .example = "telos reach fetch https://example.com/ --max-chars 5000",
+        .schema = "telos.reach-page/v1",
+        .params = PARAMS({ "url", "http(s).", PARAM_STRING, .required = true, .positional = true },
+                         FORMAT_PARAM, WHOLE_PARAM, MAX_CHARS_PARAM("20000"), OFFSET_PARAM, FIND_PARAM,
+                         LINKS_PARAM, FRESH_PARAM, OWNER_PARAMS),
+        .job = JOB_READ_ACT,
+        .effect = EFFECT_NETWORK,
+        .toolset = TOOLSET_EVERYDAY,
+        .prose = true,
+        .worker = "reach",
+        .run = IN_WORKER(reach_fetch_run),
+        .show = reach_page_show,
+    },
+    {
+        .name = "reach site",
+        .summary = "Crawl sites by their links, feeds and sitemaps.",
+        .details = "A page that is cut can be read on with `reach fetch` and its offset.",
+        .example = "telos reach site https://example.com/ --depth 2 --pages 50",
+        .schema = "telos.reach-site/v1",
+        .params = PARAMS(
+            { "url", "Where to start. The crawl stays on these hosts.", PARAM_STRING, .required = true,
+              .positional = true, .repeated = true },
+            { "depth", "How many links away from the start.", PARAM_INT, .fallback = "1", .max = 100000 },
+            { "pages", "The most pages to read.", PARAM_INT, .fallback = "10", .min = 1, .max = 100000 },
+            { "max_seconds", "When to stop; by default it grows with the pages.", PARAM_INT, .min = 1,
+              .max = 604800 },
+            { "out", "A new file to take the pages as JSON lines, instead of the result.", PARAM_OUT_PATH,
+              .cli_only = true },
+            FORMAT_PARAM, WHOLE_PARAM, MAX_CHARS_PARAM("2000"), FRESH_PARAM, OWNER_PARAMS),
+        .job = JOB_READ_ACT,
+        .effect = EFFECT_NETWORK,
+        .toolset = "reach",
+        .prose = true,
+        .worker = "reach",
+        .run = IN_WORKER(reach_site_run),
+        .show = reach_site_show,
+    },
+    {
+        .name = "reach api",
+        .summary = "Ask hackernews, github, wikipedia, arxiv, reddit, brave and more.",
+        .details = "`reach menu` lists each channel's operations.",
+        .example = "telos reach api hackernews search 'sqlite wal' --limit 5",
+        .schema = "telos.reach-api/v1",
+        .params = PARAMS({ "channel", "The service.", PARAM_STRING, .required = true, .positional = true },
+                         { "op", "Such as search; omit to list.", PARAM_STRING, .positional = true },
+                         { "query", "Words, id or name.", PARAM_STRING, .positional = true }, PAGING_PARAMS,
+                         { "state", "Of GitHub issues.", PARAM_STRING,
+                           .choices = LIST("open", "closed", "all"), .cli_only = true },
+                         { "lang", "Of Wikipedia, such as de.", PARAM_STRING, .cli_only = true },
+                         INPUT_ALIAS("q"), INPUT_ALIAS("id"), INPUT_ALIAS("repo"), INPUT_ALIAS("title")),
+        .job = JOB_READ_ACT,
+        .effect = EFFECT_NETWORK,
+        .toolset = TOOLSET_EVERYDAY,
+        .prose = true,
+        .worker = "reach",
+        .run = IN_WORKER(reach_api_run),
+        .show = reach_api_show,
+    },
+    {
+        .name = "reach reddit",
+        .summary = "Read a subreddit, a thread or a search through Reddit's API.",
+        .details =
+            "It needs the credentials of an app that Reddit has approved, which most people do not have.",
+        .example = "telos reach reddit programming --sort top --time week",
+        .schema = "telos.reach-api/v1",
+        .params = PARAMS({ "subreddit", "Its name.", PARAM_STRING, .positional = true },
+                         { "id", "A post's id or address, to read its comments.", PARAM_STRING },
+                         { "query", "Words to search for.", PARAM_STRING },
+                         { "sort", "Of a subreddit.", PARAM_STRING, .choices = LIST("hot", "new", "top"),
+                           .fallback = "hot" },
+                         { "time", "The period of top.", PARAM_STRING,
+                           .choices = LIST("hour", "day", "week", "month", "year", "all") },
+                         PAGING_PARAMS),
+        .job = JOB_READ_ACT,
+        .effect = EFFECT_NETWORK,
+        .toolset = "reach",
+        .prose = true,
+        .worker = "reach",
+        .run = IN_WORKER(reach_reddit_run),
+        .show = reach_api_show,
+    },
+    {
+        .name = "reach x",
+        .summary = "Read a post on X by its address, for free, or use X's paid API.",
+        .example = "telos reach x https://x.com/example/status/20",
+        .schema = "telos.reach-api/v1",
+        .params = PARAMS({ "url", "A post's address.", PARAM_STRING, .positional = true },
+                         { "id", "Paid: a post's id.", PARAM_STRING },
+                         { "query", "Paid: words to search recent posts for.", PARAM_STRING },
+                         { "user", "Paid: whose posts to list.", PARAM_STRING }, PAGING_PARAMS),
+        .job = JOB_READ_ACT,
+        .effect = EFFECT_NETWORK,
+        .toolset = "reach",
+        .prose = true,
+        .worker = "reach",
+        .run = IN_WORKER(reach_x_run),
+        .show = reach_api_show,
+    },
+    {
+        .name = "reach doctor",
+        .summary = "Say which channels are ready, without asking any service.",
+        .example = "telos reach doctor",
+        .schema = "telos.reach-doctor/v1",
+        .job = JOB_READ_ACT,
+        .effect = EFFECT_READS,
+        .toolset = "reach",
+        .run = reach_doctor_run,
+        .show = reach_doctor_show,
+    },
+    {
+        .name = "reach menu",
+        .summary = "List what can be read now, and what this session has read.",
+        .example = "telos reach menu",
+        .schema = "telos.reach-menu/v1",
+        .job = JOB_READ_ACT,
+        .effect = EFFECT_READS,
+        .toolset = "reach",
+        .prose = true,
+        .run = reach_menu_run,
+        .show = reach_menu_show,
+    },
+    { 0 },
+};

@@ -1,1 +1,0 @@
-telos_embed(dashboard_files src/ui/page "*.html" "*.css" "*.js" "*.svg")

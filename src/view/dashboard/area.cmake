@@ -1,0 +1,1 @@
+telos_embed(dashboard_files src/view/dashboard/page "*.html" "*.css" "*.js" "*.svg")

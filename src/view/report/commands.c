@@ -1,0 +1,108 @@
+#include "view/report/commands.h"
+
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "proof/page/page.h"
+#include "proof/verify.h"
+#include "run/packet/packet.h"
+#include "view/report/session.h"
+
+static bool read_packet(struct call *call, struct proof *proof, const struct lane **lane, struct err *err)
+{
+    if (!verify_file(call, proof, lane, err))
+        return false;
+    return *lane || fail(err, ERR_INPUT, "%s is a chain of governance receipts, and a report needs a packet",
+                         proof->file);
+}
+
+static bool make_packet(struct call *call, struct proof *proof, const struct lane **lane, struct err *err)
+{
+    const char *session = arg_text(call, "session");
+    struct json *packet = NULL;
+    *lane = session ? session_lanes : &run_lanes[LANE_RUN];
+    return (session ? session_packet(call, session, &packet, err) : run_packet(call, &packet, err)) &&
+           packet_seal(call, *lane, packet, proof, err);
+}
+
+/* As its reader will find it: read back from text, and judged by its own bytes alone. */
+static bool verify_afresh(struct call *call, struct proof *proof, const struct lane *lane, struct err *err)
+{
+    struct json *packet = NULL;
+    AUTO(arena_release) struct arena scratch = { 0 };
+    if (!json_parse(call->arena, json_dump(&scratch, proof->packet, JSON_COMPACT), &packet, err))
+        return false;
+    *proof = proof_start(call->arena, packet);
+    proof->call = call;
+    lane_verify(proof, lane);
+    return true;
+}
+
+static const char *default_name(struct call *call, const struct proof *proof)
+{
+    const char *slug = json_cstr(json_path(proof->packet, "run.slug"));
+    /* A packet that was handed to us does not choose a path. */
+    return slug && !arg_given(call, "file")
+               ? slug
+               : format(call->arena, "report-%.12s", json_sha256(call->arena, proof->packet));
+}
+
+static bool report_run(struct call *call, struct err *err)
+{
+    const char *path = arg_text(call, "out"), *file = arg_text(call, "file");
+    bool markdown =
+        arg_flag(call, "markdown") || (path && str_eq_nocase(str_of(path_extension(path)), STR(".md")));
+    const struct lane *lane = NULL;
+    struct proof proof;
+    if (arg_given(call, "file") + arg_given(call, "spec") + arg_given(call, "session") > 1)
+        return fail(err, ERR_USAGE, "give one of a packet, --spec and --session");
+    if (file && path && equal(path_resolve(call->arena, NULL, file), path_resolve(call->arena, NULL, path)))
+        return fail(err, ERR_USAGE, "--out would replace the packet; choose another name");
+    if (!(file ? read_packet : make_packet)(call, &proof, &lane, err) ||
+        !verify_afresh(call, &proof, lane, err))
+        return false;
+    struct str text = markdown ? report_markdown(&proof) : report_page(&proof);
+    json_set_verdict(call->result, proof.verdict);
+    if (markdown && !path) {
+        json_set_str(call->result, "markdown", text);
+        return true;
+    }
+    if (!path &&
+        !packet_default_path(call, format(call->arena, "%s.html", default_name(call, &proof)), &path, err))
+        return false;
+    json_set_cstr(call->result, "path", path);
+    return file_save(call->arena, path, text, err);
+}
+
+static void report_show(const struct json *result, struct screen *screen)
+{
+    const char *verdict = json_get_or(result, "verdict", "");
+    if (json_get(result, "markdown")) {
+        screen_block(screen, 0, json_get_str(result, "markdown"));
+        return;
+    }
+    screen_add(screen, style_of(verdict), "%s", verdict);
+    screen_line(screen, STYLE_PLAIN, "  %s", json_get_or(result, "path", ""));
+}
+
+const struct command report_commands[] = {
+    {
+        .name = "report",
+        .summary = "Turn a run, a session or a packet into one HTML page, or into Markdown.",
+        .details = "Without any of the three, it is the current run. The page carries its packet, and "
+                   "'telos proof verify' recomputes both.",
+        .example = "telos report --spec fix-login --out report.html",
+        .schema = "telos.report-result/v1",
+        .params =
+            PARAMS({ "file", "A packet.", PARAM_PATH, .positional = true },
+                   { "spec", "A run's slug.", PARAM_STRING },
+                   { "session", "A session's id, the start of one, or 'last'.", PARAM_STRING },
+                   { "out", "The file to write; by default one in " PROOFS_FOLDER ".", PARAM_OUT_PATH },
+                   { "prompts", "Include the session's prompts, which are otherwise left out.", PARAM_BOOL },
+                   { "markdown", "Give Markdown, as an --out that ends in .md does.", PARAM_BOOL }),
+        .job = JOB_RECORD,
+        .effect = EFFECT_WRITES,
+        .run = report_run,
+        .show = report_show,
+    },
+    { 0 },
+};

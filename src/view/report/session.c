@@ -1,0 +1,71 @@
+#include "view/report/session.h"
+
+#include "ledger/reader.h"
+#include "ledger/verify.h"
+#include "proof/packet.h"
+#include "proof/receipts.h"
+
+static const char *claim_of(struct arena *arena, struct str ledger)
+{
+    return format(arena, "Session %s", json_get_or(packet_next_receipt(arena, &ledger), "session_id", ""));
+}
+
+static void session_check(struct proof *proof)
+{
+    if (!packet_check_ledger(proof))
+        return;
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct map bodies = packet_bodies(proof);
+    struct str ledger = json_get_str(proof->packet, "ledger"), text;
+    const char *claim = claim_of(proof->arena, ledger);
+    proof_check(proof, "session");
+    for (const struct json *receipt; (receipt = packet_next_receipt(&scratch, &ledger));
+         arena_reset(&scratch))
+        if (!receipt_is(receipt, RECEIPT_PROMPT) || map_find(&bodies, json_get_str(receipt, "body_sha256")))
+            packet_take_body(proof, &bodies, json_get_cstr(receipt, "body_sha256"), &text);
+    if (!equal(json_get_cstr(proof->packet, "claim"), claim))
+        proof_drift(proof, "session_not_derived", "claim");
+}
+
+const struct lane session_lanes[] = {
+    { .name = "session",
+      .schema = "telos.session-proof-packet/v1",
+      .required = "claim ledger bodies{}",
+      .check = session_check },
+    { 0 },
+};
+
+/* A ledger cut at its end is still a chain; only this machine's kept head shows the cut. */
+static bool require_whole(struct call *call, const char *session, struct err *err)
+{
+    struct json *report = json_new_object(call->arena);
+    if (!ledger_verify_session(session, &(struct verify_options){ .call = call, .with_bodies = true }, report,
+                               err))
+        return false;
+    return equal(json_get_cstr(report, "verdict"), "MATCH") ||
+           fail(err, ERR_DENIED, "the ledger of %s does not verify: %s", session,
+                json_get_or(report, "reason", ""));
+}
+
+bool session_packet(struct call *call, const char *wanted, struct json **packet, struct err *err)
+{
+    const char *session = NULL;
+    struct map added = { call->arena };
+    *packet = packet_new(call->arena, session_lanes);
+    if (!session_find(call->arena, wanted, &session, err) || !require_whole(call, session, err) ||
+        !packet_add_ledger(*packet, session, err))
+        return false;
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct str ledger = json_get_str(*packet, "ledger");
+    json_set_cstr(*packet, "claim", claim_of(call->arena, ledger));
+    for (const struct json *receipt; (receipt = packet_next_receipt(&scratch, &ledger));
+         arena_reset(&scratch)) {
+        /* A prompt is the owner's own words, and leaves the machine only when asked for. */
+        if (receipt_is(receipt, RECEIPT_PROMPT) && !arg_flag(call, "prompts"))
+            continue;
+        if (!packet_add_body(*packet, &added, session, json_get_cstr(receipt, "body_sha256"), err) &&
+            err->code != ERR_NOT_FOUND)
+            return false;
+    }
+    return true;
+}
