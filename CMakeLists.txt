@@ -6,6 +6,7 @@ option(TELOS_FUZZ "Instrument for libFuzzer, which needs clang" OFF)
 option(TELOS_WERROR "Treat warnings as errors" OFF)
 option(TELOS_TESTS "Build the unit tests, which need cmocka" OFF)
 option(TELOS_STATIC "Link bin/telos as a static PIE, which starts sooner" ON)
+set(TELOS_LEAVE_OUT "" CACHE STRING "Parts not to build, of: lab;team;ci;context;control;lint;reach")
 set(TELOS_TIDY "" CACHE STRING "A clang-tidy to run on each file as it is compiled")
 set(TELOS_SOURCES_DIR "${PROJECT_BINARY_DIR}/sources" CACHE PATH "Where unpackaged C sources are kept")
 
@@ -17,11 +18,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Flags.cmake)
 include(cmake/Libraries.cmake)
+include(cmake/Parts.cmake)
 include(cmake/Targets.cmake)
 
 # One archive holds all logic, so each program links only the objects that it reaches.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "^src/(${TELOS_UNUSED_FOLDERS})/")
 add_library(telos_core STATIC ${sources})
 telos_own_target(telos_core)
 target_include_directories(telos_core PUBLIC src)

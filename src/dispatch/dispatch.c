@@ -3,6 +3,7 @@
 #include "base/system/clock.h"
 #include "base/system/dirs.h"
 #include "base/text/text.h"
+#include "command/parts.h"
 #include "command/worker.h"
 #include "contract/binding.h"
 #include "dispatch/arguments.h"
@@ -57,6 +58,8 @@ static bool run_handler(struct call *call, struct err *err)
 
 bool dispatch(struct call *call, struct err *err)
 {
+    if (!call->command)
+        return parts_fail_missing(err, "the command that this needs");
     call->started_ms = clock_steady_ms();
     if (!call->session)
         call->session =

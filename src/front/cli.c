@@ -6,6 +6,7 @@
 #include "base/system/file.h"
 #include "base/system/path.h"
 #include "base/text/text.h"
+#include "command/parts.h"
 #include "dispatch/dispatch.h"
 #include "front/flags.h"
 #include "front/help.h"
@@ -99,11 +100,15 @@ static int run_unmatched(struct arena *arena, const struct command *const *table
         screen_flush(&screen, wanted ? STDOUT_FILENO : STDERR_FILENO);
         return wanted ? EXIT_DONE : EXIT_UNDECIDED;
     }
+    struct err err;
+    if (count && parts_left_out()) {
+        parts_fail_missing(&err, format(arena, "'%s'", name));
+        return report(arena, &err);
+    }
     COMMAND_EACH (command, table)
         strings_add(arena, &names, command->name);
     const char *closest = text_closest(name, names.items);
     closest = closest ? closest : text_closest(words[0], names.items);
-    struct err err;
     err_set(&err, ERR_USAGE, "unknown command '%s'; %s", count ? name : words[0],
             closest ? format(arena, "did you mean '%s'?", closest) : "see 'telos --help'");
     return report(arena, &err);

@@ -39,22 +39,36 @@ const struct command *const command_table[] = {
     ledger_commands,
     undo_commands,
     forget_commands,
+#if TELOS_WITH_TEAM
     team_commands,
+#endif
     serve_commands,
     report_commands,
     run_commands,
     governance_commands,
+#if TELOS_WITH_CONTEXT
     context_commands,
+#endif
+#if TELOS_WITH_REACH
     reach_commands,
     extract_commands,
+#endif
+#if TELOS_WITH_CONTROL
     browser_commands,
     app_commands,
     device_commands,
+#endif
+#if TELOS_WITH_LAB
     lab_commands,
+#endif
     proof_commands,
+#if TELOS_WITH_CI
     ci_commands,
+#endif
+#if TELOS_WITH_LINT
     doctor_commands,
     docs_commands,
+#endif
     NULL,
     /* clang-format on */
 };
@@ -63,9 +77,13 @@ const struct lane *const lane_table[] = {
     /* clang-format off */
     proof_lanes,
     run_lanes,
+#if TELOS_WITH_CONTROL
     browser_lanes,
+#endif
     session_lanes,
+#if TELOS_WITH_LAB
     lab_lanes,
+#endif
     NULL,
     /* clang-format on */
 };

@@ -1,3 +1,7 @@
+if(NOT TELOS_WITH_LAB)
+  return()
+endif()
+
 telos_worker(lab lab CURL::libcurl)
 telos_embed(example_files examples "*")
 

@@ -3,6 +3,7 @@
 #include "base/crypto.h"
 #include "base/os/os.h"
 #include "base/system/dirs.h"
+#include "command/parts.h"
 #include "front/table.h"
 
 #define INSTRUCTIONS                                                                                       \
@@ -35,6 +36,8 @@ bool mcp_server_init(struct mcp_server *server, struct call *call, struct err *e
         struct strings known = known_toolsets(call);
         for (struct str rest = json_str(given), word; str_next(&rest, ',', &word);) {
             const char *name = str_lower(call->arena, str_trim(word));
+            if (list_index(known.items, name) < 0 && parts_left_out())
+                return parts_fail_missing(err, format(call->arena, "the toolset '%s'", name));
             if (list_index(known.items, name) < 0)
                 return fail(err, ERR_USAGE, "there is no toolset '%s'; choose from %s", name,
                             list_join(call->arena, known.items, ", "));

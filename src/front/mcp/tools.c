@@ -1,6 +1,7 @@
 #include "front/mcp/tools.h"
 
 #include "base/system/clock.h"
+#include "command/parts.h"
 #include "dispatch/arguments.h"
 #include "dispatch/dispatch.h"
 
@@ -134,6 +135,10 @@ struct json *mcp_tools_call(struct mcp_request *request)
 {
     const char *name = json_get_or(request->params, "name", "");
     const struct command *command = find_tool(request, name);
+    if (!command && parts_left_out())
+        return mcp_error(request, RPC_INVALID_PARAMS,
+                         "'%.200s' is not in this build of Telos, which leaves out: %s", name,
+                         parts_left_out());
     if (!command)
         return mcp_error(request, RPC_INVALID_PARAMS, "there is no tool '%.200s'", name);
     if (!mcp_serves(request->server, command->toolset))

@@ -1,3 +1,7 @@
+if(NOT TELOS_WITH_CONTEXT)
+  return()
+endif()
+
 telos_embed(token_table src/tools/context "*.bin")
 
 # The loop that classes bytes is written for the vectoriser.

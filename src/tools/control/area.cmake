@@ -1,3 +1,7 @@
+if(NOT TELOS_WITH_CONTROL)
+  return()
+endif()
+
 add_executable(telos-browser src/tools/control/browser/main.c)
 telos_program(telos-browser libexec/telos)
 telos_embed(page_scripts src/tools/control/browser/page "*.js")

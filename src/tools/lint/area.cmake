@@ -1,3 +1,7 @@
+if(NOT TELOS_WITH_LINT)
+  return()
+endif()
+
 telos_worker(doctors tools/lint CURL::libcurl)
 # cmark-gfm's table of entities would be relocated at every start of the hook, so it has a worker.
 telos_find_archive(CMARK_ARCHIVE cmark-gfm libcmark-gfm-dev)
