@@ -6,17 +6,6 @@
 #include "base/text/text.h"
 #include "formats/yaml.h"
 
-const char *const runtime_entries[] = { ".telos/runs/", ".telos/evals/", ".telos/active",
-                                        ".telos/hook-warnings/", NULL };
-
-bool is_runtime_path(const char *path)
-{
-    LIST_EACH (entry, runtime_entries)
-        if (ends_with(entry, "/") ? starts_with(path, entry) : equal(path, entry))
-            return true;
-    return false;
-}
-
 struct parser {
     struct arena *arena;
     const char *name;

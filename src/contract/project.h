@@ -33,10 +33,6 @@ struct project {
 /* Where packets are saved in a project. What lies there is never a change of its tree. */
 #define PROOFS_FOLDER ".telos/proofs"
 
-/* What Telos renders inside a project, as .gitignore spells it. None of it is ever a change. */
-extern const char *const runtime_entries[];
-bool is_runtime_path(const char *path);
-
 /* Errors begin "NAME:LINE:". */
 MUST_USE bool project_parse(struct arena *arena, const char *name, struct str text, struct project *project,
                             struct err *err);

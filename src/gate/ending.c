@@ -184,6 +184,7 @@ bool gate_begin_turn(struct arena *arena, const struct action *action, struct st
 {
     if (!decline_unanswered(arena, action, err))
         return false;
+    callers_withdraw_start(arena, action->session);
     if (!session_set_project(arena, action->session, action->project, err))
         return false;
     struct recorded_call mark = { .role = ROLE_PROMPT,

@@ -89,17 +89,20 @@ static bool redirect_into(struct arena *arena, struct sandbox *sandbox, const ch
     return folder_make(arena, own, 0700, err);
 }
 
-bool sandbox_plan(struct arena *arena, const struct policy *policy, const char *project,
-                  const char *const *writable, bool loopback_only, struct sandbox *sandbox, struct err *err)
+bool sandbox_plan(struct arena *arena, const struct policy *policy, struct sandbox_terms terms,
+                  struct sandbox *sandbox, struct err *err)
 {
+    const char *project = terms.project;
     const char *state = NULL, *cache = cache_dir(arena) ? path_parent(arena, cache_dir(arena)) : NULL;
-    *sandbox = (struct sandbox){ .jail.loopback_only = loopback_only };
+    *sandbox = (struct sandbox){ .jail.loopback_only = terms.loopback_only };
     if (!state_folder(arena, "", &state, err) || (cache && !folder_make(arena, cache, 0700, err)))
         return false;
     struct strings hidden = hidden_paths(arena, policy, state, project), kept = { 0 }, kept_from_temp = { 0 },
                    own = { 0 }, temps = { 0 };
     strings_add_list(arena, &kept, hidden.items);
     add_existing(arena, &kept, config_dir(arena), "");
+    if (terms.keeps_project)
+        add_existing(arena, &kept, project, "");
     strings_add_list(arena, &kept_from_temp, kept.items);
     add_existing(arena, &kept_from_temp, home_dir(), "");
 
@@ -115,7 +118,7 @@ bool sandbox_plan(struct arena *arena, const struct policy *policy, const char *
         add_existing(arena, &own, "/dev", name);
     LIST_EACH (path, policy_list(arena, policy, "sandbox.write").items)
         add_existing(arena, &own, project, path);
-    LIST_EACH (path, writable)
+    LIST_EACH (path, terms.writable)
         add_existing(arena, &own, project, path);
     LIST_EACH (path, LIST(temp_dir(), "/tmp", "/var/tmp", "/dev/shm"))
         add_existing(arena, &temps, path, "");
@@ -166,9 +169,8 @@ bool sandbox_run(struct call *call, struct err *err)
         return false;
     bool loopback_only = arg_given(call, "network") ? equal(arg_text(call, "network"), "loopback")
                                                     : sandbox_wants_loopback(&policy, false);
-    if (!sandbox_plan(arena, &policy, call_project_root(call), arg_list(call, "write").items, loopback_only,
-                      &sandbox, err) ||
-        !jail_enter(&sandbox.jail, err))
+    struct sandbox_terms terms = { call_project_root(call), arg_list(call, "write").items, loopback_only };
+    if (!sandbox_plan(arena, &policy, terms, &sandbox, err) || !jail_enter(&sandbox.jail, err))
         return false;
     LIST_EACH (change, sandbox.env.items)
         putenv((char *)change);

@@ -10,10 +10,15 @@ struct sandbox {
     struct strings env; /* changes, as in struct process */
 };
 
-/* `writable` are further folders, and may be NULL. */
-MUST_USE bool sandbox_plan(struct arena *arena, const struct policy *policy, const char *project,
-                           const char *const *writable, bool loopback_only, struct sandbox *sandbox,
-                           struct err *err);
+struct sandbox_terms {
+    const char *project;
+    const char *const *writable; /* further folders, or NULL */
+    bool loopback_only;
+    bool keeps_project; /* the project can be read, but not changed */
+};
+
+MUST_USE bool sandbox_plan(struct arena *arena, const struct policy *policy, struct sandbox_terms terms,
+                           struct sandbox *sandbox, struct err *err);
 
 bool sandbox_wants_loopback(const struct policy *policy, bool fallback);
 /* Tries it in a child, and says why not. */

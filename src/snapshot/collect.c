@@ -11,8 +11,9 @@
 #include "snapshot/products.h"
 #include "snapshot/repository.h"
 
-/* A copy below this part of the store, which is 4 kB by default, never makes way for another. */
-#define SMALL_COPY_SHARE ((int64_t)1 << 20)
+/* A copy below this size, and below this part of the store, never makes way for another. */
+#define SMALL_COPY_BYTES (4 * (int64_t)KIB)
+#define SMALL_COPY_SHARE 1024
 #define MIGRATION_TIME_LIMIT_MS (3 * SECOND_MS)
 
 /* The order in which copies go when room is short. Within each, the oldest goes first. */
@@ -293,7 +294,9 @@ static void make_room(struct collector *collector)
         if (copy->worth >= WORTH_IN_USE || result->kept_bytes <= collector->store->limits.max_bytes / 2)
             return;
         /* A small copy frees next to nothing, and is as much use as a large one. */
-        if (!copy->is_stored || counted_bytes(copy) < collector->store->limits.max_bytes / SMALL_COPY_SHARE)
+        if (!copy->is_stored ||
+            counted_bytes(copy) <
+                MIN(SMALL_COPY_BYTES, collector->store->limits.max_bytes / SMALL_COPY_SHARE))
             continue;
         char name[OBJECT_NAME_BYTES];
         object_name(&copy->version, name);

@@ -1,6 +1,7 @@
 #include "snapshot/course.h"
 
 #include "base/system/path.h"
+#include "snapshot/products.h"
 #include "snapshot/repository.h"
 
 const struct version *course_first(const struct course *course)
@@ -65,12 +66,25 @@ static struct courses finish(const struct map *by_path)
     return courses;
 }
 
+/* The files that show a run follow its ledger, which no rewind takes back. */
+static bool is_rendering(const struct history *history, const struct change *change,
+                         const struct recorded_call *author)
+{
+    if (!(author->status.flags & CALL_RUNS_TELOS))
+        return false;
+    const char *name = path_below(change->path, history->root);
+    return name && (is_runtime_path(name) || is_runtime_path(format(history->arena, "%s/", name)));
+}
+
 struct courses courses_of_changes(struct history *history, const struct changes *changes)
 {
     struct map by_path = { history->arena };
     VEC_EACH (change, changes) {
-        enum certainty certainty = change_author(history, change, &(struct recorded_call){ 0 });
-        extend(&by_path, change->path, (struct stretch){ change->before, change->after, certainty }, false);
+        struct recorded_call author = { 0 };
+        enum certainty certainty = change_author(history, change, &author);
+        if (!is_rendering(history, change, &author))
+            extend(&by_path, change->path, (struct stretch){ change->before, change->after, certainty },
+                   false);
     }
     return finish(&by_path);
 }
@@ -97,7 +111,7 @@ struct courses courses_of_calls(struct history *history, const struct calls *cal
         if (!journal_change(&history->journal, position, &change))
             continue;
         enum certainty certainty = change_author(history, &change, &author);
-        if (certainty == BY_OWNER)
+        if (certainty == BY_OWNER || is_rendering(history, &change, &author))
             continue;
         bool is_disputed_by_them =
             certainty == BY_CALL_OR_NEIGHBOUR && map_find(&wanted, key_of(&change.rival));

@@ -226,3 +226,34 @@ bool keep_contents(struct scan *scan)
     }
     return any_known;
 }
+
+static int compare_sizes(const void *left, const void *right)
+{
+    const struct entry *a = left, *b = right;
+    return (a->version.size > b->version.size) - (a->version.size < b->version.size);
+}
+
+void keep_retry_crowded_out(struct history *history)
+{
+    if (!history->index.has_gaps)
+        return;
+    struct entries entries = index_below(&history->index, "/"), waiting = { 0 };
+    VEC_EACH (entry, &entries)
+        if (entry->version.keeping == LEFT_NO_ROOM && version_has_content(&entry->version) &&
+            (entry->flags & ENTRY_SWEPT))
+            VEC_PUSH(history->arena, &waiting, *entry);
+    if (!waiting.count)
+        return;
+    const struct store *store = history->store;
+    int64_t room =
+        MIN(store_room(store) / 2, store->limits.max_bytes / PROJECT_SHARE - bytes_in_snapshot(history));
+    VEC_SORT(&waiting, compare_sizes);
+    VEC_EACH (entry, &waiting) {
+        room -= entry->version.size;
+        if (room < 0)
+            return;
+        entry->version.keeping = LEFT_FOR_LATER;
+        entry->flags |= ENTRY_RECHECK;
+        index_set(&history->index, entry);
+    }
+}

@@ -8,3 +8,6 @@
  * error. Returns whether any of the content was there before, and so may have an author already.
  */
 bool keep_contents(struct scan *scan);
+
+/* Has the next snapshot copy the files that had no room, as far as there is room for them now. */
+void keep_retry_crowded_out(struct history *history);

@@ -81,3 +81,14 @@ bool may_be_build_product(const char *path)
                ".log .tmp .pid .out .a .so .dylib .dll .exe .obj .d .jar .war .whl .map .prof .profraw .aux "
                ".toc .orig .rej .swp .lock");
 }
+
+const char *const runtime_entries[] = { ".telos/runs/", ".telos/evals/", ".telos/active",
+                                        ".telos/hook-warnings/", NULL };
+
+bool is_runtime_path(const char *path)
+{
+    LIST_EACH (entry, runtime_entries)
+        if (ends_with(entry, "/") ? starts_with(path, entry) : equal(path, entry))
+            return true;
+    return false;
+}

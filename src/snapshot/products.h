@@ -10,3 +10,8 @@ bool is_rebuilt_folder(struct arena *arena, const char *path);
 bool is_build_product(const char *path);
 /* The name suggests that, if git ignores it too: build, dist, *.log. It is only a guess. */
 bool may_be_build_product(const char *path);
+
+/* What Telos renders inside a project, as .gitignore spells it. None of it is ever a change. */
+extern const char *const runtime_entries[];
+/* The path is relative to the project. */
+bool is_runtime_path(const char *path);

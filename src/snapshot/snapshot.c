@@ -233,6 +233,8 @@ bool snapshot_begin_call(struct history *history, const struct snapshot_request 
 {
     struct running_calls running = running_calls_of(history, 0);
     bool is_tool = call->role == ROLE_TOOL;
+    if (call->role == ROLE_PROMPT)
+        keep_retry_crowded_out(history);
     /* A call that is still open at its session's next prompt was interrupted, and nobody knows when. */
     VEC_EACH (open, &running)
         if (call->role == ROLE_PROMPT && equal(open->call.session, call->session))

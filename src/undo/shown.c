@@ -2,7 +2,7 @@
 
 #include "base/system/path.h"
 #include "secrets/redact.h"
-#include "undo/secrecy.h"
+#include "snapshot/secrecy.h"
 
 const char *shown_name(struct call *call, const struct history *history, const char *path)
 {

@@ -103,3 +103,43 @@ def test_the_owner_is_not_taken_for_an_agent_whose_call_has_ended(project, box):
         "sandboxed" not in check
         for check in json.loads(box.run(["telos", "verify", "--all"]).stdout)["checks"]
     )
+
+
+@pytest.mark.parametrize("mode", ["report_only", "plan_only"])
+def test_a_check_changes_nothing_where_the_agent_can_start_no_program(project, box, mode):
+    box.write({"clean.sh": "rm notes", "notes": "mine\n"})
+    agent = started(box, mode, "x [check: sh clean.sh]")
+    assert agent.shell("telos verify --changed")
+    assert project.read("notes") == "mine\n"
+
+
+def test_a_check_that_destroys_unsaved_work_says_so(project, box):
+    box.write({"clean.sh": "rm notes", "notes": "mine\n"})
+    assert "notes (deleted)" in verified_by(started(box, "fix_only", "x [check: sh clean.sh]"))["alarm"]
+
+
+def test_a_runs_own_files_are_no_work_to_rewind(project, box):
+    agent = started(box, "fix_only")
+    agent.shell("echo more >> src/app.py")
+    agent.shell("telos verify --changed")
+    agent.event("Stop")
+    box.run(["telos", "verify", "--changed"])
+    assert [file["path"] for file in box.json("diff")["files"]] == ["src/app.py"]
+    box.telos("rewind")
+    assert "more" not in project.read("src/app.py") and box.json("run", "status")["status"] == "running"
+
+
+def test_a_runs_diff_leaves_out_a_file_that_holds_a_secret(project, box):
+    box.write({".env": "DB_PASSWORD=hunter2hunter2xyz\n"})
+    started(box, "fix_only")
+    box.write({"src/connect.py": "connect(db, 'hunter2hunter2xyz')\n"})
+    project.record("blocked", "Stuck")
+    assert not box.run(["grep", "-rl", "hunter2", box.state / "bodies"]).stdout
+
+
+def test_the_projects_check_may_be_typed_as_agents_type_it(project, box):
+    agent = started(box, "analyze_only")
+    check = box.json("verify", "--all", status=None)["checks"][0]["command"]
+    for typed in [f"{check} 2>&1", f"{check} 2>&1 | tail -20", f"cd {box.project} && {check} | head -n 5"]:
+        assert agent.begin("Bash", command=typed), typed
+    assert not agent.begin("Bash", command=f"{check} | tail > src/app.py")

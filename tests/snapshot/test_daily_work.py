@@ -233,3 +233,38 @@ def test_a_project_that_its_owner_moved_is_not_made_again(agent, repo):
     repo.project.rename(repo.home / "renamed")
     assert "move it back" in repo.telos("rewind", "--session", "s1", cwd=repo.home, status=2).stderr
     assert not repo.project.exists()
+
+
+def test_a_file_that_had_no_room_is_copied_once_there_is_some(repo):
+    policy = ".config/telos/policy.yml"
+    repo.write({policy: "undo: {max_size: 2MiB}"}, repo.home)
+    agent = Agent(repo).prompt()
+    repo.sh("head -c 1900000 /dev/urandom > mine.bin")
+    agent.prompt()
+    assert "no room" in repo.telos("status", "--summary").stdout
+    repo.write({policy: "undo: {max_size: 1GiB}"}, repo.home)
+    agent.prompt().program("rm mine.bin")
+    repo.telos("rewind")
+    assert os.path.getsize(repo.project / "mine.bin") == 1900000
+
+
+def test_a_secret_stays_hidden_after_forget(repo):
+    repo.write({".env": "DB_PASS=hunter2plain\n"})
+    Agent(repo).prompt().program("cp .env copy && echo B=2 >> copy")
+    repo.telos("forget", "--session", "s1")
+    assert "hunter2" not in repo.json("diff", "--session", "s1")["patch"]
+
+
+def test_the_loss_of_many_lines_is_told_though_most_are_left(repo):
+    repo.sh("seq 1000 1200 > notes")
+    agent = Agent(repo).prompt()
+    agent.program("sed -i 171,201d notes")
+    assert "unsaved lines lost" in agent.told
+
+
+@pytest.mark.parametrize("fix", ["sed -i 's/^c/  c/' m.py", "chmod +x m.py"])
+def test_a_branch_with_a_later_fix_has_not_landed(repo, fix):
+    repo.sh(f"""git switch -qc side; printf 'if a:\\n  b()\\nc()\\n' > m.py; git add m.py; git commit -qm one
+            git switch -q main; git merge -q --squash side; git commit -qm squash
+            git switch -q side; {fix}; git commit -qam fix; git switch -q main""")
+    assert not Agent(repo).prompt().shell("git branch -D side")

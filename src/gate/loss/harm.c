@@ -15,6 +15,7 @@
 #define MAX_SUSPECTS 5000
 #define MAX_COMPARED_BYTES (8 * (int64_t)MIB)
 #define MAX_DATABASE_BYTES (32 * (int64_t)MIB)
+#define FEW_LINES 8
 #define MAX_COMPARED_FILES 200
 
 /* A change to a file that held the owner's work. Whether that work was unsaved is for git to say. */
@@ -201,7 +202,7 @@ static const char *fate_of(struct inquiry *inquiry, const struct suspect *suspec
     /* An edit puts new lines in the place of some, and a linter's fix drops a few. */
     size_t lost = now.lost - lost_earlier;
     bool is_replaced = lines_survival(STR(""), before, after, MATCH_WORDS).added >= lost;
-    bool is_edit = lost * (is_replaced ? 2 : 4) <= now.at_stake;
+    bool is_edit = is_replaced ? lost * 2 <= now.at_stake : lost <= FEW_LINES && lost * 4 <= now.at_stake;
     return is_edit ? NULL : format(arena, "%s lost", text_count(arena, (int64_t)lost, "unsaved line"));
 }
 

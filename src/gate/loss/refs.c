@@ -9,7 +9,7 @@
 
 /* A file's new content in a commit. */
 struct blob_change {
-    const char *old_blob, *new_blob, *path;
+    const char *old_blob, *new_blob, *path, *new_mode;
 };
 
 struct blob_changes {
@@ -30,7 +30,8 @@ static struct blob_changes parse_raw(struct arena *arena, struct str records)
             str_next(&records, '\0', &path);
         if (str_next(&records, '\0', &path))
             VEC_PUSH(arena, &changes,
-                     (struct blob_change){ str_dup(arena, words[2]), str_dup(arena, words[3]), path.ptr });
+                     (struct blob_change){ str_dup(arena, words[2]), str_dup(arena, words[3]), path.ptr,
+                                           str_dup(arena, words[1]) });
     }
     return changes;
 }
@@ -150,9 +151,10 @@ static bool has_every_blob(struct arena *arena, const char *folder, const struct
                   &landed))
         return false;
     VEC_EACH (change, &landed)
-        map_add(&blobs, str_of(format(arena, "%s %s", change->new_blob, change->path)));
+        map_add(&blobs, str_of(format(arena, "%s %s %s", change->new_mode, change->new_blob, change->path)));
     VEC_EACH (change, wanted)
-        if (!map_find(&blobs, str_of(format(arena, "%s %s", change->new_blob, change->path))))
+        if (!map_find(&blobs,
+                      str_of(format(arena, "%s %s %s", change->new_mode, change->new_blob, change->path))))
             return false;
     return true;
 }
@@ -161,7 +163,9 @@ static bool has_every_blob(struct arena *arena, const char *folder, const struct
 static bool has_same_patch(struct arena *arena, const char *folder, const char *base, const char *tip,
                            const char *range)
 {
-    struct process ids = git_process(arena, folder, LIST("patch-id", "--stable"));
+    /* White space can be the whole of a fix. A git before 2.39 lacks this flag, and the branch is then held.
+     */
+    struct process ids = git_process(arena, folder, LIST("patch-id", "--verbatim"));
     struct str own_ids, own_id, landed_ids;
     if (!git_run(arena, folder, LIST("diff-tree", "-p", "-U0", base, tip), &ids.input, NULL) ||
         !git_finish(arena, &ids, &own_ids, NULL) || !str_next_word(&own_ids, &own_id))

@@ -57,6 +57,14 @@ static bool run_in_sandbox(struct arena *arena, struct launch *launch, bool is_r
     return process_run(arena, &confined, &execution->result, err);
 }
 
+/* In these modes the agent itself could start no program, so one that it names as a check may change nothing.
+ */
+static bool runs_no_programs(const struct call *call)
+{
+    struct run run;
+    return binding_load(call->arena, binding_caller(call), &run) && run.open && run.mode < MODE_ANALYZE_ONLY;
+}
+
 static bool start(struct call *call, enum scrutiny scrutiny, struct execution *execution, struct err *err)
 {
     struct arena *arena = call->arena;
@@ -67,8 +75,10 @@ static bool start(struct call *call, enum scrutiny scrutiny, struct execution *e
     if (!policy_load(arena, call_project_root(call), &policy, err))
         return false;
     execution->is_loopback_only = sandbox_wants_loopback(&policy, true);
-    return sandbox_plan(arena, &policy, call_project_root(call), NULL, execution->is_loopback_only,
-                        &launch.sandbox, err) &&
+    struct sandbox_terms terms = { .project = call_project_root(call),
+                                   .loopback_only = execution->is_loopback_only,
+                                   .keeps_project = runs_no_programs(call) };
+    return sandbox_plan(arena, &policy, terms, &launch.sandbox, err) &&
            run_in_sandbox(arena, &launch, policy_flag(&policy, "sandbox.required", true), execution, err);
 }
 
@@ -93,7 +103,10 @@ bool gate_execute(struct call *call, struct execution *execution, struct err *er
                                .exit_code = execution->result.exit_code,
                                .output = execution->result.out,
                                .was_refused = !has_started };
-    if (!gate_end_call(arena, &action, execution->receipt, &outcome, NULL, err))
+    struct notice notice = { 0 };
+    if (!gate_end_call(arena, &action, execution->receipt, &outcome, &notice, err))
         return false;
+    execution->alarm = call_is_agents(call) ? notice.for_model : notice.for_owner;
+    json_set_optional(call->result, "alarm", execution->alarm);
     return has_started || fail(err, fault.code, "%s", fault.message);
 }

@@ -21,6 +21,7 @@ struct execution {
     struct process_result result;
     bool is_sandboxed, is_loopback_only;
     struct json *receipt; /* of the gate's decision */
+    const char *alarm;    /* for the caller, if it turned out to destroy unsaved work; otherwise NULL */
 };
 
 /* Fails with ERR_HELD or ERR_DENIED, or with ERR_UNAVAILABLE where there is no sandbox and policy wants one.

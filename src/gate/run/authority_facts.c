@@ -2,10 +2,12 @@
 #include "base/system/git.h"
 #include "base/system/path.h"
 #include "base/text/glob.h"
+#include "base/text/regex.h"
 #include "contract/binding.h"
 #include "contract/project.h"
 #include "contract/spec_edit.h"
 #include "gate/run/authority.h"
+#include "snapshot/products.h"
 
 bool authority_load_run(struct arena *arena, const struct action *action, struct run *run)
 {
@@ -113,11 +115,21 @@ static bool runs_only(const struct effects *effects, const char *programs)
     return true;
 }
 
+/* Agents go to the project first, and trim what a command prints. */
 static bool is_pinned_command(const struct run *run, const struct action *action)
 {
-    struct strings commands = json_to_strings(run->arena, json_get(run->open, "commands"));
-    return action->kind == ACTION_SHELL &&
-           list_index(commands.items, str_dup(run->arena, str_trim(action->text))) >= 0;
+    struct arena *arena = run->arena;
+    if (action->kind != ACTION_SHELL)
+        return false;
+    struct str text = str_trim(action->text);
+    str_skip(&text, str_of(format(arena, "cd %s && ", run->root)));
+    JSON_EACH (command, json_get(run->open, "commands")) {
+        struct str rest = text;
+        if (str_skip(&rest, json_str(command)) &&
+            regex_find(regex_literal(arena, "\\A( 2>&1)?( *\\| *(head|tail)( -n)? *(-?\\d+)?)?\\z"), rest, 0))
+            return true;
+    }
+    return false;
 }
 
 static bool is_own_step(const struct authority *authority, const struct action *action,

@@ -5,6 +5,7 @@
 #include "base/system/clock.h"
 #include "base/system/file.h"
 #include "base/system/path.h"
+#include "command/terminal.h"
 #include "ledger/ledger.h"
 #include "ledger/state.h"
 
@@ -93,7 +94,9 @@ static enum fit fit_of(struct call *call, const struct json *note, int64_t age_m
     }
     if (is_here)
         return FIT_EXACT;
-    return is_fresh ? FIT_ELSEWHERE : FIT_NONE;
+    /* The agent may have changed folder first, but at a terminal it is more likely the owner in another
+     * project. */
+    return is_fresh && !terminal_present() ? FIT_ELSEWHERE : FIT_NONE;
 }
 
 const char *callers_find(struct call *call)

@@ -16,7 +16,7 @@ MUST_USE bool callers_announce(struct arena *arena, const struct action *action,
  * a start that needs the owner is repeated at their terminal, and must still bind the agent.
  */
 void callers_withdraw(struct arena *arena, const char *session, const char *receipt_id);
-/* Removes the session's notes for `run start`, once a start has bound it. */
+/* Removes the session's notes for `run start`, once a start has bound it or its next turn begins. */
 void callers_withdraw_start(struct arena *arena, const char *session);
 
 /* The session that most recently announced this call's command, or NULL. */

@@ -174,6 +174,7 @@ struct json *check_run(struct call *call, const struct check *check)
     if (capture.bytes > SHOWN_BYTES)
         call_output(call, str_of(format(arena, "\n[%s more not shown]\n",
                                         text_bytes(arena, capture.bytes - SHOWN_BYTES))));
+    json_set_optional(outcome, "alarm", run.alarm);
     json_set_int(outcome, "exitCode", run.result.exit_code);
     json_set_int(outcome, "durationMs", run.result.duration_ms);
     json_set_int(outcome, "outputBytes", (int64_t)capture.bytes);

@@ -24,6 +24,8 @@ static void run_check(struct verification *verification, struct check check)
     int64_t limit_ms = arg_int(verification->call, "timeout") * SECOND_MS;
     check.timeout_ms = limit_ms ? MIN(limit_ms, check.timeout_ms) : check.timeout_ms;
     const struct json *outcome = json_push(verification->checks, check_run(verification->call, &check));
+    if (json_get(outcome, "alarm"))
+        json_push(json_get(verification->result, "warnings"), json_get(outcome, "alarm"));
     if (check_verdict(outcome) > MAX(verification->verdict, VERDICT_MATCH))
         verification->first_fault = outcome;
     verification->verdict = verdict_fold(verification->verdict, check_verdict(outcome));

@@ -9,6 +9,7 @@
 #include "run/checks/check.h"
 #include "run/spec/init.h"
 #include "secrets/redact.h"
+#include "snapshot/products.h"
 
 static void warn(struct call *call, const char *message)
 {

@@ -8,6 +8,7 @@
 #include "contract/project.h"
 #include "gate/own_calls/confine.h"
 #include "run/handlers.h"
+#include "snapshot/products.h"
 
 #define MARKER_MAX_BYTES (16 * MIB)
 

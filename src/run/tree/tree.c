@@ -10,6 +10,7 @@
 #include "proof/packet.h"
 #include "snapshot/checkout.h"
 #include "snapshot/collect.h"
+#include "snapshot/products.h"
 
 #define MAX_NESTED_REPOSITORIES 16
 

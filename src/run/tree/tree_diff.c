@@ -4,7 +4,7 @@
 #include "run/tree/tree.h"
 #include "secrets/paths.h"
 #include "snapshot/checkout.h"
-#include "snapshot/patch.h"
+#include "snapshot/secrecy.h"
 
 #define DIFF_MAX_BYTES (16 * MIB)
 
@@ -61,6 +61,7 @@ bool tree_diff(struct arena *arena, const struct tree *tree, struct str *diff, b
         if (is_shown(entry) && map_add(&repositories, str_of(entry->repository)) &&
             !add_files_of(history, tree, entry->repository, &files, err))
             return false;
+    secrecy_leave_out(history, &files);
     if (!patch_render(history, &files, PATCH_READABLE, diff, err))
         return false;
     *cut = diff->len > DIFF_MAX_BYTES;

@@ -1,5 +1,6 @@
-#include "undo/secrecy.h"
+#include "snapshot/secrecy.h"
 
+#include "base/system/file.h"
 #include "base/system/path.h"
 #include "base/text/encoding.h"
 #include "secrets/paths.h"
@@ -43,7 +44,8 @@ static void add_telltales(struct secrets *secrets, struct str content)
     }
 }
 
-static void note_secret(struct secrets *secrets, const struct version *version)
+/* `path` is where the version still lies, or NULL. */
+static void note_secret(struct secrets *secrets, const struct version *version, const char *path)
 {
     struct str content;
     if (version->kind != VERSION_FILE || !version->size)
@@ -52,8 +54,12 @@ static void note_secret(struct secrets *secrets, const struct version *version)
     if (!map_add(&secrets->digests, (struct str){ str_dup(secrets->history->arena, digest), digest.len }))
         return;
     /* What is committed, such as a test's fixture, is no secret in another file. */
-    if (version->keeping == KEPT && version->size <= MAX_SECRET_FILE_BYTES &&
-        history_read(secrets->history, version, &content, NULL))
+    if (version->keeping == KEPT_BY_GIT || version->size > MAX_SECRET_FILE_BYTES)
+        return;
+    /* `forget` removes the store's copy, but the file is as secret as before. */
+    if (history_read(secrets->history, version, &content, NULL) ||
+        (path && is_file(path) &&
+         file_read(secrets->history->arena, path, (size_t)MAX_SECRET_FILE_BYTES, &content, NULL)))
         add_telltales(secrets, content);
 }
 
@@ -63,12 +69,12 @@ static struct secrets find_secrets(struct history *history)
     struct entries entries = index_below(&history->index, "/");
     VEC_EACH (entry, &entries)
         if (!entry->version.git_folder_len && is_secret_path(entry->path))
-            note_secret(&secrets, &entry->version);
+            note_secret(&secrets, &entry->version, entry->path);
     JOURNAL_EACH_BACKWARD (position, &history->journal) {
         struct change change;
         if (journal_change(&history->journal, position, &change) && !change.before.git_folder_len &&
             is_secret_path(change.path))
-            note_secret(&secrets, &change.before);
+            note_secret(&secrets, &change.before, NULL);
     }
     return secrets;
 }
