@@ -112,24 +112,53 @@ static bool add_entries(struct arena *arena, const struct history *history, stru
     return true;
 }
 
-/* Without a snapshot, as where the state folder cannot be written, every file is read. */
+/* NULL where there can be no snapshot, as when the state folder cannot be written. Every file is then read.
+ */
+static struct history *take_snapshot(struct store *store, const struct tree *tree)
+{
+    struct snapshot_request request = snapshot_request_for(tree->root);
+    struct history *history = NULL;
+    bool has_snapshot =
+        !tree->leaves_no_trace && store_open_tidy(store, NULL) &&
+        history_open(store, history_key(store->arena, tree->root), tree->root, &history, NULL) &&
+        snapshot_take(history, &request, NULL, NULL);
+    return has_snapshot ? history : NULL;
+}
+
 bool tree_scan(struct arena *arena, struct tree *tree, struct err *err)
 {
     AUTO(store_close) struct store store = { arena, snapshot_limits(arena, tree->root) };
-    struct snapshot_request request = snapshot_request_for(tree->root);
-    struct history *history = NULL;
-    bool has_snapshot = !tree->leaves_no_trace && store_open_tidy(&store, NULL) &&
-                        history_open(&store, history_key(arena, tree->root), tree->root, &history, NULL) &&
-                        snapshot_take(history, &request, NULL, NULL);
-    return add_entries(arena, has_snapshot ? history : NULL, tree, 0, err);
+    const struct history *history = take_snapshot(&store, tree);
+    tree->journal_end = history ? history->journal.written_end : 0;
+    return add_entries(arena, history, tree, 0, err);
+}
+
+/* Whether the snapshots cover all of the tree, and have seen no change since it was scanned. */
+static bool is_unchanged(const struct history *history, const struct tree *tree)
+{
+    if (!history || !tree->journal_end || history->index.has_gaps)
+        return false;
+    VEC_EACH (entry, &tree->entries)
+        if (is_build_product(entry->path))
+            return false;
+    JOURNAL_EACH (position, &history->journal, tree->journal_end)
+        if (journal_change(&history->journal, position, &(struct change){ 0 }))
+            return false;
+    return true;
 }
 
 bool tree_rescan_untracked(struct arena *arena, const struct tree *before, struct tree *tree, struct err *err)
 {
+    AUTO(store_close) struct store store = { arena, snapshot_limits(arena, before->root) };
+    const struct history *history = take_snapshot(&store, before);
+    if (is_unchanged(history, before)) {
+        *tree = *before;
+        return true;
+    }
     struct tree now = { before->root, before->base, before->left_out, before->leaves_no_trace };
     struct map tracked = { arena };
     *tree = now;
-    if (!tree_scan(arena, &now, err))
+    if (!add_entries(arena, history, &now, 0, err))
         return false;
     VEC_EACH (entry, &before->entries)
         if (!entry->untracked && map_add(&tracked, str_of(entry->path)))

@@ -21,6 +21,7 @@ struct tree {
     const char *left_out;           /* a path that something else pins, or NULL */
     bool leaves_no_trace;           /* of a checkout that is only being reviewed, no snapshot is stored */
     VEC(struct tree_entry) entries; /* sorted by path */
+    uint64_t journal_end;           /* where the snapshots stood when it was scanned, or 0 */
 };
 
 /* HEAD, or the empty tree in a repository with no commit. */
