@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 
 from support.box import ROOT
@@ -36,3 +38,9 @@ def test_completion(box, shell):
     for line, expected in COMPLETIONS:
         done = box.run([shell, "-c", DRIVERS[shell]], env={"LINE_": line})
         assert set(done.stdout.split()) == expected, (line, done.stderr)
+
+
+def test_every_command_has_a_line_in_the_benchmark(box):
+    lines = tomllib.loads((ROOT / "bench/commands.toml").read_text())
+    for command in box.json("catalog")["commands"]:
+        assert any(f"{line} ".startswith(f"{command['name']} ") for line in lines), command["name"]
