@@ -256,9 +256,27 @@ const char *latest_session(struct arena *arena, const struct histories *historie
     return NULL;
 }
 
-const char *calling_session(const struct call *call)
+const char *calling_session(struct call *call, const struct histories *histories)
 {
-    return call->host_session ? call->host_session : call->session;
+    if (call->host_session)
+        return call->host_session;
+    if (!equal(call->session, "mcp"))
+        return call->session;
+    /* Where the hook did not see the tool's call, it is the session here that was active last. */
+    struct sessions sessions = { 0 };
+    struct map candidates = { call->arena };
+    struct timeline timeline = timeline_of(call->arena, histories);
+    struct history *history = NULL;
+    struct recorded_call recorded;
+    while (timeline_previous(&timeline, &history, &recorded) && clock_now_ms() - recorded.time_ms < DAY_MS)
+        if (is_agents_call(&recorded) || recorded.role == ROLE_PROMPT)
+            map_add(&candidates, str_of(recorded.session));
+    if (sessions_list(call->arena, &sessions, NULL))
+        VEC_EACH (session, &sessions)
+            if (map_find(&candidates, str_of(session->name)) && !equal(session->name, "mcp") &&
+                !session_is_over(session->name, DAY_MS))
+                return session->name;
+    return call->session;
 }
 
 static const struct json *find_receipt(struct reader *reader, const struct recorded_call *call)

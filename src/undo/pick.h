@@ -52,7 +52,7 @@ bool is_agents_call(const struct recorded_call *call);
 /* The session that last changed something there, or NULL. */
 const char *latest_session(struct arena *arena, const struct histories *histories);
 /* The session of the agent that made this MCP call, as far as the hook has shown it. */
-const char *calling_session(const struct call *call);
+const char *calling_session(struct call *call, const struct histories *histories);
 
 /* The call's receipt, or NULL if the ledger no longer has it. */
 const struct json *receipt_of_call(struct arena *arena, const struct recorded_call *call);

@@ -222,7 +222,7 @@ bool undo_run(struct call *call, struct err *err)
         !open_histories(call, &store, session, &histories, err))
         return false;
     if (call->from_agent)
-        session = calling_session(call);
+        session = calling_session(call, &histories);
     else if (!session && arg_given(call, "session"))
         session = latest_session(call->arena, &histories);
     struct acts acts = { timeline_of(call->arena, &histories), session };

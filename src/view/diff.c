@@ -182,7 +182,8 @@ static bool pick_session(struct call *call, struct store *store, struct picks *p
         !open_histories(call, store, turns.session, &histories, err))
         return false;
     if (!turns.session)
-        turns.session = call->from_agent ? calling_session(call) : latest_session(call->arena, &histories);
+        turns.session =
+            call->from_agent ? calling_session(call, &histories) : latest_session(call->arena, &histories);
     if (!turns.session)
         return true;
     if (turns.first > session_turn(turns.session))
