@@ -133,6 +133,13 @@ struct process git_in_folder(struct arena *arena, const char *git_folder, const 
     return git_process(arena, git_folder, all.items);
 }
 
+struct str git_folder_output(struct arena *arena, const char *git_folder, const char *const *args)
+{
+    struct process git = git_in_folder(arena, git_folder, args);
+    struct str out;
+    return git_finish(arena, &git, &out, NULL) ? out : (struct str){ 0 };
+}
+
 static void add_git_folder(struct map *folders, const struct entry *entry)
 {
     struct str folder = { entry->path, entry->version.git_folder_len };

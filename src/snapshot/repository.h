@@ -47,6 +47,8 @@ struct strings git_folders_outside(struct arena *arena, const char *root);
 
 /* `git ARGS` on a repository alone, with no work tree, and without running its hooks. */
 struct process git_in_folder(struct arena *arena, const char *git_folder, const char *const *args);
+/* What that prints. Its `ptr` is NULL if it fails. */
+struct str git_folder_output(struct arena *arena, const char *git_folder, const char *const *args);
 
 /* Mirrors the objects of each repository in which the scan saw something. This comes before keeping. */
 void repositories_mirror(struct scan *scan);

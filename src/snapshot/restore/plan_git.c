@@ -20,9 +20,7 @@ struct repository {
 
 static const char *ask_git(const struct history *history, const char *git_folder, const char *const *args)
 {
-    struct process git = git_in_folder(history->arena, git_folder, args);
-    struct str out;
-    return git_finish(history->arena, &git, &out, NULL) ? out.ptr : NULL;
+    return git_folder_output(history->arena, git_folder, args).ptr;
 }
 
 static const char *content_of(struct history *history, const struct version *ref)

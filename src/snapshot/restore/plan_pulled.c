@@ -4,13 +4,6 @@
 #include "snapshot/repository.h"
 #include "snapshot/restore/plan.h"
 
-static struct str ask_git(struct arena *arena, const char *git_folder, const char *const *args)
-{
-    struct process git = git_in_folder(arena, git_folder, args);
-    struct str out;
-    return git_finish(arena, &git, &out, NULL) ? out : STR("");
-}
-
 bool reflog_reason_is_fetched(struct str reason)
 {
     if (str_starts(reason, STR("commit")))
@@ -25,7 +18,7 @@ static struct map commits_made_here(struct arena *arena, const char *git_folder)
 {
     struct map made = { arena };
     struct str moves =
-        ask_git(arena, git_folder, LIST("log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--"));
+        git_folder_output(arena, git_folder, LIST("log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--"));
     for (struct str move, commit; str_next_line(&moves, &move) && str_next_word(&move, &commit);)
         if (!reflog_reason_is_fetched(str_trim(move)))
             map_add(&made, commit);
@@ -37,7 +30,7 @@ static struct map commits_made_here(struct arena *arena, const char *git_folder)
 static struct map pulled_blobs(struct arena *arena, const char *git_folder, const char *base, const char *tip)
 {
     struct map made_here = commits_made_here(arena, git_folder), blobs = { arena };
-    struct str log = ask_git(
+    struct str log = git_folder_output(
         arena, git_folder,
         LIST("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--format=%H", tip, "--not", base, "--"));
     bool is_pulled = false;
