@@ -43,6 +43,11 @@ static bool explain_run(struct call *call, struct err *err)
         json_push(effects, json_at(accesses, i));
     }
     json_set_size(result, "effect_count", json_count(accesses));
+    struct strings on_failure = judgement.facts.effects.lost_on_failure;
+    strings_sort_unique(&on_failure);
+    struct json *lost_on_failure = json_set_array(result, "lost_on_failure");
+    for (size_t i = 0; i < MIN(on_failure.count, EXPLAINED_DETAILS); i++)
+        json_push(lost_on_failure, json_new_cstr(arena, on_failure.items[i]));
     json_set_size(result, "would_save", judgement.facts.stakes.sole_copies.count);
     if (judgement.policy.widening_ignored)
         json_set_cstr(result, "note",
@@ -63,6 +68,8 @@ static void explain_show(const struct json *result, struct screen *screen)
     int64_t more = json_get_int(result, "effect_count", 0) - (int64_t)json_count(json_get(result, "effects"));
     if (more > 0)
         screen_line(screen, STYLE_DIM, "  and touch %" PRId64 " more", more);
+    JSON_EACH (path, json_get(result, "lost_on_failure"))
+        screen_line(screen, STYLE_DIM, "  if a step fails, would destroy %s", json_cstr(path));
     if (json_get_int(result, "would_save", 0))
         screen_line(screen, STYLE_DIM, "  %s would be saved first, for 'telos undo'",
                     text_count(screen->text.arena, json_get_int(result, "would_save", 0), "path"));

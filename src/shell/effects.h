@@ -30,6 +30,7 @@ struct access {
     const char *source;
 
     const char *destination; /* of a move: where it is when the line ends; may be NULL */
+    struct strings spared;   /* of a recursive one: the paths below it that have been moved away by then */
 };
 
 /* git puts files back as they are in the index or in a commit. */
@@ -111,6 +112,8 @@ void effects_find(struct effects *effects, const char *rule, const char *detail,
 
 /* Adds what another reading of the same line would do besides. */
 void effects_merge(struct effects *effects, const struct effects *other);
+/* Notes what the same line would destroy besides, if a step of it failed. */
+void effects_merge_failure(struct effects *effects, const struct effects *failed);
 
 /* The files that a Codex patch adds, updates, moves and deletes. */
 void effects_of_patch(struct effects *effects, const char *folder, struct str patch, size_t command);

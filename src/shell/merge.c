@@ -41,8 +41,8 @@ static const size_t *merge_commands(struct effects *effects, const struct effect
 
 static struct str access_key(struct arena *arena, const struct access *access)
 {
-    return str_of(
-        format(arena, "%d %d %d %s", (int)access->kind, access->recursive, access->shown, access->path));
+    return str_of(format(arena, "%d %d %d %s\n%s", (int)access->kind, access->recursive, access->shown,
+                         access->path, list_join(arena, access->spared.items, "\n")));
 }
 
 static struct str ref_key(struct arena *arena, const struct lost_ref *ref)
@@ -50,16 +50,45 @@ static struct str ref_key(struct arena *arena, const struct lost_ref *ref)
     return str_of(format(arena, "%s\n%s", ref->folder, ref->name));
 }
 
+static struct str discard_key(struct arena *arena, const struct discard *discard)
+{
+    return str_of(format(arena, "discard %zu %d %d %s", discard->command, discard->kept,
+                         discard->with_untracked, discard->folder));
+}
+
+static struct str step_key(struct arena *arena, const struct git_step *step, size_t command)
+{
+    return str_of(format(arena, "step %zu %s", command, step->folder));
+}
+
+static struct str finding_key(struct arena *arena, const struct gate_finding *finding)
+{
+    return str_of(format(arena, "%s %s", finding->rule, finding->detail));
+}
+
+static struct map keys_of(const struct effects *effects)
+{
+    struct arena *arena = effects->arena;
+    struct map known = { arena };
+    VEC_EACH (access, &effects->accesses)
+        map_add(&known, access_key(arena, access));
+    VEC_EACH (discard, &effects->discards)
+        map_add(&known, discard_key(arena, discard));
+    VEC_EACH (ref, &effects->lost_refs)
+        map_add(&known, ref_key(arena, ref));
+    VEC_EACH (step, &effects->git_steps)
+        map_add(&known, step_key(arena, step, step->command));
+    VEC_EACH (finding, &effects->findings)
+        map_add(&known, finding_key(arena, finding));
+    return known;
+}
+
 void effects_merge(struct effects *effects, const struct effects *other)
 {
     struct arena *arena = effects->arena;
     size_t first_new = effects->commands.count;
     const size_t *indexes = merge_commands(effects, other);
-    struct map known = { arena };
-    VEC_EACH (access, &effects->accesses)
-        map_add(&known, access_key(arena, access));
-    VEC_EACH (ref, &effects->lost_refs)
-        map_add(&known, ref_key(arena, ref));
+    struct map known = keys_of(effects);
     for (size_t i = 0; i < other->accesses.count; i++) {
         struct access access = other->accesses.items[i];
         access.command = moved(indexes, access.command);
@@ -69,7 +98,8 @@ void effects_merge(struct effects *effects, const struct effects *other)
     for (size_t i = 0; i < other->discards.count; i++) {
         struct discard discard = other->discards.items[i];
         discard.command = moved(indexes, discard.command);
-        VEC_PUSH(arena, &effects->discards, discard);
+        if (!map_find(&known, discard_key(arena, &discard)))
+            VEC_PUSH(arena, &effects->discards, discard);
     }
     for (size_t i = 0; i < other->lost_refs.count; i++) {
         struct lost_ref ref = other->lost_refs.items[i];
@@ -80,7 +110,8 @@ void effects_merge(struct effects *effects, const struct effects *other)
     /* The steps follow from each other, so they are all taken again if any is new. */
     bool has_new_step = false;
     VEC_EACH (step, &other->git_steps)
-        has_new_step = has_new_step || moved(indexes, step->command) >= first_new;
+        has_new_step =
+            has_new_step || !map_find(&known, step_key(arena, step, moved(indexes, step->command)));
     for (size_t i = 0; has_new_step && i < other->git_steps.count; i++) {
         struct git_step step = other->git_steps.items[i];
         step.command = moved(indexes, step.command);
@@ -88,7 +119,31 @@ void effects_merge(struct effects *effects, const struct effects *other)
         VEC_PUSH(arena, &effects->git_steps, step);
     }
     VEC_EACH (finding, &other->findings)
-        effects_find(effects, finding->rule, finding->detail, moved(indexes, finding->command));
+        if (moved(indexes, finding->command) >= first_new || !map_find(&known, finding_key(arena, finding)))
+            effects_find(effects, finding->rule, finding->detail, moved(indexes, finding->command));
     strings_add_list(arena, &effects->lost_on_failure, other->lost_on_failure.items);
     effects->read_only = effects->read_only && other->read_only;
+}
+
+static bool loses_commit(const struct effects *effects, const char *commit)
+{
+    VEC_EACH (ref, &effects->lost_refs)
+        if (equal(ref->commit, commit))
+            return true;
+    return false;
+}
+
+void effects_merge_failure(struct effects *effects, const struct effects *failed)
+{
+    struct arena *arena = effects->arena;
+    struct map known = keys_of(effects);
+    VEC_EACH (access, &failed->accesses)
+        if (access->kind >= ACCESS_OVERWRITE && map_add(&known, access_key(arena, access)))
+            strings_add(arena, &effects->lost_on_failure, access->path);
+    VEC_EACH (ref, &failed->lost_refs)
+        if (!loses_commit(effects, ref->commit))
+            effects_find(effects, "shell.failed-step", ref->label, NO_COMMAND);
+    VEC_EACH (finding, &failed->findings)
+        if (equal(finding->rule, "shell.unknown-target") && !map_find(&known, finding_key(arena, finding)))
+            effects_find(effects, "shell.failed-step", finding->detail, NO_COMMAND);
 }

@@ -3,51 +3,58 @@
 #include "base/system/path.h"
 #include "shell/invocation/invocation.h"
 
-static struct machine machine_for(struct effects *effects, struct scope scope)
+/* Past this many steps that may fail, the rest fail only together. */
+#define MAX_SINGLE_FAILURES 16
+
+struct reading {
+    struct str source;
+    struct scope scope;
+    struct map answers;
+    bool asks;
+};
+
+static struct machine run_once(struct reading *reading, struct effects *effects, struct failures failures)
 {
     struct arena *arena = effects->arena;
-    return (struct machine){
-        .arena = arena,
-        .effects = effects,
-        .scope = scope,
-        .start = scope.cwd,
-        .caller = NO_COMMAND,
-        .variables = { arena },
-        .command_indexes = { arena },
-        .made = { arena },
-        .read = { arena },
-        .written = { arena },
-        .copies = { arena },
-    };
-}
-
-static void run_pass(struct machine *machine, struct str source)
-{
-    struct stream *in = stream_new(machine), *out = stream_new(machine);
-    *machine->effects = (struct effects){ machine->arena, .read_only = true };
+    struct machine machine = { .arena = arena,
+                               .effects = effects,
+                               .scope = reading->scope,
+                               .start = reading->scope.cwd,
+                               .caller = NO_COMMAND,
+                               .variables = { arena },
+                               .command_indexes = { arena },
+                               .read = { arena },
+                               .written = { arena },
+                               .asking = reading->asks,
+                               .answers = &reading->answers,
+                               .failures = failures };
+    struct stream *in = stream_new(&machine), *out = stream_new(&machine);
+    *effects = (struct effects){ arena, .read_only = true };
     out->shown = true;
-    shell_run_source(machine, source, in, out);
-    origin_show(machine, &out->origin);
-    target_note_contents(machine);
-    target_note_destinations(machine);
-    if (machine->steps > SHELL_MAX_STEPS)
-        shell_give_up(machine, source, "a command too involved to follow");
+    shell_run_source(&machine, reading->source, in, out);
+    scope_run_trap(&machine);
+    origin_show(&machine, &out->origin);
+    target_note_contents(&machine);
+    target_note_destinations(&machine);
+    if (machine.steps > SHELL_MAX_STEPS)
+        shell_give_up(&machine, reading->source, "a command too involved to follow");
+    return machine;
 }
 
-static bool loses_commit(const struct effects *effects, const char *commit)
+static struct machine run_pass(struct reading *reading, struct effects *effects, struct failures failures)
 {
-    VEC_EACH (ref, &effects->lost_refs)
-        if (equal(ref->commit, commit))
-            return true;
-    return false;
+    struct machine machine = run_once(reading, effects, failures);
+    if (!machine.must_ask || reading->asks)
+        return machine;
+    reading->asks = true;
+    return run_once(reading, effects, failures);
 }
 
-/* Notes the paths that the failed pass destroys and the usual one does not. */
-static void compare_losses(const struct machine *usual, const struct machine *failed)
+static void note_lost_folders(const struct machine *usual, const struct machine *failed)
 {
     struct arena *arena = usual->arena;
     const char *start = path_resolve(arena, NULL, usual->start);
-    struct map swept = { arena }, destroyed = { arena };
+    struct map swept = { arena };
     LIST_EACH (folder, usual->swept.items)
         map_add(&swept, str_of(folder));
     LIST_EACH (folder, failed->swept.items) {
@@ -58,53 +65,42 @@ static void compare_losses(const struct machine *usual, const struct machine *fa
         else
             strings_add(arena, &usual->effects->lost_on_failure, folder);
     }
-    VEC_EACH (access, &usual->effects->accesses)
-        if (access->kind >= ACCESS_OVERWRITE)
-            map_add(&destroyed, str_of(access->path));
-    VEC_EACH (access, &failed->effects->accesses)
-        if (access->kind >= ACCESS_OVERWRITE && map_add(&destroyed, str_of(access->path)))
-            strings_add(arena, &usual->effects->lost_on_failure, access->path);
 }
 
 /* `d=$(mktemp -d); cd "$d"; rm -rf *` empties the project on the day that mktemp fails. */
-static void try_failing(const struct machine *usual, enum dialect dialect, struct str source, bool skips_cd)
+static void try_failure(struct reading *reading, struct machine *usual, size_t step, bool is_likely)
 {
     struct effects effects = { usual->arena };
-    struct machine machine = machine_for(&effects, (struct scope){ usual->start, .dialect = dialect });
-    machine.failing = !skips_cd;
-    machine.skipping_cd = skips_cd;
-    run_pass(&machine, source);
-    compare_losses(usual, &machine);
-    VEC_EACH (ref, &effects.lost_refs)
-        if (!loses_commit(usual->effects, ref->commit))
-            effects_find(usual->effects, "shell.failed-step", ref->label, NO_COMMAND);
+    struct machine failed =
+        run_pass(reading, &effects, (struct failures){ .chosen = step, .is_unlikely = !is_likely });
+    usual->differs_from_bash = usual->differs_from_bash || failed.differs_from_bash;
+    if (is_likely) {
+        effects_merge(usual->effects, &effects);
+        return;
+    }
+    note_lost_folders(usual, &failed);
+    effects_merge_failure(usual->effects, &effects);
 }
 
-static bool overwrites(const struct effects *effects)
+static void try_failures(struct reading *reading, struct machine *usual, bool is_likely)
 {
-    VEC_EACH (access, &effects->accesses)
-        if (access->kind == ACCESS_OVERWRITE)
-            return true;
-    return false;
+    size_t count = 0, affordable = MIN(MAX_SINGLE_FAILURES, SHELL_MAX_STEPS / (usual->steps + 1));
+    VEC_EACH (step, &usual->failures.found)
+        if (step->is_likely == is_likely && (is_likely || step->risks < usual->failures.risks) &&
+            ++count <= affordable)
+            try_failure(reading, usual, step->step, is_likely);
+    if (count > MIN(affordable, 1))
+        try_failure(reading, usual, EVERY_STEP, is_likely);
 }
 
 /* Returns whether Bash would have read the line in another way. */
 static bool follow(struct effects *effects, const char *cwd, enum dialect dialect, struct str source)
 {
-    struct scope scope = { cwd, .dialect = dialect };
-    struct machine machine = machine_for(effects, scope);
-    run_pass(&machine, source);
-    if (machine.must_ask) {
-        machine = machine_for(effects, scope);
-        machine.asking = true;
-        run_pass(&machine, source);
-    }
-    bool destroys = machine.removed_any || machine.discarded_any || overwrites(effects);
-    if (destroys && machine.may_fail)
-        try_failing(&machine, dialect, source, false);
-    if (destroys && machine.may_skip_cd)
-        try_failing(&machine, dialect, source, true);
-    return machine.differs_from_bash;
+    struct reading reading = { source, { cwd, .dialect = dialect }, { effects->arena } };
+    struct machine usual = run_pass(&reading, effects, (struct failures){ 0 });
+    try_failures(&reading, &usual, true);
+    try_failures(&reading, &usual, false);
+    return usual.differs_from_bash;
 }
 
 static bool parses(enum dialect dialect, struct str source)
@@ -130,6 +126,6 @@ void shell_effects(struct effects *effects, const char *cwd, struct str source)
 
 void shell_commands(struct effects *effects, struct str source)
 {
-    struct machine machine = machine_for(effects, (struct scope){ .venue = VENUE_THROWAWAY });
-    run_pass(&machine, source);
+    struct reading reading = { source, { .venue = VENUE_THROWAWAY }, { effects->arena } };
+    run_once(&reading, effects, (struct failures){ 0 });
 }

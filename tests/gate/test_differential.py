@@ -50,6 +50,23 @@ GRAMMAR = {
         "bash -c 'rm -rf \"$1\"' _ <WORD>",
         "eval rm -f <WORD>",
         "<SETUP> | true; <ACT>",
+        "if <TEST>; then <STEP>; elif <SETUP>; then <STEP>; fi",
+        "for x in <WORD> <WORD>; do y=<NAME>; <TEST> && <LEAVE>; <SETUP>; done; <ACT>",
+        "for x in <WORD> <WORD>; do for y in <WORD> <WORD>; do <TEST> || <LEAVE>; done; <ACT>; done",
+        "g() { <TEST> && <LEAVE>; <SETUP>; }; g <WORD>; <ACT>",
+        "(<SETUP>; <TEST> || exit; <ACT>); <ACT>",
+        "g() { <ACT>; }; <TEST> && g() { <SETUP>; }; g <WORD>",
+        "trap 'rm -rf \"$x\"' EXIT; <SETUP>",
+        "<LISTER> | xargs -n 2 cp",
+        "find <FOLDER> -name '*.txt' -exec mv {} <WORD> \\;",
+        "find <FOLDER> -name '*.py' -execdir rm -f a.txt \\;",
+        "while read -r x y; do <ACT>; done <<< \"<FOLDER> a.txt\"",
+        "<CHANGE>; <CHANGE>; <ACT>",
+    ],
+    "LEAVE": ["break", "continue", "break 2", "continue 2", "return"],
+    "CHANGE": [
+        "mv <NAME> <NAME>", "mv -n <NAME> <NAME>", "mv <NAME> <NAME> <FOLDER>", "cp -r <NAME> <NAME>", "ln -s <NAME> <NAME>", "ln -s <FOLDER> link",
+        "ln <NAME> <NAME>", "mkdir <NAME>", "mkdir -p <FOLDER>", "rmdir <FOLDER>", "touch <NAME>", "echo new >> <NAME>", "rm -f c.log", "cd <FOLDER>",
     ],
     "ACT": [
         "rm -f <WORD>", "rm -rf <WORD>", "rm -rf <WORD> <WORD>", "mv <WORD> <WORD>", "cp <WORD> <WORD>", "cp -r <WORD> <WORD>",
@@ -59,17 +76,20 @@ GRAMMAR = {
         "x=<WORD>", "y=<WORD>", "x+=.txt", "cd <FOLDER>", "cd <WORD>", "mkdir -p new", "touch new", "shift", "unset y", "set -e",
         "export x", "IFS=/", "z+=(<WORD>)", "x=$(<LISTER>)", "y=$(cd <FOLDER> && pwd)", "read -r x <<< <NAME>", "shopt -s dotglob",
         "shopt -s nullglob", "pushd <FOLDER>", "popd", "ln -s src link", "cp -r src new", "mv src new", "false", "<TEST>",
+        "<CHANGE>", "<CHANGE>", "<CHANGE>", "set -f", "set +e", "cd -", "cd -P <WORD>", "cd ..; cd project", "CDPATH=src", "z[1]=<NAME>", "unset 'z[0]'",
+        "set -- <WORD>", "declare -n y=x", "readonly y", "shopt -s nocaseglob", "shopt -s globstar", "IFS=.",
     ],
     "TEST": ["[ -f <WORD> ]", "[ -d <WORD> ]", "[[ -e <WORD> ]]", '[ "$x" = <NAME> ]', "[[ $y == *.txt ]]", '[ -n "$y" ]', "grep -q a <NAME>", "! cd <FOLDER>", "true", "false"],
-    "LISTER": ["ls", "ls <FOLDER>", "echo <WORD>", "printf '%s\\n' <WORD> <WORD>", "find . -name '*.txt'", "ls | grep -v a", "dirname <WORD>", "basename <WORD>"],
+    "LISTER": ["ls", "ls <FOLDER>", "echo <WORD>", "printf '%s\\n' <WORD> <WORD>", "find . -name '*.txt'", "ls | grep -v a", "dirname <WORD>", "basename <WORD>", "ls | head -n 2", "find <FOLDER> -type f | sort"],
     "WORD": [
         *["<NAME>"] * 6,
         "<GLOB>", "<GLOB>", "$x", '"$x"', '"$y"', "./$y", '"$x"/a.txt', '"${y:-<FOLDER>}"', '"${x%.*}.log"', '"${x#*/}"', "${x/a/b}", "${x:0:3}",
         '"$1"', '"$@"', '"${z[@]}"', "${z[1]}", "{a,b}.txt", "$(<LISTER>)", '"$(<LISTER>)"', "<FOLDER>/../<NAME>",
+        '"$2"', '"${z[*]}"', '"${z[-1]}"', '"$*"',
     ],
     "NAME": ["a.txt", "b.txt", "c.log", "'two words.txt'", "src", "src/", "src/a.txt", "old", "m.py", "new", "new/a.txt", "link/m.py", "missing"],
     "FOLDER": ["src", "old", "src/deep", "new", "missing", "."],
-    "GLOB": ["*", "*.txt", "src/*", "*/a.txt", "[ab].*", "?.log", "new/*", ".[a-z]*"],
+    "GLOB": ["*", "*.txt", "src/*", "*/a.txt", "[ab].*", "?.log", "new/*", ".[a-z]*", "*/", "A*", "**/m.py"],
 }  # fmt: skip
 
 ZSH_ADDS = {
@@ -140,6 +160,25 @@ def covers(effect, path):
     return path.is_relative_to(effect["path"]) if effect.get("recursive") else str(path) == effect["path"]
 
 
+def gives_up(answer):
+    return bool(UNKNOWN & set(answer["rules"])) or answer["effect_count"] > len(answer["effects"])
+
+
+def missed_by(answer, project, lost):
+    """The lost files that the gate did not name, or that it let go. Only a log may go, and what a failure takes."""
+    foreseen = [effect for effect in answer["effects"] if effect["kind"] in ("overwrite", "delete")]
+    on_failure = answer.get("lost_on_failure", [])
+    return sorted(
+        name
+        for name in lost
+        if not any((project / name).is_relative_to(path) for path in on_failure)
+        and not (
+            any(covers(effect, project / name) for effect in foreseen)
+            and (answer["decision"] != "allow" or name.endswith(".log"))
+        )
+    )
+
+
 @pytest.mark.parametrize("shell", GRAMMARS)
 def test_the_shell_destroys_only_what_the_gate_foresaw(tmp_path, shell):
     box, rng = Box(tmp_path), random.Random(SEED)
@@ -148,14 +187,11 @@ def test_the_shell_destroys_only_what_the_gate_foresaw(tmp_path, shell):
     unforeseen, destructive = [], 0
     for command in (generate(GRAMMARS[shell], rng) for _ in range(COUNT)):
         answer = box.json("explain", command, status=None)
-        if UNKNOWN & set(answer["rules"]) or answer["effect_count"] > len(answer["effects"]):
+        if gives_up(answer):
             continue
-        foreseen = [effect for effect in answer["effects"] if effect["kind"] in ("overwrite", "delete")]
         lost = destroyed_by(box, shell, command)
         destructive += bool(lost)
-        if missed := sorted(
-            name for name in lost if not any(covers(effect, box.project / name) for effect in foreseen)
-        ):
+        if missed := missed_by(answer, box.project, lost):
             unforeseen.append(f"{command}  # {answer['decision']}, but lost {missed}")
     print(f"{destructive} destroyed something, {len(unforeseen)} of them unforeseen")
     assert not unforeseen, "\n".join(sorted(unforeseen, key=len))

@@ -7,8 +7,6 @@
 #include "base/system/file.h"
 #include "base/system/spelling.h"
 
-#define MAX_LINKS 40 /* as in Linux, where more is ELOOP */
-
 char *path_join(struct arena *arena, const char *folder, const char *name)
 {
     struct buf path = { arena };
@@ -25,6 +23,14 @@ char *path_parent(struct arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/');
     return str_dup(arena, slash ? (struct str){ path, MAX((size_t)(slash - path), 1) } : STR("."));
+}
+
+char *path_trim_slashes(struct arena *arena, const char *path)
+{
+    struct str bare = str_of(path);
+    while (bare.len > 1 && str_ends(bare, STR("/")))
+        bare.len--;
+    return str_dup(arena, bare);
 }
 
 const char *path_name(const char *path)
@@ -99,7 +105,7 @@ static char *walk(struct arena *arena, const char *base, const char *path, enum 
         leave_data_volume(&out);
         bool last = segment.ptr[segment.len] == '\0';
         bool follows = following == FOLLOW_ALL || !last;
-        const char *target = follows && links < MAX_LINKS ? link_target(arena, buf_cstr(&out)) : NULL;
+        const char *target = follows && links < PATH_MAX_LINKS ? link_target(arena, buf_cstr(&out)) : NULL;
         if (!target)
             continue;
         links++;
@@ -125,6 +131,15 @@ char *path_resolve(struct arena *arena, const char *base, const char *path)
 char *path_resolve_parent(struct arena *arena, const char *base, const char *path)
 {
     return walk(arena, base, path, FOLLOW_PARENTS);
+}
+
+char *path_as_stored(struct arena *arena, const char *path)
+{
+    struct buf stored = { arena };
+    buf_puts(&stored, path);
+    respell_segment(&stored);
+    leave_data_volume(&stored);
+    return buf_cstr(&stored);
 }
 
 const char *path_below(const char *path, const char *folder)

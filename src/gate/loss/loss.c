@@ -119,14 +119,10 @@ void loss_find(const struct zones *zones, const struct action *action, struct st
                              .stakes = stakes,
                              .ownership = { arena, action, { arena, limits } },
                              .statuses = { arena },
-                             .counted = { arena },
-                             .moved = { arena } };
-    VEC_EACH (access, &effects->accesses) {
+                             .counted = { arena } };
+    VEC_EACH (access, &effects->accesses)
         if (survey_is_destroying(&survey, access))
             survey_destruction(&survey, access);
-        if (access->kind == ACCESS_MOVE)
-            map_add(&survey.moved, str_of(access->path));
-    }
     for (size_t i = 0, count = effects->discards.count; i < count; i++)
         if (!survey_is_left_to_snapshot(&survey, effects->discards.items[i].command,
                                         effects->discards.items[i].folder))

@@ -238,6 +238,9 @@ void survey_destruction(struct survey *survey, struct access *access)
     struct arena *arena = survey->arena;
     struct walk walk = { survey, access, zone_of(survey->zones, access->path) };
     struct stat info;
+    survey->moved = (struct map){ arena };
+    LIST_EACH (path, access->spared.items)
+        map_add(&survey->moved, str_of(path));
     if (lstat(access->path, &info) != 0 ||
         (S_ISDIR(info.st_mode) && (!access->recursive || is_vital_folder(access->path))))
         return;

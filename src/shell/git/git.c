@@ -31,8 +31,8 @@ static void discard_apart(struct invocation *call, struct values pathspecs, cons
 static void note_discard(struct invocation *call, struct values pathspecs)
 {
     struct machine *machine = call->machine;
-    bool has_failed = machine->failing || machine->skipping_cd;
-    machine->discarded_any = true;
+    bool has_failed = machine->failures.is_unlikely;
+    machine->failures.risks++;
     if (!has_failed || (!machine->changes_kept &&
                         git_names(call, LIST("diff", "-z", "--name-only", "HEAD"), pathspecs).count))
         target_note_swept(machine, pathspecs.count ? machine->scope.cwd : git_top(machine));
@@ -212,7 +212,7 @@ static void git_clean(struct invocation *call, const struct options *options)
     if (!shell_ask(call, argv.items, (struct str){ 0 }, &output))
         target_touch(call, &(struct value){ .text = "(untracked files)", .pattern = "", .unknown = true },
                      ACCESS_DELETE, TOUCH_STRICT);
-    machine->discarded_any = true;
+    machine->failures.risks++;
     if (output.len && !kept)
         target_note_swept(machine, machine->scope.cwd);
     for (struct str line; str_next(&output, '\n', &line);) {
@@ -233,7 +233,7 @@ static void git_create(struct invocation *call, const struct options *options)
         folder = value_of_text(
             str_replace(call->machine->arena, str_of(path_name(folder.text)), STR(".git"), STR("")));
     target_touch(call, &folder, ACCESS_CREATE, 0);
-    target_note_made(call->machine, target_path(call->machine, &folder));
+    target_note_made(call->machine, &folder);
 }
 
 static void git_add(struct invocation *call, const struct options *options)
@@ -385,8 +385,8 @@ static void run_subcommand(struct invocation *call, struct values words)
         invocation_print_by_asking(&sub, false);
     else
         call->out->unknown = true;
-    machine->effects->read_only =
-        machine->effects->read_only && only_lists(verb, values_from(words, 1), false);
+    if (!only_lists(verb, values_from(words, 1), false))
+        shell_note_unseen(machine);
 
     for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++) {
         if (!among(verb, subcommands[i].verbs))
@@ -410,7 +410,7 @@ static enum truth run_git(struct invocation *call)
     struct scope outer = scope_enter(machine);
     git_locate(machine, &global);
     if (options_have(&global, "-c"))
-        machine->effects->read_only = false; /* configuration can name programs */
+        shell_note_unseen(machine); /* configuration can name programs */
     if (global.operands.count && !git_run_alias(call, &global)) {
         git_check_hooks(call, &global);
         git_note_steps(call, &global);

@@ -32,7 +32,7 @@ void git_checkouts(struct invocation *call, const struct options *options)
     if (equal(verb, "add") && paths.count) {
         const struct value *folder = &paths.items[equal(call->name, "git submodule") ? paths.count - 1 : 0];
         target_touch(call, folder, ACCESS_CREATE, 0);
-        target_note_made(call->machine, target_path(call->machine, folder));
+        target_note_made(call->machine, folder);
     }
     if (equal(verb, "remove") && paths.count)
         find_work_tree(call, paths.items);

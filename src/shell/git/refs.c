@@ -34,7 +34,7 @@ static bool is_knowable(struct invocation *call, const struct value *name)
 static struct str refs_at_stake(struct invocation *call, const char *const *args)
 {
     struct str output;
-    call->machine->discarded_any = true;
+    call->machine->failures.risks++;
     if (shell_ask(call, args, STR(""), &output))
         return str_trim(output);
     shell_report(call, "shell.unknown-target", "%s (git fails in %s)", call->name, call->machine->scope.cwd);

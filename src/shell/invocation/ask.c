@@ -21,11 +21,14 @@ const char *const *shell_git_args(struct machine *machine, const char *const *ar
     return all.items;
 }
 
-bool shell_ask(struct invocation *call, const char *const *argv, struct str input, struct str *output)
+struct answer {
+    bool is_known;
+    struct str output;
+};
+
+static bool run_program(struct machine *machine, const char *const *argv, struct str input,
+                        struct str *output)
 {
-    struct machine *machine = call->machine;
-    if (!machine->scope.cwd || machine->scope.venue != VENUE_HERE || !shell_spend(machine, ASK_STEPS))
-        return false;
     struct process process = equal(*argv, "git") ? git_process(machine->arena, machine->scope.cwd,
                                                                shell_git_args(machine, argv + 1))
                                                  : (struct process){ argv, machine->scope.cwd };
@@ -44,47 +47,64 @@ bool shell_ask(struct invocation *call, const char *const *argv, struct str inpu
     return !result.timed_out && !result.cut && !git_broke && !kin_broke;
 }
 
-/* Of the patterns, only names are looked at, so any other test is taken to pass. */
-bool invocation_lists_moved_files(const struct invocation *call)
+bool shell_ask(struct invocation *call, const char *const *argv, struct str input, struct str *output)
 {
     struct machine *machine = call->machine;
-    VEC_EACH (arg, &call->args)
-        if (equal(arg->text, "-empty"))
-            return false;
-    VEC_EACH (move, &machine->moves) {
-        bool has_names = false, matches = false;
-        const char *start = call->args.count ? target_path(machine, call->args.items) : NULL;
-        if (start && path_within(path_normal(machine->arena, NULL, start), move->to))
-            return true;
-        for (size_t i = 1; i < call->args.count; i++) {
-            if (!among(call->args.items[i - 1].text, "-name -iname"))
-                continue;
-            has_names = true;
-            matches = matches || pattern_fits(call->args.items[i].text, path_name(move->to));
-        }
-        if (move->kind != MOVE_LINK && (!has_names || matches) && machine->scope.cwd &&
-            path_within(move->to, machine->scope.cwd))
-            return true;
+    struct buf question = { machine->arena };
+    if (!machine->scope.cwd || machine->scope.venue != VENUE_HERE || !shell_spend(machine, ASK_STEPS))
+        return false;
+    LIST_EACH (word, shell_git_args(machine, argv))
+        buf_add(&question, (struct str){ word, strlen(word) + 1 });
+    buf_printf(&question, "\n%s\n%zu\n", machine->scope.cwd, input.len);
+    buf_add(&question, input);
+    struct answer *answer = map_get(machine->answers, buf_str(&question));
+    if (!answer) {
+        answer = ARENA_NEW(machine->arena, struct answer);
+        answer->is_known = run_program(machine, argv, input, &answer->output);
+        map_entry(machine->answers, buf_str(&question))->value = answer;
     }
+    *output = answer->output;
+    return answer->is_known;
+}
+
+/* Whether the program may come upon a file that the line has moved by then. */
+static bool searches_moved_files(const struct invocation *call)
+{
+    const struct machine *machine = call->machine;
+    bool searches =
+        among(call->name, "fd fdfind rg ag") || (equal(call->name, "grep") && !call->in->text.len);
+    VEC_EACH (move, &machine->disk.moves)
+        if (searches && move->to && machine->scope.cwd && path_within(move->to, machine->scope.cwd))
+            return true;
     return false;
 }
 
-static struct str without_removed(struct machine *machine, struct str names)
+/* Whether what the program makes of a line does not depend on the other lines. */
+static bool takes_each_line_alone(const struct invocation *call)
 {
-    struct buf left = { machine->arena };
-    for (struct str name; str_next_line(&names, &name);)
-        if (machine->removed_unknown ||
-            !condition_was_removed(
-                machine, path_join(machine->arena, machine->scope.cwd, str_dup(machine->arena, name))))
-            buf_printf(&left, "%.*s\n", STR_ARG(name));
-    return buf_str(&left);
+    if (equal(call->name, "sed"))
+        return starts_with(values_text_at(call->args, call->args.count - 1), "s");
+    VEC_EACH (arg, &call->args)
+        if (*arg->text == '-' && strpbrk(arg->text, "mcnABC") && strstr(call->name, "grep"))
+            return false;
+    return among(call->name, "grep egrep fgrep sort cut tr rev tac");
+}
+
+/* A real program sees the files as they are now. find and ls allow for that themselves. */
+static bool reads_changed_file(struct invocation *call, const struct value *arg)
+{
+    const char *path = target_path(call->machine, arg);
+    return target_content(call->machine, path) ||
+           (path && !among(call->name, "find ls") && disk_novelty(call->machine, path) == DISK_NEW &&
+            (disk_look(call->machine, path).kinds & IS_FILE));
 }
 
 enum truth invocation_print_by_asking(struct invocation *call, bool uses_input)
 {
     struct machine *machine = call->machine;
     bool knowable = call->out->wanted && (!machine->script || among(call->name, "find ls")) &&
-                    !(among(call->name, "ls find fd") && invocation_lists_moved_files(call));
+                    !searches_moved_files(call) &&
+                    !(uses_input && call->in->is_loose && !takes_each_line_alone(call));
     if (uses_input)
         origin_add(machine, &call->out->origin, &call->in->origin);
     machine->skipped_output = machine->skipped_output || knowable;
@@ -96,10 +116,12 @@ enum truth invocation_print_by_asking(struct invocation *call, bool uses_input)
         strings_add_list(machine->arena, &argv, values_text(machine, args).items);
         VEC_EACH (arg, &args)
             knowable = knowable && !arg->unknown && !arg->stream && !is_secret_path(arg->text) &&
-                       !target_content(machine, target_path(machine, arg));
+                       !reads_changed_file(call, arg);
         if (knowable && !(uses_input && call->in->unknown) && shell_ask(call, argv.items, input, &output)) {
-            buf_add(&call->out->text,
-                    equal(call->name, "ls") && !args.count ? without_removed(machine, output) : output);
+            buf_add(&call->out->text, output);
+            call->out->is_loose = call->out->is_loose || (uses_input && call->in->is_loose);
+            VEC_EACH (arg, &args)
+                call->out->is_loose = call->out->is_loose || arg->may_vanish;
             return MAYBE;
         }
     }

@@ -15,10 +15,10 @@
 #define MAX_INPUT_BYTES (4 * MIB)
 
 static const struct program *const families[] = {
-    builtin_programs, text_programs,    git_programs,     file_programs,        copy_programs,
-    wrapper_programs, find_programs,    network_programs, interpreter_programs, database_programs,
-    archive_programs, package_programs, make_programs,    just_programs,        mise_programs,
-    kin_programs,     windows_programs, zsh_programs,     macos_programs,
+    builtin_programs,  folder_programs,  text_programs,    git_programs,     file_programs,
+    copy_programs,     wrapper_programs, find_programs,    network_programs, interpreter_programs,
+    database_programs, archive_programs, package_programs, make_programs,    just_programs,
+    mise_programs,     kin_programs,     windows_programs, zsh_programs,     macos_programs,
 };
 
 static const struct program *find_in(const struct program *family, const char *name)
@@ -93,6 +93,14 @@ enum truth invocation_print_unknown(struct invocation *call)
     return MAYBE;
 }
 
+enum truth invocation_print_line(struct invocation *call, const char *text)
+{
+    if (!text)
+        return invocation_print_unknown(call);
+    buf_printf(&call->out->text, "%s\n", text);
+    return YES;
+}
+
 static bool asks_for_help(struct values args)
 {
     return args.count == 1 && among(args.items->text, "--help --version");
@@ -110,7 +118,9 @@ enum truth shell_run_program(struct machine *machine, struct values argv, struct
                                .out = out };
     call.program = find_program(call.name);
     const struct program *builtin = machine->script ? find_in(builtin_programs, call.name) : NULL;
-    bool is_inert = builtin && builtin->reads_only && !strchr(argv.items->text, '/');
+    bool is_inert =
+        ((builtin && builtin->reads_only) || (machine->script && among(call.name, "cd pushd popd pwd"))) &&
+        !strchr(argv.items->text, '/');
     if (machine->guesses && !is_inert) {
         machine->scope.has_unseen_variables =
             machine->scope.has_unseen_variables || among(call.name, "source . eval");
@@ -125,6 +135,9 @@ enum truth shell_run_program(struct machine *machine, struct values argv, struct
         return MAYBE;
     if (!call.program || !call.program->reads_only)
         machine->effects->read_only = false;
+    if (!call.program || !(call.program->reads_only || call.program->is_exact))
+        shell_note_unseen(machine);
+    machine->is_question = among(call.name, "grep rg cmp diff which type command ls");
     return call.program ? call.program->run(&call) : invocation_print_unknown(&call);
 }
 
@@ -154,7 +167,8 @@ struct str invocation_input(struct invocation *call)
     if (in->file && (written || (is_file(in->file) && !is_secret_path(in->file) &&
                                  file_read(call->machine->arena, in->file, MAX_INPUT_BYTES, &text, NULL)))) {
         buf_add(&in->text, text);
-        in->unknown = written && written->unknown;
+        in->unknown = written ? written->unknown : disk_novelty(call->machine, in->file) == DISK_NEW;
+        in->is_loose = written && written->is_loose;
     }
     in->file = NULL;
     return str_from(buf_str(&in->text), in->consumed);

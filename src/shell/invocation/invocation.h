@@ -18,10 +18,11 @@ struct program {
     enum truth (*run)(struct invocation *call);
     const char *valued; /* the flags that take a value */
     bool reads_only;    /* unless it is seen to touch a path */
+    bool is_exact;      /* its model notes every file that it makes */
 };
 
-extern const struct program builtin_programs[], wrapper_programs[], file_programs[], copy_programs[],
-    archive_programs[], text_programs[], network_programs[], find_programs[], git_programs[],
+extern const struct program builtin_programs[], folder_programs[], wrapper_programs[], file_programs[],
+    copy_programs[], archive_programs[], text_programs[], network_programs[], find_programs[], git_programs[],
     database_programs[], interpreter_programs[], package_programs[], make_programs[], just_programs[],
     mise_programs[], kin_programs[], windows_programs[], zsh_programs[], macos_programs[];
 
@@ -34,6 +35,8 @@ enum truth shell_run_program(struct machine *machine, struct values argv, struct
                              struct stream *out);
 /* For a program whose output is not modelled: whatever it reads may come out. */
 enum truth invocation_print_unknown(struct invocation *call);
+/* NULL is a line that is not known. */
+enum truth invocation_print_line(struct invocation *call, const char *text);
 /* The first word of text that names a destructive program, or NULL. */
 const char *shell_destructive_word(struct arena *arena, struct str text);
 /* The text of the call's standard input, as far as it is known. */
@@ -52,8 +55,6 @@ void invocation_trace_secrets(struct invocation *call);
 const char *const *shell_git_args(struct machine *machine, const char *const *args);
 /* Runs argv, which must only read, here and now. False if its output cannot be known. */
 bool shell_ask(struct invocation *call, const char *const *argv, struct str input, struct str *output);
-/* Whether ls or find would list a file that the line has moved by then, and that it cannot be asked about. */
-bool invocation_lists_moved_files(const struct invocation *call);
 /* The call's output is that of the program itself, if a target turns out to depend on it. */
 enum truth invocation_print_by_asking(struct invocation *call, bool uses_input);
 
@@ -100,15 +101,20 @@ enum touch_flags {
     TOUCH_RECURSIVE = 1 << 0,
     TOUCH_LINK = 1 << 1,   /* replaces a link instead of writing through it */
     TOUCH_STRICT = 1 << 2, /* a destructive program: a target that cannot be worked out is held */
+    TOUCH_EXACT = 1 << 3,  /* it removes the path, or leaves a file there, unless the disk prevents that */
+    TOUCH_NOTED = 1 << 4,  /* the caller notes what it leaves there */
+    TOUCH_MAYBE = 1 << 5,  /* the path may not be among its operands */
 };
 
+bool target_is_sink(const char *path);
 /* Absolute, but not resolved. NULL if the value or the folder is unknown, or we are not on this machine. */
 const char *target_path(struct machine *machine, const struct value *value);
 /* Goes to a folder that a flag such as -C names. */
 void scope_move(struct machine *machine, const struct value *folder);
+/* Notes a folder that a program makes. */
+void target_note_made(struct machine *machine, const struct value *folder);
 /* Records an access to each path that the value stands for. */
 void target_touch(struct invocation *call, const struct value *value, enum access_kind kind, unsigned flags);
-void target_touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags);
 void target_touch_all(struct invocation *call, struct values values, enum access_kind kind, unsigned flags);
 /* Overwrites a file, and not what a link leads to. `content` may be without a pointer if it is not known. */
 void target_replace(struct invocation *call, const char *path, struct str content);
@@ -120,13 +126,21 @@ struct stream *target_write(struct invocation *call, const struct value *value, 
 struct stream *target_content(struct machine *machine, const char *path);
 /* After the whole line: gives each overwrite the content that its file ends up with, where that is known. */
 void target_note_contents(struct machine *machine);
-/* After the whole line: says of each move where its file ends up. */
-void target_note_destinations(struct machine *machine);
-void target_note_made(struct machine *machine, const char *path);
+
+/* changes.c */
+void target_touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags);
+/* rm and mv refuse "." and "..", and cannot take away a folder that is reached as "link/". */
+bool target_names_itself(struct machine *machine, const char *path);
+/* Whether a step that needs this folder goes on. If it may be missing, the step fails in another pass. */
+bool target_expect_folder(struct machine *machine, const char *path, bool failure_is_likely);
+/* Whether a real program, asked now, may find something else at any of these than it will by then. */
+bool target_any_is_stale(struct machine *machine, struct values values);
 /* Notes that the folder loses its work, for a line in which a step may fail. It may be NULL. */
 void target_note_swept(struct machine *machine, const char *folder);
-/* Whether path is a folder now, or will be when the current command runs. */
-bool target_will_be_folder(struct machine *machine, const char *path);
+/* Says where the moves from index `first_move` on have gone. */
+void target_note_moved_to(struct machine *machine, size_t first_move, const char *to);
+/* After the whole line: says of each move where its file ends up. */
+void target_note_destinations(struct machine *machine);
 
 /* wrappers.c */
 enum dialect shell_dialect_of(const char *program);

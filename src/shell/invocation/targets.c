@@ -1,6 +1,4 @@
-/* From a program's operand to the paths that it would touch, given what earlier commands did. */
-#include <limits.h>
-
+/* From a program's operand to the paths that it would touch. */
 #include "base/system/file.h"
 #include "base/system/path.h"
 #include "secrets/paths.h"
@@ -33,15 +31,11 @@ static struct str key_of(struct machine *machine, const char *path)
     return str_of(path_normal(machine->arena, NULL, path));
 }
 
-void target_note_made(struct machine *machine, const char *path)
+void target_note_made(struct machine *machine, const struct value *folder)
 {
-    while (path && strlen(path) < PATH_MAX && map_add(&machine->made, key_of(machine, path)))
-        path = path_parent(machine->arena, key_of(machine, path).ptr);
-}
-
-bool target_will_be_folder(struct machine *machine, const char *path)
-{
-    return is_folder(pathnames_origin(machine, path)) || map_find(&machine->made, key_of(machine, path));
+    const char *path = target_path(machine, folder);
+    if (path)
+        disk_make_folder(machine, path, CHANGE_SURE);
 }
 
 struct stream *target_content(struct machine *machine, const char *path)
@@ -49,60 +43,11 @@ struct stream *target_content(struct machine *machine, const char *path)
     return path && machine->written.entries.count ? map_get(&machine->written, key_of(machine, path)) : NULL;
 }
 
-/* Destroying a path destroys what earlier moves put there, and spares what they took away. */
-static void add_after_moves(struct invocation *call, struct access access, size_t move_count)
-{
-    struct machine *machine = call->machine;
-    while (move_count-- > 0 && shell_spend(machine, move_count % 64 == 63)) {
-        struct move move = machine->moves.items[move_count];
-        const char *inside = path_below(access.path, move.to);
-        struct access source = access;
-        source.path = inside ? path_join(machine->arena, move.from, inside) : move.from;
-        bool goes_through_link = inside && (*inside || access.kind == ACCESS_OVERWRITE);
-        if (move.kind == MOVE_LINK ? goes_through_link
-                                   : inside || (access.recursive && path_within(move.to, access.path)))
-            add_after_moves(call, source, move_count);
-        if (move.kind == MOVE_SURE && path_within(access.path, move.from))
-            access.kind = ACCESS_CREATE;
-    }
-    effects_access(machine->effects, access);
-}
-
-static bool is_sink(const char *path)
+bool target_is_sink(const char *path)
 {
     return among(path, "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/stdout /dev/stderr "
                        "/dev/stdin /dev/tty") ||
            starts_with(path, "/dev/fd/") || starts_with(path, "/dev/tcp/");
-}
-
-void target_note_swept(struct machine *machine, const char *folder)
-{
-    if (!folder || !(machine->may_fail || machine->may_skip_cd) || machine->script)
-        return;
-    strings_add(machine->arena, &machine->swept, path_resolve(machine->arena, NULL, folder));
-}
-
-static void note_swept(struct machine *machine, const char *folder, enum access_kind kind, unsigned flags)
-{
-    if (kind == ACCESS_DELETE && (flags & TOUCH_RECURSIVE))
-        target_note_swept(machine, folder);
-}
-
-void target_touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags)
-{
-    struct machine *machine = call->machine;
-    bool on_link = kind == ACCESS_DELETE || kind == ACCESS_MOVE || (flags & TOUCH_LINK);
-    if ((is_sink(path) && !on_link) || machine->guesses || !shell_spend(machine, 1))
-        return;
-    path =
-        on_link ? path_resolve_parent(machine->arena, NULL, path) : path_resolve(machine->arena, NULL, path);
-    machine->removed_any = machine->removed_any || on_link;
-    note_swept(machine, path, kind, flags);
-    add_after_moves(
-        call,
-        (struct access){
-            .kind = kind, .path = path, .recursive = flags & TOUCH_RECURSIVE, .command = call->index },
-        kind >= ACCESS_OVERWRITE ? machine->moves.count : 0);
 }
 
 void target_replace(struct invocation *call, const char *path, struct str content)
@@ -114,23 +59,43 @@ void target_replace(struct invocation *call, const char *path, struct str conten
         VEC_LAST(&effects->accesses)->content = content;
 }
 
-static void touch_matches(struct invocation *call, const char *pattern, enum access_kind kind, unsigned flags)
+/* Returns whether the pattern is sure to match something. */
+static bool touch_matches(struct invocation *call, const char *pattern, enum access_kind kind, unsigned flags)
 {
     struct machine *machine = call->machine;
     struct qualified glob = zsh_qualified(machine->arena, pattern);
     const char *folder = locate(machine, path_parent(machine->arena, glob.pattern));
-    bool takes_all = folder && equal(path_name(glob.pattern), "*") && (!glob.type || glob.type == S_IFDIR);
-    machine->removed_any = machine->removed_any || kind == ACCESS_DELETE;
-    if (takes_all)
-        note_swept(machine, folder, kind, flags);
+    bool takes_all = folder && equal(path_name(glob.pattern), "*") && (glob.kinds & IS_FOLDER) &&
+                     (flags & TOUCH_RECURSIVE);
+    if (takes_all && kind == ACCESS_DELETE)
+        target_note_swept(machine, folder);
     /* Everything in home is home. */
-    if (takes_all && (flags & TOUCH_RECURSIVE) &&
-        is_vital_folder(path_resolve(machine->arena, NULL, folder))) {
+    if (takes_all && is_vital_folder(*disk_look(machine, folder).paths.items)) {
         target_touch_path(call, path_join(machine->arena, folder, "."), kind, flags);
-        return;
+        return true;
     }
-    LIST_EACH (name, pathnames_glob(machine, pattern).items)
-        target_touch_path(call, locate(machine, name), kind, flags);
+    struct values matches = pathnames_glob(machine, pattern);
+    bool has_sure_match = false;
+    VEC_EACH (match, &matches) {
+        has_sure_match = has_sure_match || !match->may_vanish;
+        target_touch_path(call, locate(machine, match->text), kind,
+                          flags | (match->may_vanish ? TOUCH_MAYBE : 0));
+    }
+    return has_sure_match;
+}
+
+/* A pattern that matches nothing is taken as a name by Bash, and refused by zsh. */
+static void touch_glob(struct invocation *call, const struct value *value, enum access_kind kind,
+                       unsigned flags)
+{
+    struct machine *machine = call->machine;
+    const char *path = target_path(machine, value);
+    bool may_miss = !touch_matches(call, value->pattern, kind, flags);
+    bool makes_file = may_miss && (flags & TOUCH_EXACT) && kind != ACCESS_DELETE;
+    if (may_miss)
+        pathnames_note_miss(machine, value);
+    if (makes_file || disk_look_at_link(machine, path).kinds != IS_NOTHING)
+        target_touch_path(call, path, kind, flags | TOUCH_MAYBE);
 }
 
 /* Whether a start such as "build/" or "/tmp/job-" confines whatever may follow it. */
@@ -156,7 +121,8 @@ static const char *pattern_in_folder(struct machine *machine, const struct value
 {
     struct buf pattern = { machine->arena };
     const char *first = strstr(value->text, "${");
-    if (!first || strchr(first, '/') || !*value->pattern || !locate(machine, value->pattern))
+    if (!first || strchr(first, '/') || !*value->pattern || equal(value->pattern, "./") ||
+        !locate(machine, value->pattern))
         return NULL;
     for (const char *at = value->text; *at; at++) {
         bool is_unknown = starts_with(at, "${") && strchr(at, '}');
@@ -184,9 +150,10 @@ static void touch_unknown(struct invocation *call, const struct value *value, en
 {
     struct machine *machine = call->machine;
     bool is_strict = flags & TOUCH_STRICT;
-    machine->effects->read_only = false;
-    machine->removed_unknown = machine->removed_unknown || kind == ACCESS_DELETE || kind == ACCESS_MOVE;
-    machine->removed_any = machine->removed_any || machine->removed_unknown;
+    shell_note_unseen(machine);
+    machine->disk.has_unseen_removals =
+        machine->disk.has_unseen_removals || kind == ACCESS_DELETE || kind == ACCESS_MOVE;
+    flags |= TOUCH_MAYBE;
     machine->must_ask = machine->must_ask || (machine->skipped_output && kind >= ACCESS_MOVE &&
                                               (!machine->script || (is_strict && !machine->doubts)));
     if (machine->script || (!is_strict && kind < ACCESS_OVERWRITE) || (machine->must_ask && !machine->asking))
@@ -207,7 +174,7 @@ static void touch_unknown(struct invocation *call, const struct value *value, en
 static void touch_elsewhere(struct invocation *call, const struct value *value, enum access_kind kind,
                             unsigned flags)
 {
-    call->machine->effects->read_only = false;
+    shell_note_unseen(call->machine);
     bool scratch = (call->machine->script && value->unknown) || strstr(value->text, "/tmp/") ||
                    strcasestr(value->text, "cache") || product_is_certain(value->text);
     if (call->machine->scope.venue == VENUE_REMOTE && kind >= ACCESS_OVERWRITE && (flags & TOUCH_STRICT) &&
@@ -218,16 +185,17 @@ static void touch_elsewhere(struct invocation *call, const struct value *value, 
 void target_touch(struct invocation *call, const struct value *value, enum access_kind kind, unsigned flags)
 {
     const char *path = target_path(call->machine, value);
+    call->machine->failures.risks += kind >= ACCESS_MOVE;
     if (!*value->text || value->stream)
         return;
+    flags |= value->may_vanish ? TOUCH_MAYBE : 0;
     if (call->machine->scope.venue != VENUE_HERE)
         touch_elsewhere(call, value, kind, flags);
     else if (!path)
         touch_unknown(call, value, kind, flags);
     else if (value->globs)
-        touch_matches(call, value->pattern, kind, flags);
-    /* A pattern that matches nothing is taken as a name. */
-    if (path && (!value->globs || file_exists(path)))
+        touch_glob(call, value, kind, flags);
+    else
         target_touch_path(call, path, kind, flags);
 }
 
@@ -240,7 +208,7 @@ void target_touch_all(struct invocation *call, struct values values, enum access
 static void add_read(struct invocation *call, const char *path, bool recursive, struct origin *origin)
 {
     struct machine *machine = call->machine;
-    if (!path || is_sink(path) || machine->guesses || !shell_spend(machine, 1))
+    if (!path || target_is_sink(path) || machine->guesses || !shell_spend(machine, 1))
         return;
     const struct stream *content = target_content(machine, path);
     if (content)
@@ -259,11 +227,14 @@ static void add_read(struct invocation *call, const char *path, bool recursive, 
 void target_read(struct invocation *call, const struct value *value, bool recursive, struct origin *origin)
 {
     struct machine *machine = call->machine;
+    struct values names = target_path(machine, value)
+                              ? pathnames_expand(machine, (struct values){ (struct value *)value, 1 })
+                              : (struct values){ 0 };
     if (value->stream)
         origin_add(machine, origin, &value->origin);
     else if (target_path(machine, value))
-        LIST_EACH (name, pathnames_expand_one(machine, value).items)
-            add_read(call, locate(machine, name), recursive, origin);
+        VEC_EACH (name, &names)
+            add_read(call, locate(machine, name->text), recursive, origin);
     else if (is_secret_path(value->text) || (value->unknown && machine->secret_sought && !machine->script))
         add_read(call,
                  path_join(machine->arena, "/…",
@@ -276,9 +247,10 @@ struct stream *target_write(struct invocation *call, const struct value *value, 
     struct machine *machine = call->machine;
     const char *path = target_path(machine, value);
     struct stream *content = kind == ACCESS_EDIT ? target_content(machine, path) : NULL;
-    target_touch(call, value, kind, 0);
+    target_touch(call, value, kind, TOUCH_EXACT);
+    machine->is_question = machine->is_question || !*value->text;
     content = content ? content : stream_new(machine);
-    if (path && !is_sink(path))
+    if (path && !target_is_sink(path))
         map_entry(&machine->written, key_of(machine, path))->value = content;
     return content;
 }
@@ -307,18 +279,5 @@ void target_note_contents(struct machine *machine)
         /* `cat a > a` empties the file before it is read. */
         if (equal(access->source, access->path) && content)
             access->source = NULL;
-    }
-}
-
-void target_note_destinations(struct machine *machine)
-{
-    VEC_EACH (move, &machine->moves) {
-        const char *path = move->to;
-        for (const struct move *later = move + 1;
-             later <= VEC_LAST(&machine->moves) && shell_spend(machine, (later - move) % 64 == 0); later++)
-            if (later->kind != MOVE_LINK && path_within(path, later->from))
-                path = path_normal(machine->arena, later->to, path_below(path, later->from));
-        if (move->access < machine->effects->accesses.count)
-            machine->effects->accesses.items[move->access].destination = path;
     }
 }

@@ -1,43 +1,30 @@
 /* `test` and [[ ]], as far as their words and the disk decide them. */
-#include "base/system/file.h"
-#include "base/system/path.h"
 #include "shell/invocation/invocation.h"
 
 #define MAX_TEST_WORDS 64
 
-bool condition_was_removed(struct machine *machine, const char *path)
+static unsigned kinds_that_pass(const char *test)
 {
-    if (!machine->removed_any)
-        return false;
-    if (!shell_spend(machine, machine->effects->accesses.count / 64))
-        return true;
-    path = path_resolve_parent(machine->arena, NULL, path);
-    VEC_EACH (access, &machine->effects->accesses)
-        if ((access->kind == ACCESS_DELETE || access->kind == ACCESS_MOVE) &&
-            (access->recursive ? path_within(path, access->path)
-                               : equal(path, access->path) && !is_folder(path)))
-            return true;
-    return machine->removed_unknown;
+    if (equal(test, "-e"))
+        return IS_FILE | IS_FOLDER;
+    return equal(test, "-d") ? IS_FOLDER : IS_FILE;
 }
 
-static bool passes_file_test(const char *test, const char *path)
-{
-    if (equal(test, "-d"))
-        return is_folder(path);
-    return is_file(path) || (equal(test, "-e") && is_folder(path));
-}
-
-/* Earlier commands may have made a file that is missing now, or removed one that is there. */
+/* A program that has no model may have made a file, but is taken to remove none. */
 static enum truth test_file(struct machine *machine, const char *test, const struct value *operand)
 {
     const char *path = operand->globs ? NULL : target_path(machine, operand);
     if (!*operand->text)
         return NO;
-    if (!path || condition_was_removed(machine, path))
+    if (!path || machine->disk.has_unseen_removals)
         return MAYBE;
-    if (passes_file_test(test, path))
+    struct sight sight = disk_look(machine, path);
+    unsigned passing = kinds_that_pass(test);
+    if (equal(test, "-f") && starts_with(*sight.paths.items, "/dev/"))
+        return MAYBE;
+    if (!(sight.kinds & ~passing))
         return YES;
-    return machine->effects->read_only && !file_exists(path) ? NO : MAYBE;
+    return (sight.kinds & passing) || machine->disk.has_unseen_files ? MAYBE : NO;
 }
 
 static enum truth compare_numbers(const char *left, const char *test, const char *right)
@@ -56,7 +43,7 @@ static enum truth test_simple(struct machine *machine, struct values words, bool
     if (equal(first, "!") && words.count > 1 && words.count <= 4)
         return truth_not(test_simple(machine, values_from(words, 1), is_double));
     VEC_EACH (word, &words)
-        if (word->unknown)
+        if (word->unknown || word->may_vanish || (word->globs && !is_double))
             return MAYBE;
     if (words.count <= 1)
         return truth_of(first && *first);
@@ -69,7 +56,7 @@ static enum truth test_simple(struct machine *machine, struct values words, bool
     const struct value *right = &words.items[2];
     if (among(second, "-eq -ne -lt -le -gt -ge"))
         return compare_numbers(first, second, right->text);
-    if (!among(second, "= == !=") || (right->globs && !is_double))
+    if (!among(second, "= == !="))
         return MAYBE;
     bool same = right->globs ? pattern_fits(right->pattern, first) : equal(first, right->text);
     return truth_of(same == (*second == '='));
@@ -94,6 +81,8 @@ static bool test_joined(struct machine *machine, struct values words, bool is_do
 enum truth condition_test(struct machine *machine, struct values words, bool is_double)
 {
     enum truth truth = MAYBE;
+    machine->is_question = true;
+    machine->failures.risks++;
     if (words.count > MAX_TEST_WORDS)
         return MAYBE;
     VEC_EACH (word, &words)

@@ -54,9 +54,9 @@ static void add_text(struct builder *builder, struct str text, bool quoted)
         return;
     builder->started = builder->started || quoted || text.len;
     buf_add(&builder->text, text);
-    const char *signs = !is_zsh(builder)                         ? "*?[(\\"
-                        : builder->machine->scope.globs_extended ? "*?[(\\<^~#"
-                                                                 : "*?[(\\<";
+    const char *signs = !is_zsh(builder)                               ? "*?[(\\"
+                        : builder->machine->scope.words.globs_extended ? "*?[(\\<^~#"
+                                                                       : "*?[(\\<";
     for (size_t i = 0; i < text.len; i++) {
         bool special = is_one_of(text.ptr[i], signs);
         if (special && (quoted || text.ptr[i] == '\\'))
@@ -75,17 +75,28 @@ static void mark_unknown(struct builder *builder, size_t known_len, bool unset)
     value->unknown = builder->started = true;
 }
 
+static void add_unknown(struct builder *builder)
+{
+    mark_unknown(builder, builder->pattern.len, false);
+    buf_puts(&builder->text, UNKNOWN_TEXT);
+}
+
 static void add_split(struct builder *builder, struct str text, bool globs)
 {
-    const struct variable *ifs = map_get(&builder->machine->variables, STR("IFS"));
-    const char *separators =
-        ifs && ifs->items.count && !ifs->items.items->unknown ? ifs->items.items->text : " \t\n";
+    const char *separators = variable_separators(builder->machine);
+    if (!separators) {
+        add_unknown(builder);
+        builder->value.may_vanish = true;
+        return;
+    }
     for (size_t start = 0, end = 0; end <= text.len; end++) {
         if (end < text.len && !is_one_of(text.ptr[end], separators))
             continue;
-        bool was_started = builder->started;
+        /* A separator that is no blank ends a field, even an empty one. */
+        bool is_field = builder->started ||
+                        (end < text.len && !is_space(text.ptr[end]) && !(end && is_space(text.ptr[end - 1])));
         add_text(builder, str_slice(text, start, end), !globs);
-        builder->started = builder->text.len || was_started;
+        builder->started = builder->text.len || is_field;
         if (end < text.len)
             end_field(builder);
         start = end + 1;
@@ -97,12 +108,14 @@ static void add_zsh_value(struct builder *builder, const char *text, const struc
 {
     struct machine *machine = builder->machine;
     bool is_output = part->kind == PART_COMMAND,
-         globs = !part->quoted && (part->globs || machine->scope.globs_values);
-    bool splits = part->splits || (!part->quoted && (is_output || machine->scope.splits_values));
+         globs = !part->quoted && (part->globs || machine->scope.words.globs_values);
+    bool splits = part->splits || (!part->quoted && (is_output || machine->scope.words.splits_values));
     if (!part->quoted &&
         (strpbrk(text, is_output ? "*?[(" : "*?[( \t\n") || map_get(&machine->variables, STR("IFS"))))
         machine->differs_from_bash = true;
-    if (splits && builder->fields)
+    if (machine->scope.words.is_unknown && !part->quoted && strpbrk(text, "*?[( \t\n"))
+        add_unknown(builder);
+    else if (splits && builder->fields)
         add_split(builder, str_of(text), globs);
     else if (*text || part->quoted)
         add_text(builder, str_of(text), !globs);
@@ -111,8 +124,14 @@ static void add_zsh_value(struct builder *builder, const char *text, const struc
 static void add_value(struct builder *builder, const struct value *value, const struct part *part)
 {
     origin_add(builder->machine, &builder->value.origin, &value->origin);
-    if (value->unknown) {
+    bool is_split = builder->fields && !part->quoted;
+    if (value->unknown && is_split && strpbrk(value->text, " \t\n")) {
+        /* Its known parts may be words of their own, so they do not confine it. */
+        add_unknown(builder);
+        builder->value.may_vanish = true;
+    } else if (value->unknown) {
         mark_unknown(builder, builder->pattern.len + value->known_len, value->unset);
+        builder->value.may_vanish = builder->value.may_vanish || is_split;
         buf_puts(&builder->text, value->text);
         buf_puts(&builder->pattern, value->pattern);
     } else if (is_zsh(builder)) {
@@ -169,12 +188,33 @@ static void select_zsh_items(struct machine *machine, struct str subscript, stru
         return;
     bool is_known = count != 1 && str_to_int(str_slice(subscript, 1, subscript.len - 1), &place);
     VEC_EACH (item, items)
-        is_known = is_known && !item->unknown && shell_spend(machine, (item - items->items) % 64 == 63);
+        is_known = is_known && !item->unknown && !item->may_vanish &&
+                   shell_spend(machine, (item - items->items) % 64 == 63);
     place += place < 0 ? count + 1 : 0;
     struct values all = *items;
     *items = (struct values){ 0 };
     if (!is_known || (place >= 1 && place <= count))
         VEC_PUSH(machine->arena, items, is_known ? all.items[place - 1] : value_unknown());
+}
+
+static bool any_may_vanish(struct machine *machine, struct values items)
+{
+    for (size_t i = 0; i < items.count && shell_spend(machine, i % 64 == 63); i++)
+        if (items.items[i].may_vanish)
+            return true;
+    return false;
+}
+
+/* After an item that may be none or many, no place is known. A negative index counts from the end. */
+static struct values item_at(struct machine *machine, struct values items, int64_t index)
+{
+    struct values deciding = { items.items, index < 0 ? items.count : MIN(items.count, (size_t)index + 1) };
+    bool is_only_unknown = items.count == 1 && !index && items.items->unknown;
+    if (!is_only_unknown && any_may_vanish(machine, deciding))
+        return values_unknown(machine);
+    index += index < 0 ? (int64_t)items.count : 0;
+    return index >= 0 && (size_t)index < items.count ? (struct values){ &items.items[index], 1 }
+                                                     : (struct values){ 0 };
 }
 
 /* The items that a variable or positional parameter selects. False if it is unset. */
@@ -191,9 +231,6 @@ static bool select_items(struct machine *machine, const struct part *part, struc
     if (str_to_int(part->text, &index) && index > 0) {
         *items = machine->scope.arguments;
         index--;
-        /* An unknown argument may stand for any number of them. */
-        if ((size_t)index >= items->count && items->count && VEC_LAST(items)->unknown)
-            index = (int64_t)items->count - 1;
     } else {
         const struct variable *variable = variable_get(machine, part->text);
         if (!variable)
@@ -210,14 +247,8 @@ static bool select_items(struct machine *machine, const struct part *part, struc
             return true;
         }
     }
-    /* An unknown item may stand for none or for many, and then the later ones are elsewhere. */
-    for (size_t i = 0; !all && (int64_t)i < index && i < items->count && shell_spend(machine, i % 64 == 63);
-         i++)
-        if (items->items[i].unset || (items->items[i].unknown && part->subscript.len))
-            index = (int64_t)i;
     if (!all)
-        *items = index >= 0 && (size_t)index < items->count ? (struct values){ &items->items[index], 1 }
-                                                            : (struct values){ 0 };
+        *items = item_at(machine, *items, index);
     return true;
 }
 
@@ -232,6 +263,23 @@ static const struct part *followed(struct machine *machine, const struct part *p
     return direct;
 }
 
+/* "$*" joins its items with the first separator. */
+static void add_joint(struct builder *builder)
+{
+    const char *separators = variable_separators(builder->machine);
+    if (separators)
+        add_text(builder, str_slice(str_of(separators), 0, 1), true);
+    else
+        add_unknown(builder);
+}
+
+static void doubt_fields(struct builder *builder, size_t first)
+{
+    for (size_t i = first; i < builder->fields->count; i++)
+        builder->fields->items[i].may_vanish = true;
+    builder->value.may_vanish = true;
+}
+
 static void add_variable(struct builder *builder, const struct part *part)
 {
     struct machine *machine = builder->machine;
@@ -243,7 +291,10 @@ static void add_variable(struct builder *builder, const struct part *part)
     bool set = select_items(machine, part, &items),
          empty = !items.count || (part->operation.len == 2 && !*items.items->text);
     char operation = (char)(part->operation.len ? part->operation.ptr[part->operation.len - 1] : '\0');
+    bool is_list = str_eq(part->text, STR("@")) || str_eq(part->subscript, STR("[@]"));
+    bool is_joined = !builder->fields || (part->quoted && !is_list);
     bool is_hidden = !set && machine->script && machine->scope.has_unseen_variables;
+    bool takes_unset_for_empty = machine->script || machine->failures.is_unlikely;
     bool may_be_empty = items.count == 1 && items.items->unknown && operation == '+';
     if (is_hidden || may_be_empty) {
         struct value unknown = value_unknown();
@@ -254,13 +305,15 @@ static void add_variable(struct builder *builder, const struct part *part)
         if (operation == '=')
             variable_set_value(machine, part->text, expand_whole(machine, part->operand), false);
         add_parts(builder, part->operand);
-    } else if (operation == '?' && empty && (set || machine->script)) {
+    } else if (operation == '?' && empty && (set || takes_unset_for_empty)) {
         machine->unwinding = UNWIND_SHELL;
-    } else if (!set && operation != '+' && (!machine->script || machine->scope.exits_on_unset)) {
+    } else if (!set && operation != '+' && (!takes_unset_for_empty || machine->scope.exits_on_unset)) {
         mark_unknown(builder, builder->pattern.len, operation != '?');
         buf_printf(&builder->text, "${%.*s}", STR_ARG(part->text));
+        builder->value.may_vanish = builder->value.may_vanish || !is_joined;
     }
-    bool is_list = str_eq(part->text, STR("@")) || str_eq(part->subscript, STR("[@]"));
+    if (is_joined && any_may_vanish(machine, items) && (items.count > 1 || !items.items->unknown))
+        items = values_unknown(machine);
     builder->started = builder->started || (part->quoted && !is_list);
     for (size_t i = 0;
          i < items.count && !is_one_of(operation, empty ? "-=+" : "+") && shell_spend(machine, i > 0); i++) {
@@ -273,11 +326,14 @@ static void add_variable(struct builder *builder, const struct part *part)
             item = trimmed(machine, item.text, part);
         if (part->modifiers.len)
             item = zsh_modify(machine, item, part->modifiers);
-        if (i && builder->fields && !(is_zsh(builder) && part->quoted && !is_list))
-            end_field(builder);
+        if (i && is_joined)
+            add_joint(builder);
         else if (i)
-            add_text(builder, STR(" "), true);
+            end_field(builder);
+        size_t first_field = builder->fields ? builder->fields->count : 0;
         add_value(builder, &item, part);
+        if (item.may_vanish && !is_joined)
+            doubt_fields(builder, first_field);
     }
 }
 
@@ -286,6 +342,8 @@ static void add_output(struct builder *builder, const struct part *part)
     struct stream *output = shell_run_captured(builder->machine, part->body);
     while (part->kind == PART_COMMAND && str_ends(buf_str(&output->text), STR("\n")))
         output->text.len--;
+    bool is_split = builder->fields && !part->quoted && part->kind == PART_COMMAND;
+    output->unknown = output->unknown || (output->is_loose && !is_split);
     struct value value = output->unknown ? value_unknown() : value_of_text(buf_cstr(&output->text));
     value.origin = output->origin;
     /* Under its name, a secret is still known when the text is printed. */
@@ -293,7 +351,10 @@ static void add_output(struct builder *builder, const struct part *part)
         value.text = format(builder->machine->arena, "${%.*s}", (int)strcspn(*output->secrets.items, "="),
                             *output->secrets.items);
     builder->value.stream = part->kind == PART_PROCESS;
+    size_t first_field = is_split ? builder->fields->count : 0;
     add_value(builder, &value, part);
+    if (is_split && output->is_loose)
+        doubt_fields(builder, first_field);
 }
 
 /* Only a variable plus or minus a number is worked out, as in `shift $((OPTIND - 1))`. */
@@ -357,8 +418,8 @@ static void add_parts(struct builder *builder, const struct word *word)
             break;
         }
         case PART_OPAQUE:
-            mark_unknown(builder, builder->pattern.len, false);
-            buf_puts(&builder->text, UNKNOWN_TEXT);
+            add_unknown(builder);
+            builder->value.may_vanish = builder->fields != NULL;
             break;
         }
     }
@@ -375,7 +436,7 @@ void expand_fields(struct machine *machine, const struct word *word, struct valu
 {
     struct words words = { 0 };
     if (!braces_expand(machine->arena, (struct word *)word, &words)) {
-        VEC_PUSH(machine->arena, fields, value_unknown());
+        VEC_PUSH(machine->arena, fields, *values_unknown(machine).items);
         return;
     }
     VEC_EACH (each, &words) {

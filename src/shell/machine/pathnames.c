@@ -1,5 +1,6 @@
 /* Pathname expansion. It waits until a program uses the word as a path, so most globs cost nothing. */
-#include "base/system/file.h"
+#include <locale.h>
+
 #include "base/system/path.h"
 #include "shell/machine/zsh.h"
 
@@ -16,119 +17,154 @@ static const char *literal_segment(struct arena *arena, struct str segment)
     return buf_cstr(&name);
 }
 
-const char *pathnames_origin(struct machine *machine, const char *path)
-{
-    if (!machine->moves.count || file_exists(path) || !shell_spend(machine, machine->moves.count / 64))
-        return path;
-    path = path_normal(machine->arena, NULL, path);
-    for (size_t i = machine->moves.count; i-- > 0;) {
-        const char *inside = path_below(path, machine->moves.items[i].to);
-        if (inside)
-            path = path_normal(machine->arena, machine->moves.items[i].from, inside);
-    }
-    return path;
-}
-
-/* The names that earlier moves have brought into a folder. */
-static struct strings arrivals_in(struct machine *machine, const char *folder)
-{
-    struct strings names = { 0 };
-    if (!machine->moves.count || !shell_spend(machine, machine->moves.count / 64))
-        return names;
-    folder = path_resolve(machine->arena, NULL, folder);
-    VEC_EACH (move, &machine->moves) {
-        const char *below = path_below(move->to, folder);
-        if (below && *below)
-            strings_add(machine->arena, &names,
-                        str_dup(machine->arena, (struct str){ below, strcspn(below, "/") }));
-    }
-    strings_sort_unique(&names);
-    return names;
-}
-
 static bool selects(const struct machine *machine, const char *pattern, const char *name)
 {
-    return (*name != '.' || machine->scope.globs_dot_files || pattern_shows_dot_files(pattern)) &&
-           pattern_fits(pattern, name);
+    const struct word_options *options = &machine->scope.words;
+    if (*name == '.' && !options->globs_dot_files && !pattern_shows_dot_files(pattern))
+        return false;
+    /* An option that has no model may be one that ignores case. */
+    return pattern_fits(pattern, name) ||
+           (options->is_unknown && pattern_fits(str_lower(machine->arena, str_of(pattern)),
+                                                str_lower(machine->arena, str_of(name))));
 }
 
-static void add_matches(struct machine *machine, const char *prefix, struct str rest, struct strings *names)
+struct matching {
+    struct machine *machine;
+    unsigned kinds; /* that a match may have */
+    bool is_loose;  /* the shell may take fewer names for matches */
+    struct values matches;
+};
+
+static const char *located(const struct machine *machine, const char *name)
 {
+    return path_join(machine->arena, machine->scope.cwd ? machine->scope.cwd : "/dev/null", name);
+}
+
+static void add_match(struct matching *matching, const char *name)
+{
+    struct machine *machine = matching->machine;
+    unsigned kinds = disk_look_at_link(machine, located(machine, name)).kinds;
+    if (kinds & matching->kinds)
+        VEC_PUSH(machine->arena, &matching->matches,
+                 (struct value){ name, .may_vanish = matching->is_loose || (kinds & ~matching->kinds) });
+}
+
+static void add_matches(struct matching *matching, const char *prefix, struct str rest)
+{
+    struct machine *machine = matching->machine;
     struct arena *arena = machine->arena;
-    const char *folder = path_join(arena, machine->scope.cwd ? machine->scope.cwd : "/dev/null", prefix);
     struct str whole = rest, segment;
+    if (strlen(prefix) >= 4 * KIB)
+        return;
     if (!str_next(&rest, '/', &segment)) {
-        if (*prefix && (file_exists(pathnames_origin(machine, folder)) || arrivals_in(machine, folder).count))
-            strings_add(arena, names, prefix);
+        if (*prefix)
+            add_match(matching, prefix);
         return;
     }
     const char *slash = segment.len < whole.len ? "/" : "", *literal = literal_segment(arena, segment);
     if (literal) {
-        if (strlen(prefix) < 4 * KIB)
-            add_matches(machine, format(arena, "%s%s%s", prefix, literal, slash), rest, names);
+        add_matches(matching, format(arena, "%s%s%s", prefix, literal, slash), rest);
         return;
     }
     /* Bash without globstar would match less, but zsh and many programs go all the way down. */
     bool descends = *slash && str_eq(segment, STR("**"));
     if (descends)
-        add_matches(machine, prefix, rest, names);
+        add_matches(matching, prefix, rest);
     const char *pattern = str_dup(arena, segment);
-    LIST_EACH (name, descends ? NULL : arrivals_in(machine, folder).items)
-        if (selects(machine, pattern, name) && shell_spend(machine, 1))
-            add_matches(machine, format(arena, "%s%s%s", prefix, name, slash), rest, names);
-    AUTO(dir_close) DIR *dir = opendir(pathnames_origin(machine, folder));
-    for (struct dirent *entry; dir && (entry = folder_next(dir)) && shell_spend(machine, 1);)
-        if (selects(machine, pattern, entry->d_name) && !(descends && entry->d_type == DT_LNK) &&
-            !(*slash && entry->d_type == DT_REG))
-            add_matches(machine, format(arena, "%s%s%s", prefix, entry->d_name, slash),
-                        descends ? whole : rest, names);
+    LIST_EACH (name, disk_names(machine, located(machine, prefix)).items) {
+        if (!selects(machine, pattern, name))
+            continue;
+        const char *path = format(arena, "%s%s", prefix, name);
+        unsigned kinds = *slash ? disk_look_at_link(machine, located(machine, path)).kinds : 0;
+        if (descends && (kinds & IS_FOLDER) && !(kinds & IS_LINK))
+            add_matches(matching, format(arena, "%s/", path), whole);
+        else if (!*slash || (kinds & IS_LINK) || (!descends && (kinds & IS_FOLDER)))
+            add_matches(matching, format(arena, "%s%s", path, slash), rest);
+    }
 }
 
-/* What is not there yet may turn out to be of any type. */
-static bool may_be_of_type(struct machine *machine, const char *name, mode_t type)
+static int compare_texts(const void *one, const void *other)
 {
-    struct stat info;
-    const char *path = path_join(machine->arena, machine->scope.cwd ? machine->scope.cwd : "/dev/null", name);
-    return !type || lstat(pathnames_origin(machine, path), &info) != 0 || (info.st_mode & S_IFMT) == type;
+    return strcoll(((const struct value *)one)->text, ((const struct value *)other)->text);
 }
 
-struct strings pathnames_glob(struct machine *machine, const char *pattern)
+/* The shell sorts as the user's language does. */
+static void sort_matches(struct values matches)
 {
-    struct strings matches = { 0 }, names = { 0 };
+    locale_t language = newlocale(LC_COLLATE_MASK, "", (locale_t)0), before = uselocale(language);
+    qsort(matches.items, matches.count, sizeof *matches.items, compare_texts);
+    uselocale(before);
+    if (language)
+        freelocale(language);
+}
+
+struct values pathnames_glob(struct machine *machine, const char *pattern)
+{
     struct qualified glob = zsh_qualified(machine->arena, pattern);
-    bool globs_dot_files = machine->scope.globs_dot_files;
-    machine->scope.globs_dot_files = globs_dot_files || glob.with_dot_files;
+    struct word_options *options = &machine->scope.words, before = *options;
+    struct matching matching = { machine, glob.kinds,
+                                 glob.is_loose || options->is_unknown || strstr(glob.pattern, "**") };
+    options->globs_dot_files = options->globs_dot_files || glob.with_dot_files || options->is_unknown;
     if (machine->scope.venue == VENUE_HERE && *glob.pattern)
-        add_matches(machine, "", str_of(glob.pattern), &matches);
-    machine->scope.globs_dot_files = globs_dot_files;
-    LIST_EACH (name, matches.items)
-        if (may_be_of_type(machine, name, glob.type))
-            strings_add(machine->arena, &names, name);
-    strings_sort_unique(&names);
-    return names;
+        add_matches(&matching, "", str_of(glob.pattern));
+    *options = before;
+    if (matching.matches.count > 1)
+        sort_matches(matching.matches);
+    return matching.matches;
 }
 
-struct strings pathnames_expand_one(struct machine *machine, const struct value *value)
+static bool may_be_empty(struct machine *machine, const struct value *glob)
 {
-    struct strings names = value->globs ? pathnames_glob(machine, value->pattern) : (struct strings){ 0 };
-    bool may_be_empty = value->globs && (machine->scope.drops_empty_globs ||
-                                         zsh_qualified(machine->arena, value->pattern).may_be_empty);
-    if (!names.count && !may_be_empty)
-        strings_add(machine->arena, &names, value->text);
-    return names;
+    const struct word_options *options = &machine->scope.words;
+    return (options->drops_empty_globs && !options->is_unknown) ||
+           zsh_qualified(machine->arena, glob->pattern).may_be_empty;
+}
+
+void pathnames_note_miss(struct machine *machine, const struct value *glob)
+{
+    if (machine->scope.dialect == DIALECT_ZSH && !machine->script && !may_be_empty(machine, glob))
+        machine->has_unmatched_glob = true;
+}
+
+static void add_expansion(struct machine *machine, const struct value *glob, struct values *expanded)
+{
+    const struct word_options *options = &machine->scope.words;
+    struct values matches = pathnames_glob(machine, glob->pattern);
+    bool has_sure_match = false;
+    VEC_EACH (match, &matches) {
+        has_sure_match = has_sure_match || !match->may_vanish;
+        match->may_vanish = (match->may_vanish || glob->may_vanish) && !machine->script;
+        VEC_PUSH(machine->arena, expanded, *match);
+    }
+    if (has_sure_match || (matches.count && machine->script) || may_be_empty(machine, glob))
+        return;
+    pathnames_note_miss(machine, glob);
+    VEC_PUSH(
+        machine->arena, expanded,
+        (struct value){ glob->text, .may_vanish = glob->may_vanish || matches.count || options->is_unknown });
 }
 
 struct values pathnames_expand(struct machine *machine, struct values values)
 {
     struct values expanded = { 0 };
     VEC_EACH (value, &values) {
-        bool lost = value->globs && *value->text != '/' &&
-                    (!machine->scope.cwd || machine->scope.venue != VENUE_HERE);
-        if (value->unknown || !value->globs || lost)
-            VEC_PUSH(machine->arena, &expanded, lost ? value_unknown() : *value);
+        bool is_lost = value->globs && *value->text != '/' &&
+                       (!machine->scope.cwd || machine->scope.venue != VENUE_HERE);
+        if (is_lost)
+            VEC_PUSH(machine->arena, &expanded, *values_unknown(machine).items);
+        else if (value->unknown || !value->globs)
+            VEC_PUSH(machine->arena, &expanded, *value);
         else
-            LIST_EACH (name, pathnames_expand_one(machine, value).items)
-                VEC_PUSH(machine->arena, &expanded, value_of_text(name));
+            add_expansion(machine, value, &expanded);
     }
+    return expanded;
+}
+
+struct values pathnames_expand_exactly(struct machine *machine, struct values values)
+{
+    struct values expanded = pathnames_expand(machine, values);
+    VEC_EACH (value, &expanded)
+        if (value->may_vanish && !value->unknown)
+            *value = *values_unknown(machine).items;
     return expanded;
 }

@@ -1,4 +1,4 @@
-/* Variables, and how subshells and doubtful branches end their effect. */
+/* Variables and functions, with a log by which their changes are undone. */
 #include "secrets/redact.h"
 #include "shell/machine/machine.h"
 
@@ -19,10 +19,17 @@ static struct variable *variable_of(struct machine *machine, struct value value)
     return variable;
 }
 
+struct values values_unknown(struct machine *machine)
+{
+    struct value value = value_unknown();
+    value.may_vanish = true;
+    return variable_of(machine, value)->items;
+}
+
 static struct value argument_count(struct machine *machine)
 {
     VEC_EACH (argument, &machine->scope.arguments)
-        if (argument->unknown)
+        if (argument->unknown || argument->may_vanish)
             return value_unknown();
     return value_of_text(format(machine->arena, "%zu", machine->scope.arguments.count));
 }
@@ -42,7 +49,7 @@ static const struct variable *inherited(struct machine *machine, const char *nam
                                  "LINENO FUNCNAME PIPESTATUS REPLY MAPFILE") ||
         starts_with(name, "BASH") || machine->scope.venue != VENUE_HERE)
         return variable_of(machine, value_unknown());
-    const char *text = getenv(name);
+    const char *text = equal(name, "IFS") ? " \t\n" : getenv(name);
     return text ? variable_of(machine, value_of_text(text)) : NULL;
 }
 
@@ -80,8 +87,53 @@ void variable_set(struct machine *machine, struct str name, struct values items,
     struct variable *before = map_get(&machine->variables, name),
                     *variable = ARENA_NEW(machine->arena, struct variable);
     exported = exported || (before ? before->exported : getenv(str_dup(machine->arena, name)) != NULL);
-    *variable = (struct variable){ items, exported, machine->scope.level };
+    bool is_opaque = before && before->is_opaque && before->level == machine->scope.level;
+    *variable = (struct variable){ is_opaque ? values_unknown(machine) : items, exported,
+                                   machine->scope.level, is_opaque };
     store(machine, name, variable);
+    if (is_opaque && !machine->script)
+        scope_note_shortcut(machine, UNWIND_SHELL);
+}
+
+static void make_opaque(struct machine *machine, struct str name, struct values items)
+{
+    variable_set(machine, name, items, false);
+    ((struct variable *)map_get(&machine->variables, name))->is_opaque = true;
+}
+
+void variable_declare(struct machine *machine, struct str name, const char *letters)
+{
+    const struct variable *variable = *letters ? variable_get(machine, name) : NULL;
+    struct values items = variable ? variable->items : (struct values){ 0 };
+    /* A reference and the variable that it names change together. */
+    if (strchr(letters, 'n') && items.count)
+        make_opaque(machine, str_of(items.items->text), values_unknown(machine));
+    if (strpbrk(letters, "nAlu"))
+        make_opaque(machine, name, values_unknown(machine));
+    else if (strpbrk(letters, "ri"))
+        make_opaque(machine, name, items);
+}
+
+void variable_shuffle(struct machine *machine, struct str name)
+{
+    const struct variable *variable = variable_get(machine, name);
+    struct values items = { 0 };
+    for (size_t i = 0; variable && i < variable->items.count && shell_spend(machine, i % 8 == 7); i++) {
+        VEC_PUSH(machine->arena, &items, variable->items.items[i]);
+        items.items[i].may_vanish = true;
+    }
+    variable_set(machine, name, items, false);
+}
+
+const char *variable_separators(struct machine *machine)
+{
+    const struct variable *ifs = map_get(&machine->variables, STR("IFS"));
+    if (!ifs || !ifs->items.count || ifs->level != machine->scope.level)
+        return " \t\n";
+    /* A script has as a rule put back the value that it saved. */
+    if (ifs->items.items->unknown)
+        return machine->script || ifs->items.items->unset ? " \t\n" : NULL;
+    return ifs->items.items->text;
 }
 
 void variable_set_value(struct machine *machine, struct str name, struct value value, bool exported)
@@ -136,51 +188,35 @@ const struct variable *function_find(struct machine *machine, const char *name)
     return function && function->body ? function : NULL;
 }
 
-struct scope scope_enter(const struct machine *machine)
+static bool is_same_text(const struct variable *one, const struct variable *other)
 {
-    struct scope outer = machine->scope;
-    outer.undo_count = machine->undo.count;
-    outer.move_count = machine->moves.count;
-    return outer;
+    return one && other && one->items.count == 1 && other->items.count == 1 && one->level == other->level &&
+           one->exported == other->exported && one->is_opaque == other->is_opaque &&
+           !one->items.items->unknown && !one->items.items->may_vanish && !other->items.items->may_vanish &&
+           equal(one->items.items->text, other->items.items->text);
 }
 
-void scope_leave(struct machine *machine, struct scope outer)
+void variables_blur(struct machine *machine, size_t undo_count)
 {
-    variables_restore(machine, outer.undo_count);
-    machine->scope = outer;
-    machine->unwinding = UNWIND_NONE;
-}
-
-void scope_blur(struct machine *machine, struct scope outer)
-{
-    /* What a branch did before it left the script cannot matter to what follows it. */
-    if (machine->unwinding == UNWIND_SHELL) {
-        outer.cwd_if_failed = NULL;
-        scope_leave(machine, outer);
-        return;
-    }
-    for (size_t i = outer.move_count; i < machine->moves.count && shell_spend(machine, i % 64 == 63); i++)
-        machine->moves.items[i].kind = MAX(machine->moves.items[i].kind, MOVE_MAYBE);
-    if (machine->unwinding)
-        machine->scope.cwd_if_failed = NULL;
-    machine->unwinding = UNWIND_NONE;
     struct map changed = { machine->arena };
-    for (size_t i = outer.undo_count; i < machine->undo.count && shell_spend(machine, i % 8 == 7); i++) {
+    for (size_t i = undo_count; i < machine->undo.count && shell_spend(machine, i % 8 == 7); i++) {
         struct str name = machine->undo.items[i].name;
         map_entry(&changed, name)->value = map_get(&machine->variables, name);
     }
-    variables_restore(machine, outer.undo_count);
+    variables_restore(machine, undo_count);
     VEC_EACH (entry, &changed.entries) {
-        struct variable *last = entry->value;
-        if (last && last->body)
-            store(machine, entry->key, last);
-        else
-            variable_set_value(machine, entry->key, value_unknown(), last && last->exported);
+        const struct variable *last = entry->value, *before = map_get(&machine->variables, entry->key);
+        if (last == before || is_same_text(last, before))
+            continue;
+        struct variable *blurred = ARENA_NEW(machine->arena, struct variable);
+        *blurred = last ? *last : *before;
+        if (blurred->body) {
+            blurred->is_doubtful = !machine->script;
+            blurred->earlier = blurred->earlier ? blurred->earlier : before;
+        } else {
+            blurred->items = values_unknown(machine);
+            blurred->level = machine->scope.level;
+        }
+        store(machine, entry->key, blurred);
     }
-    if (machine->scope.arguments.items != outer.arguments.items)
-        machine->scope.arguments = variable_of(machine, value_unknown())->items;
-    if (!equal(machine->scope.cwd, outer.cwd))
-        machine->scope.cwd = machine->scope.cwd_if_failed = NULL;
-    machine->scope.traces = machine->scope.traces && outer.traces;
-    machine->scope.exits_on_error = machine->scope.exits_on_error && outer.exits_on_error;
 }

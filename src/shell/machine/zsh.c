@@ -107,7 +107,7 @@ static bool groups_folders(struct str pattern)
 
 void zsh_read_pattern(struct machine *machine, struct value *value)
 {
-    bool is_extended = machine->scope.globs_extended;
+    bool is_extended = machine->scope.words.globs_extended;
     struct str rest = str_of(value->pattern);
     if (value->unknown || !value->globs)
         return;
@@ -129,8 +129,10 @@ void zsh_read_pattern(struct machine *machine, struct value *value)
         return;
     }
     struct buf pattern = { machine->arena };
-    if (is_extended) /* An exclusion is left out, which only adds matches. */
-        rest.len = pattern_find(rest, "~");
+    /* An exclusion is left out, which only adds matches. */
+    size_t kept = is_extended ? pattern_find(rest, "~") : rest.len;
+    value->may_vanish = value->may_vanish || kept < rest.len;
+    rest.len = kept;
     for (size_t slash; rest.len; rest = str_from(rest, slash + 1)) {
         slash = pattern_find(rest, "/");
         struct str segment = str_slice(rest, 0, slash);
@@ -145,7 +147,7 @@ void zsh_read_pattern(struct machine *machine, struct value *value)
 
 struct qualified zsh_qualified(struct arena *arena, const char *pattern)
 {
-    struct qualified glob = { pattern };
+    struct qualified glob = { pattern, IS_FILE | IS_FOLDER | IS_LINK };
     const char *start = strstr(pattern, QUALIFIERS_START);
     if (!start || (start > pattern && start[-1] == '\\'))
         return glob;
@@ -153,14 +155,15 @@ struct qualified zsh_qualified(struct arena *arena, const char *pattern)
     const char *letters = start + strlen(QUALIFIERS_START);
     glob.with_dot_files = strchr(letters, 'D');
     glob.may_be_empty = strchr(letters, 'N');
+    glob.is_loose = letters[strspn(letters, "ND./@")] != ')';
     /* Any other test is left out, which only adds matches. So are all, once they are negated or joined by
      * "or". */
     if (strpbrk(letters, "^,") || *letters == '-' || strstr(letters, "N-") || strstr(letters, "D-"))
         return glob;
     const char *type = letters + strspn(letters, "ND");
     if (is_one_of(*type, ".*"))
-        glob.type = S_IFREG;
+        glob.kinds = IS_FILE;
     else if (is_one_of(*type, "/@"))
-        glob.type = *type == '/' ? S_IFDIR : S_IFLNK;
+        glob.kinds = *type == '/' ? IS_FOLDER : IS_LINK;
     return glob;
 }

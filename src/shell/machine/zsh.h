@@ -1,8 +1,6 @@
 /* The parts of zsh's words that Bash lacks. */
 #pragma once
 
-#include <sys/stat.h>
-
 #include "shell/machine/machine.h"
 
 /* Applies modifiers such as ":h:t". */
@@ -14,7 +12,8 @@ void zsh_read_pattern(struct machine *machine, struct value *value);
 /* A glob, and what its qualifiers ask for. */
 struct qualified {
     const char *pattern;
-    mode_t type; /* S_IFREG and the like, or 0 for any */
+    unsigned kinds; /* that a match may have */
+    bool is_loose;  /* it has a test that is left out */
     bool with_dot_files, may_be_empty;
 };
 

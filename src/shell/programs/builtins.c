@@ -14,49 +14,6 @@ static enum truth run_true(struct invocation *call)
     return among(call->name, "true :") ? YES : MAYBE;
 }
 
-static enum truth print_line(struct invocation *call, const char *text)
-{
-    if (!text)
-        return invocation_print_unknown(call);
-    buf_printf(&call->out->text, "%s\n", text);
-    return YES;
-}
-
-static enum truth run_cd(struct invocation *call)
-{
-    struct machine *machine = call->machine;
-    struct scope *scope = &machine->scope;
-    struct values operands = pathnames_expand(machine, options_of(call).operands);
-    const struct variable *implied =
-        variable_get(machine, equal(call->name, "cd") && !operands.count ? STR("HOME") : STR("OLDPWD"));
-    if (!operands.count || equal(operands.items->text, "-"))
-        operands = implied ? implied->items : (struct values){ 0 };
-    const char *before = scope->cwd, *path = operands.count ? target_path(machine, operands.items) : NULL;
-    if (operands.count && !*operands.items->text)
-        return YES;
-    bool is_missing = path && !target_will_be_folder(machine, path);
-    machine->may_fail = machine->may_fail || (is_missing && call->out->wanted && !machine->script);
-    /* Unless an earlier program may have made the folder, cd is sure to fail. */
-    if (is_missing && !machine->script && (machine->failing || machine->effects->read_only)) {
-        if (scope->exits_on_error && !machine->conditions)
-            machine->unwinding = UNWIND_SHELL;
-        return NO;
-    }
-    variable_set_value(machine, STR("OLDPWD"), before ? value_of_text(before) : value_unknown(), false);
-    scope->cwd = path ? path_normal(machine->arena, NULL, path) : NULL;
-    if (!path || (!is_missing && !condition_was_removed(machine, scope->cwd)))
-        return path ? YES : MAYBE;
-    if (!is_missing)
-        return MAYBE;
-    scope->cwd_if_failed = scope->cwd_if_failed ? scope->cwd_if_failed : before;
-    return MAYBE;
-}
-
-static enum truth run_pwd(struct invocation *call)
-{
-    return print_line(call, call->machine->scope.cwd);
-}
-
 static void print_value(struct invocation *call, const struct value *value, bool escapes)
 {
     struct str text = str_of(value->text);
@@ -68,7 +25,7 @@ static void print_value(struct invocation *call, const struct value *value, bool
 static struct values printed_args(struct invocation *call, size_t start)
 {
     struct values args = values_from(call->args, start);
-    return call->out->wanted ? pathnames_expand(call->machine, args) : args;
+    return call->out->wanted ? pathnames_expand_exactly(call->machine, args) : args;
 }
 
 static enum truth run_echo(struct invocation *call)
@@ -114,26 +71,29 @@ static enum truth run_path_tool(struct invocation *call)
 {
     struct arena *arena = call->machine->arena;
     struct options options = options_of(call);
-    struct values operands = options.operands;
-    if (!operands.count || operands.items->unknown || operands.items->globs)
+    struct values operands = pathnames_expand_exactly(call->machine, options.operands);
+    if (!operands.count || values_joined(call->machine, operands).unknown ||
+        operands.count > 1 + (size_t)equal(call->name, "basename"))
         return invocation_print_unknown(call);
-    struct str text = str_of(operands.items->text), suffix = str_of(values_text_at(operands, 1));
-    while (text.len > 1 && str_ends(text, STR("/")))
-        text.len--;
-    const char *path = str_dup(arena, text), *local = target_path(call->machine, operands.items);
+    struct str suffix = str_of(values_text_at(operands, 1));
+    const char *path = path_trim_slashes(arena, operands.items->text),
+               *local = target_path(call->machine, operands.items);
     if (equal(call->name, "dirname"))
-        return print_line(call, path_parent(arena, path));
+        return invocation_print_line(call, path_parent(arena, path));
     if (equal(call->name, "readlink") && !options.given.count)
         return invocation_print_unknown(call);
     if (among(call->name, "realpath readlink") &&
         (!*path || (local && !options_have(&options, "-m") &&
-                    !target_will_be_folder(call->machine, path_parent(arena, local)) &&
-                    call->machine->effects->read_only)))
+                    !(disk_look(call->machine, path_parent(arena, local)).kinds & IS_FOLDER) &&
+                    !call->machine->disk.has_unseen_files)))
         return NO;
-    if (among(call->name, "realpath readlink"))
-        return print_line(call, local && operands.count == 1 ? path_resolve(arena, NULL, local) : NULL);
+    if (among(call->name, "realpath readlink")) {
+        struct strings paths =
+            local && operands.count == 1 ? disk_look(call->machine, local).paths : (struct strings){ 0 };
+        return invocation_print_line(call, paths.count == 1 ? *paths.items : NULL);
+    }
     struct str name = str_of(path_name(path));
-    return print_line(
+    return invocation_print_line(
         call,
         str_dup(arena,
                 str_slice(name, 0,
@@ -142,7 +102,7 @@ static enum truth run_path_tool(struct invocation *call)
 
 static enum truth run_which(struct invocation *call)
 {
-    print_line(call, values_text_at(options_of(call).operands, 0));
+    invocation_print_line(call, values_text_at(options_of(call).operands, 0));
     return MAYBE;
 }
 
@@ -169,15 +129,16 @@ static enum truth run_mktemp(struct invocation *call)
     /* BSD's -t takes a prefix, which needs no X. */
     bool is_bad =
         template && !template->unknown && !strstr(template->text, "XXX") && !options_have(&options, "-t");
-    bool has_room = is_folder(folder) ? access(folder, W_OK) == 0
-                                      : machine->script || target_will_be_folder(machine, folder);
-    machine->may_fail = machine->may_fail || !machine->script;
-    if (is_bad || !has_room || (machine->failing && !machine->script))
+    bool has_room =
+        is_folder(folder) ? access(folder, W_OK) == 0 : target_expect_folder(machine, folder, true);
+    if (is_bad || !has_room || step_may_fail(machine, false))
         return NO;
     const char *name = format(machine->arena, "%s/tmp.fresh%zu", folder, machine->fresh_names++);
-    if (options_have(&options, "-d --directory"))
-        target_note_made(machine, name);
-    print_line(call, name);
+    if (machine->scope.venue == VENUE_HERE && !options_have(&options, "-u --dry-run"))
+        disk_change(machine,
+                    (struct disk_change){ options_have(&options, "-d --directory") ? DISK_FOLDER : DISK_FILE,
+                                          CHANGE_SURE, *disk_look(machine, name).paths.items });
+    invocation_print_line(call, name);
     return MAYBE;
 }
 
@@ -186,7 +147,7 @@ static enum truth run_uname(struct invocation *call)
     struct utsname kernel;
     bool names_system = !call->args.count || (call->args.count == 1 && equal(call->args.items->text, "-s"));
     if (names_system && call->machine->scope.venue == VENUE_HERE && uname(&kernel) == 0)
-        return print_line(call, kernel.sysname);
+        return invocation_print_line(call, kernel.sysname);
     return invocation_print_by_asking(call, false);
 }
 
@@ -197,34 +158,58 @@ static enum truth run_test(struct invocation *call)
     return condition_test(call->machine, words, false);
 }
 
+/* What `read` gives to its only name: the line, without the separators around it. */
+static struct value value_of_line(struct machine *machine, struct str line, bool is_raw)
+{
+    const char *separators = variable_separators(machine);
+    if (!separators || (!is_raw && str_contains(line, STR("\\"))))
+        return value_unknown();
+    while (line.len && is_space(*line.ptr) && is_one_of(*line.ptr, separators))
+        line = str_from(line, 1);
+    for (; line.len && is_one_of(line.ptr[line.len - 1], separators); line.len--)
+        if (!is_space(line.ptr[line.len - 1]))
+            return value_unknown();
+    return value_of_text(str_dup(machine->arena, line));
+}
+
 static enum truth run_read(struct invocation *call)
 {
     struct machine *machine = call->machine;
     struct options options = options_of(call);
     const struct value *delimiter = options_value(&options, "-d");
     struct str rest = invocation_input(call), line = { 0 };
-    bool known = !call->in->unknown && options.operands.count == 1 && equal(call->name, "read") &&
-                 !options_have(&options, "-a") && (call->in->text.len || !machine->script);
+    bool is_hidden = call->in->unknown || call->in->is_loose || (machine->script && !call->in->text.len);
+    bool is_array = !equal(call->name, "read") || options_have(&options, "-a -A");
+    bool known =
+        !is_hidden && !is_array && options.operands.count == 1 && !options_have(&options, "-n -N -u");
     call->in->read_calls++;
-    bool more = str_next(&rest, (char)(delimiter ? *delimiter->text : '\n'), &line);
+    char end = (char)(delimiter ? *delimiter->text : '\n');
+    bool is_whole = memchr(rest.ptr, end, rest.len), more = str_next(&rest, end, &line);
     call->in->consumed = call->in->text.len - rest.len;
-    struct value value = known ? value_of_text(str_dup(machine->arena, line)) : value_unknown();
+    struct value value = known ? value_of_line(machine, line, options_have(&options, "-r")) : value_unknown();
+    value.may_vanish = is_array;
     origin_add(machine, &value.origin, &call->in->origin);
     VEC_EACH (name, &options.operands)
         variable_set_value(machine, str_of(name->text), value, false);
-    return call->in->unknown || (machine->script && !call->in->text.len) ? MAYBE : truth_of(more);
+    machine->is_question = true;
+    return is_hidden || (more && !is_whole) ? MAYBE : truth_of(more);
 }
 
 static enum truth run_declare(struct invocation *call)
 {
     struct machine *machine = call->machine;
     struct options options = options_of(call);
+    bool may_fail = false;
     VEC_EACH (operand, &options.operands) {
         struct str name = { operand->text, strcspn(operand->text, "=") };
         const struct variable *current = variable_get(machine, name);
         if (equal(call->name, "local"))
             variable_make_local(machine, name);
-        if (operand->unknown && !operand->text[name.len])
+        if (equal(call->name, "unset") && strchr(operand->text, '['))
+            variable_shuffle(machine, str_slice(name, 0, syntax_name_length(name)));
+        else if (equal(call->name, "unset") && options_have(&options, "-f"))
+            function_define(machine, name, NULL);
+        else if (operand->unknown && !operand->text[name.len])
             machine->scope.has_unseen_variables = true;
         else if (equal(call->name, "unset") || (equal(call->name, "local") && !operand->text[name.len]))
             variable_set(machine, name, (struct values){ 0 }, false);
@@ -233,8 +218,10 @@ static enum truth run_declare(struct invocation *call)
                                equal(call->name, "export"));
         else if (current && equal(call->name, "export"))
             variable_set(machine, name, current->items, true);
+        may_fail = may_fail || strchr(operand->text, '[') || (current && current->is_opaque);
     }
-    return YES;
+    machine->is_question = may_fail;
+    return may_fail ? MAYBE : YES;
 }
 
 static enum truth run_set(struct invocation *call)
@@ -248,10 +235,13 @@ static enum truth run_set(struct invocation *call)
         scope->exits_on_unset =
             scope->exits_on_unset || equal(option->flag, "-u") || equal(option->value.text, "nounset");
         scope->traces = scope->traces || equal(option->flag, "-x") || equal(option->value.text, "xtrace");
+        scope->words.is_unknown =
+            scope->words.is_unknown || equal(option->flag, "-f") || equal(option->value.text, "noglob");
     }
     if (starts_with(first, "+") &&
         (strchr(first, 'x') || equal(values_text_at(options.operands, 1), "xtrace")))
         scope->traces = false;
+    scope->may_exit_on_error = scope->may_exit_on_error || scope->exits_on_error;
     if (starts_with(first, "+"))
         scope->exits_on_error = scope->exits_on_error && !strpbrk(first, "eo");
     else if (options.operands.count || options.dashes)
@@ -263,13 +253,19 @@ static enum truth run_shopt(struct invocation *call)
 {
     struct scope *scope = &call->machine->scope;
     struct options options = options_of(call);
+    /* zsh has no such command. */
+    call->machine->differs_from_bash = true;
+    if (scope->dialect == DIALECT_ZSH)
+        return NO;
     if (!options_have(&options, "-s -u"))
         return MAYBE;
     VEC_EACH (name, &options.operands) {
         if (equal(name->text, "dotglob"))
-            scope->globs_dot_files = options_have(&options, "-s");
+            scope->words.globs_dot_files = options_have(&options, "-s");
         else if (equal(name->text, "nullglob"))
-            scope->drops_empty_globs = options_have(&options, "-s");
+            scope->words.drops_empty_globs = options_have(&options, "-s");
+        else if (among(name->text, "nocaseglob failglob nocasematch lastpipe cdable_vars"))
+            scope->words.is_unknown = true;
     }
     return YES;
 }
@@ -316,28 +312,47 @@ static enum truth run_shift(struct invocation *call)
 {
     struct values *arguments = &call->machine->scope.arguments;
     int64_t count = 1;
-    bool is_open = arguments->count && VEC_LAST(arguments)->unknown;
-    if (!arguments->count && !call->args.count)
-        return NO;
-    if (call->args.count && !str_to_int(str_of(call->args.items->text), &count) && arguments->count) {
-        *arguments = (struct values){ 0 };
-        VEC_PUSH(call->machine->arena, arguments, value_unknown());
-    } else {
-        *arguments =
-            values_from(*arguments, is_open ? MIN((size_t)count, arguments->count - 1) : (size_t)count);
+    bool is_known = !call->args.count || str_to_int(str_of(call->args.items->text), &count);
+    for (size_t i = 0; is_known && i < MIN((size_t)count, arguments->count); i++)
+        is_known = !arguments->items[i].may_vanish;
+    if (!is_known && arguments->count) {
+        *arguments = values_unknown(call->machine);
+        call->machine->is_question = true;
+        return MAYBE;
     }
-    return MAYBE;
+    if ((size_t)count > arguments->count)
+        return NO;
+    *arguments = values_from(*arguments, (size_t)count);
+    return YES;
 }
 
-/* `break 2` is taken as `break`, which only adds iterations. */
+static enum unwinding unwinding_of(const char *builtin)
+{
+    if (among(builtin, "exit return"))
+        return equal(builtin, "exit") ? UNWIND_SHELL : UNWIND_FUNCTION;
+    return equal(builtin, "break") ? UNWIND_LOOP : UNWIND_ITERATION;
+}
+
 static enum truth run_leave(struct invocation *call)
 {
-    if (equal(call->name, "exit"))
-        call->machine->unwinding = UNWIND_SHELL;
-    else if (equal(call->name, "return"))
-        call->machine->unwinding = UNWIND_FUNCTION;
-    else
-        call->machine->unwinding = equal(call->name, "break") ? UNWIND_LOOP : UNWIND_ITERATION;
+    struct machine *machine = call->machine;
+    enum unwinding kind = unwinding_of(call->name);
+    bool is_astray = kind == UNWIND_FUNCTION ? !machine->flow.is_in_function && !machine->script
+                                             : kind != UNWIND_SHELL && !machine->flow.loops;
+    machine->is_question = true;
+    /* With nothing of its kind to leave, it does nothing in Bash, while zsh leaves whatever there is. */
+    if (is_astray) {
+        for (enum unwinding each = UNWIND_ITERATION; each < UNWIND_SHELL; each++)
+            scope_note_shortcut(machine, each);
+        scope_may_exit(machine);
+        return MAYBE;
+    }
+    if (kind <= UNWIND_LOOP && call->args.count && !equal(call->args.items->text, "1") &&
+        machine->flow.loops > 1) {
+        machine->flow.leaves_outer_loop = true;
+        kind = UNWIND_LOOP;
+    }
+    machine->unwinding = kind;
     return MAYBE;
 }
 
@@ -356,10 +371,8 @@ static enum truth run_kill(struct invocation *call)
 }
 
 const struct program builtin_programs[] = {
-    { "cd pushd popd", run_cd, .reads_only = true },
     { "echo", run_echo, .reads_only = true },
     { "true false : sleep wait umask ulimit hash", run_true, .reads_only = true },
-    { "pwd", run_pwd, .reads_only = true },
     { "printf", run_printf, .reads_only = true },
     { "test [", run_test, .reads_only = true },
     { "dirname basename realpath readlink", run_path_tool, .reads_only = true },
@@ -373,7 +386,7 @@ const struct program builtin_programs[] = {
     { "let", run_let, .reads_only = true },
     { "uname", run_uname, .reads_only = true },
     { "exit return break continue", run_leave, .reads_only = true },
-    { "mktemp", run_mktemp, "-p --suffix" },
+    { "mktemp", run_mktemp, "-p --suffix", .is_exact = true },
     { "kill pkill killall killall5", run_kill, "-u -U --user --euid --signal" },
     { 0 },
 };

@@ -9,7 +9,9 @@ static enum truth run_rm(struct invocation *call)
     call->args = options_spell_out(call->machine, call->args, "--recursive");
     struct options options = options_of(call);
     bool recursive = options_have(&options, "-r -R --recursive");
-    target_touch_all(call, options.operands, ACCESS_DELETE, TOUCH_STRICT | (recursive ? TOUCH_RECURSIVE : 0));
+    target_touch_all(call, options.operands, ACCESS_DELETE,
+                     TOUCH_STRICT | (recursive ? TOUCH_RECURSIVE : 0) |
+                         (options_have(&options, "-d -i -I --dir --interactive") ? 0 : TOUCH_EXACT));
     return MAYBE;
 }
 
@@ -39,7 +41,9 @@ static enum truth run_truncate(struct invocation *call)
     struct options options = options_of(call);
     const struct value *size = options_value(&options, "-s --size");
     bool grows = size && is_one_of(*size->text, "+>%");
-    target_touch_all(call, options.operands, grows ? ACCESS_EDIT : ACCESS_OVERWRITE, TOUCH_STRICT);
+    target_touch_all(call, options.operands, grows ? ACCESS_EDIT : ACCESS_OVERWRITE,
+                     TOUCH_STRICT | TOUCH_EXACT |
+                         (options_have(&options, "-c --no-create") ? TOUCH_MAYBE : 0));
     return MAYBE;
 }
 
@@ -63,13 +67,47 @@ static enum truth run_dd(struct invocation *call)
     return to_file ? MAYBE : invocation_print_unknown(call);
 }
 
-static enum truth run_create(struct invocation *call)
+static enum truth run_touch(struct invocation *call)
 {
     struct options options = options_of(call);
-    target_touch_all(call, options.operands, ACCESS_CREATE, 0);
-    VEC_EACH (operand, &options.operands)
-        if (equal(call->name, "mkdir"))
-            target_note_made(call->machine, target_path(call->machine, operand));
+    target_touch_all(call, options.operands, ACCESS_CREATE,
+                     TOUCH_EXACT | (options_have(&options, "-c -h --no-create") ? TOUCH_MAYBE : 0));
+    return MAYBE;
+}
+
+static enum truth run_mkdir(struct invocation *call)
+{
+    struct machine *machine = call->machine;
+    struct options options = options_of(call);
+    struct values folders = pathnames_expand(machine, options.operands);
+    bool makes_parents = options_have(&options, "-p --parents"), is_refused = false;
+    VEC_EACH (folder, &folders) {
+        const char *path = target_path(machine, folder);
+        target_touch(call, folder, ACCESS_CREATE, TOUCH_NOTED);
+        if (!path)
+            continue;
+        unsigned kinds = disk_look_at_link(machine, path).kinds;
+        const char *parent = path_parent(machine->arena, path_normal(machine->arena, NULL, path));
+        if (!makes_parents && !target_expect_folder(machine, parent, true))
+            is_refused = true;
+        else if (!disk_make_folder(machine, path, certainty_of(!folder->may_vanish)) ||
+                 (!makes_parents && kinds != IS_NOTHING))
+            machine->is_question = true;
+    }
+    return is_refused ? NO : MAYBE;
+}
+
+/* It takes only an empty folder, so nothing is lost. */
+static enum truth run_rmdir(struct invocation *call)
+{
+    struct machine *machine = call->machine;
+    struct values folders = pathnames_expand(machine, options_of(call).operands);
+    VEC_EACH (folder, &folders) {
+        const char *path = target_path(machine, folder);
+        target_touch(call, folder, ACCESS_CREATE, TOUCH_NOTED);
+        LIST_EACH (resolved, path ? disk_look_at_link(machine, path).paths.items : NULL)
+            disk_change(machine, (struct disk_change){ DISK_REMOVE, CHANGE_MAYBE, resolved });
+    }
     return MAYBE;
 }
 
@@ -89,8 +127,15 @@ static enum truth run_chmod(struct invocation *call)
 static enum truth run_take_away(struct invocation *call)
 {
     struct options options = options_of(call);
+    struct machine *machine = call->machine;
+    bool is_trash = starts_with(call->name, "trash");
+    size_t first_move = machine->disk.moves.count;
     if (!options_have(&options, "-c --stdout -l -t -k --keep"))
-        target_touch_all(call, options.operands, ACCESS_MOVE, 0);
+        target_touch_all(call, options.operands, ACCESS_MOVE, is_trash ? TOUCH_RECURSIVE : 0);
+    const char *extension = equal(call->name, "bzip2") ? "bz2" : call->name;
+    for (size_t i = first_move; !is_trash && i < machine->disk.moves.count; i++)
+        machine->disk.moves.items[i].to = format(machine->arena, "%s.%.*s", machine->disk.moves.items[i].from,
+                                                 equal(extension, "gzip") ? 2 : 3, extension);
     return invocation_print_unknown(call);
 }
 
@@ -172,13 +217,15 @@ static enum truth run_apply_patch(struct invocation *call)
 }
 
 const struct program file_programs[] = {
-    { "rm unlink srm", run_rm },
-    { "mkdir touch mkfifo rmdir", run_create, "-m -d -t -r --mode --date --reference" },
+    { "rm unlink srm", run_rm, .is_exact = true },
+    { "touch mkfifo", run_touch, "-d -t -r --date --reference --mode", .is_exact = true },
+    { "mkdir", run_mkdir, "-m --mode", .is_exact = true },
+    { "rmdir", run_rmdir, .is_exact = true },
     { "rimraf del-cli", run_rimraf },
     { "shred", run_shred, "-n -s --iterations --size" },
-    { "truncate", run_truncate, "-s -r --size --reference" },
+    { "truncate", run_truncate, "-s -r --size --reference", .is_exact = true },
     { "dd", run_dd },
-    { "chmod chown chgrp chattr chflags", run_chmod },
+    { "chmod chown chgrp chattr chflags", run_chmod, .is_exact = true },
     { "trash trash-put gzip bzip2 xz", run_take_away, "-S -T" },
     { "ssh-keygen", run_ssh_keygen, "-f -t -N -C -b -P -m -F -R -s -Y" },
     { "openssl", run_openssl, "-in -out -keyout -key -subj -days -passin -passout -config" },

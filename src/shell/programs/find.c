@@ -27,30 +27,76 @@ static bool is_action(const char *word)
     return among(word, "-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls");
 }
 
-static bool searches(struct machine *machine, struct values args, const char *folder)
+/* The folders that the search starts from. */
+static struct values starts_of(struct machine *machine, struct values args)
 {
-    size_t starts = 0;
-    for (; starts < args.count && !is_one_of(*args.items[starts].text, "-(!"); starts++) {
-        const char *start = target_path(machine, &args.items[starts]);
-        if (start && path_within(folder, path_resolve(machine->arena, NULL, start)))
-            return true;
-    }
-    return !starts && machine->scope.cwd && path_within(folder, machine->scope.cwd);
+    struct values starts = { 0 };
+    while (among(values_text_at(args, 0), "-E -X -d -s -x -P -H -L"))
+        args = values_from(args, 1);
+    for (size_t i = 0; i < args.count && !is_one_of(*args.items[i].text, "-(!"); i++)
+        VEC_PUSH(machine->arena, &starts, args.items[i]);
+    if (!starts.count)
+        VEC_PUSH(machine->arena, &starts, value_of_text("."));
+    return starts;
 }
 
-/* find was asked before the line's moves. What it found in a moved folder, it will find in the new place. */
-static void add_moved(struct machine *machine, struct values args, struct values *files)
+/* Of the tests, only those of names are looked at, so any other is taken to pass. */
+static bool may_pass_tests(struct machine *machine, struct values args, const char *name)
 {
-    VEC_EACH (move, &machine->moves) {
-        size_t count = move->kind != MOVE_LINK && searches(machine, args, move->to) ? files->count : 0;
-        for (size_t i = 0; i < count && shell_spend(machine, i % 8 == 0); i++) {
-            const char *path = target_path(machine, &files->items[i]);
-            const char *inside =
-                path ? path_below(path_normal(machine->arena, NULL, path), move->from) : NULL;
-            if (inside && *inside)
-                VEC_PUSH(machine->arena, files, value_of_text(path_join(machine->arena, move->to, inside)));
-        }
+    bool has_name_test = false, fits = false;
+    int open_alternatives = 1;
+    for (size_t at = 0; at < args.count; at += primary_length(args, at)) {
+        const char *word = args.items[at].text, *pattern = values_text_at(args, at + 1);
+        bool is_negated = at && among(args.items[at - 1].text, "! -not");
+        if (is_negated && equal(word, "("))
+            return true;
+        if (equal(word, "-empty") && !is_negated)
+            return false;
+        open_alternatives += among(word, "-o -or ,");
+        if (is_negated || !pattern || !among(word, "-name -iname -prune"))
+            continue;
+        open_alternatives--;
+        has_name_test = true;
+        fits = fits || pattern_fits(str_lower(machine->arena, str_of(pattern)),
+                                    str_lower(machine->arena, str_of(name)));
     }
+    return !has_name_test || open_alternatives > 0 || fits;
+}
+
+static void add_new_files(struct machine *machine, struct values args, struct value file, struct map *found)
+{
+    const char *path = target_path(machine, &file);
+    enum novelty novelty = path && shell_spend(machine, 1) ? disk_novelty(machine, path) : DISK_SAME;
+    if (novelty < DISK_CHANGED_BELOW)
+        return;
+    unsigned kinds = disk_look_at_link(machine, path).kinds;
+    if (novelty == DISK_NEW && kinds != IS_NOTHING && may_pass_tests(machine, args, path_name(file.text)))
+        map_add(found, str_of(file.text));
+    LIST_EACH (name, kinds & IS_FOLDER ? disk_names(machine, path).items : NULL)
+        add_new_files(machine, args, value_of_text(path_join(machine->arena, file.text, name)), found);
+}
+
+/* find was asked before the line's changes. This drops what is gone by then, and adds what may have come. */
+static struct values files_by_then(struct machine *machine, struct values args, struct str output,
+                                   char separator)
+{
+    struct values files = { 0 }, starts = starts_of(machine, args);
+    struct map found = { machine->arena };
+    bool is_stale = target_any_is_stale(machine, starts);
+    VEC_EACH (start, &starts)
+        add_new_files(machine, args, *start, &found);
+    size_t new_count = found.entries.count;
+    for (struct str name; str_next(&output, separator, &name);)
+        map_add(&found, name);
+    for (size_t i = 0; i < found.entries.count; i++) {
+        struct value file = value_of_text(str_dup(machine->arena, found.entries.items[i].key));
+        const char *path = is_stale ? target_path(machine, &file) : NULL;
+        unsigned kinds = path ? disk_look_at_link(machine, path).kinds : IS_FILE;
+        file.may_vanish = i < new_count || (kinds & IS_NOTHING);
+        if (kinds != IS_NOTHING)
+            VEC_PUSH(machine->arena, &files, file);
+    }
+    return files;
 }
 
 /* The files that reach the action at `chosen`. Other actions are taken to succeed. */
@@ -58,8 +104,7 @@ static struct values reached(struct invocation *call, struct values args, size_t
 {
     struct machine *machine = call->machine;
     struct strings argv = { 0 };
-    struct values files = { 0 };
-    bool known = machine->asking && !invocation_lists_moved_files(call);
+    bool known = machine->asking;
     strings_add(machine->arena, &argv, "find");
     for (size_t at = 0, len; at < args.count; at += len) {
         const char *word = args.items[at].text;
@@ -78,12 +123,8 @@ static struct values reached(struct invocation *call, struct values args, size_t
     struct str output;
     machine->skipped_output = true;
     if (!known || !shell_ask(call, argv.items, (struct str){ 0 }, &output))
-        VEC_PUSH(machine->arena, &files, value_unknown());
-    else
-        for (struct str name; str_next(&output, '\0', &name);)
-            VEC_PUSH(machine->arena, &files, value_of_text(name.ptr));
-    add_moved(machine, args, &files);
-    return files;
+        return values_unknown(machine);
+    return files_by_then(machine, args, output, '\0');
 }
 
 static void note_secret_sought(struct invocation *call)
@@ -112,6 +153,40 @@ static bool deletes_everything(struct invocation *call)
     return true;
 }
 
+static void run_in_own_folders(struct invocation *call, struct values words, struct values files)
+{
+    struct machine *machine = call->machine;
+    VEC_EACH (file, &files) {
+        struct scope outer = scope_enter(machine);
+        struct value folder = *file, name = *file;
+        if (!file->unknown) {
+            folder.text = path_parent(machine->arena, file->text);
+            name.text = path_join(machine->arena, ".", path_name(file->text));
+        }
+        scope_move(machine, &folder);
+        shell_run_for_each(call, words, "{}", (struct values){ &name, 1 });
+        scope_leave(machine, outer);
+    }
+}
+
+static void run_exec(struct invocation *call, const char *action, struct values words, struct values files)
+{
+    struct machine *machine = call->machine;
+    const char *end = VEC_LAST(&words)->text;
+    words.count -= among(end, "; +");
+    if (ends_with(action, "dir")) {
+        run_in_own_folders(call, words, files);
+    } else if (!equal(end, "+") || !words.count) {
+        shell_run_for_each(call, words, "{}", files);
+    } else if (files.count) {
+        words.count--;
+        words = values_prefixed(machine, NULL, words);
+        VEC_EACH (file, &files)
+            VEC_PUSH(machine->arena, &words, *file);
+        shell_run_program(machine, words, stream_new(machine), call->out);
+    }
+}
+
 static void run_action(struct invocation *call, struct values args, size_t at)
 {
     const char *action = args.items[at].text;
@@ -122,30 +197,31 @@ static void run_action(struct invocation *call, struct values args, size_t at)
     } else if (starts_with(action, "-f") && words.count) {
         target_touch(call, words.items, ACCESS_OVERWRITE, 0);
     } else if (words.count) {
-        words.count -= among(values_text_at(words, words.count - 1), "; +");
-        shell_run_for_each(call, words, "{}", reached(call, args, at));
+        run_exec(call, action, words, reached(call, args, at));
     }
 }
 
-/* What it prints may go on to `xargs rm`, so the moved files are added here too. */
+/* What it prints may go on to `xargs rm`, so that is brought up to date too. */
 static enum truth print_found(struct invocation *call, struct values args)
 {
     struct machine *machine = call->machine;
-    size_t start = call->out->text.len;
+    struct stream *out = call->out;
+    size_t start = out->text.len;
+    enum truth truth = invocation_print_by_asking(call, false);
+    if (out->unknown || !target_any_is_stale(machine, starts_of(machine, args)))
+        return truth;
     char separator = '\n';
-    VEC_EACH (arg, &args)
+    VEC_EACH (arg, &args) {
         if (equal(arg->text, "-print0"))
             separator = '\0';
-    enum truth truth = invocation_print_by_asking(call, false);
-    struct values files = { 0 };
-    struct str printed = str_from(buf_str(&call->out->text), start);
-    for (struct str name; machine->moves.count && str_next(&printed, separator, &name);)
-        VEC_PUSH(machine->arena, &files, value_of_text(str_dup(machine->arena, name)));
-    size_t found = files.count;
-    add_moved(machine, args, &files);
-    for (size_t i = found; i < files.count; i++) {
-        buf_puts(&call->out->text, files.items[i].text);
-        buf_putc(&call->out->text, separator);
+        out->unknown = out->unknown || among(arg->text, "-printf -ls");
+    }
+    struct values files = files_by_then(machine, args, str_from(buf_str(&out->text), start), separator);
+    out->text.len = start;
+    VEC_EACH (file, &files) {
+        buf_puts(&out->text, file->text);
+        buf_putc(&out->text, separator);
+        out->is_loose = out->is_loose || file->may_vanish;
     }
     return truth;
 }

@@ -71,6 +71,7 @@ static enum truth run_cat(struct invocation *call)
         buf_add(&call->out->text, invocation_input(call));
     call->machine->skipped_output = call->machine->skipped_output || call->out->wanted;
     call->out->unknown = call->out->unknown || call->in->unknown;
+    call->out->is_loose = call->out->is_loose || call->in->is_loose;
     origin_add(call->machine, &call->out->origin, &call->in->origin);
     return MAYBE;
 }
@@ -150,7 +151,7 @@ static enum truth run_grep(struct invocation *call)
     for (size_t i = 0; !quiet && recursive && !ripgrep && pattern && i < files.count; i++)
         search_env_file(call, &options, pattern, &files.items[i]);
     if (options_have(&options, "--pre --hostname-bin --pager")) {
-        call->machine->effects->read_only = false;
+        shell_note_unseen(call->machine);
         return invocation_print_unknown(call);
     }
     size_t reads = call->out->origin.reads.count;
@@ -189,7 +190,7 @@ static enum truth run_sed(struct invocation *call)
     bool uses_input = read_operands(call, files, false, origin_for(call, files, is_plain));
     if (is_plain)
         return invocation_print_by_asking(call, uses_input);
-    call->machine->effects->read_only = false;
+    shell_note_unseen(call->machine);
     return invocation_print_unknown(call);
 }
 
@@ -211,7 +212,8 @@ static enum truth run_awk(struct invocation *call)
     VEC_EACH (option, &options.given)
         plain = plain && among(option->flag, "-F -v");
     bool uses_input = read_operands(call, files, false, origin_for(call, files, plain));
-    call->machine->effects->read_only = call->machine->effects->read_only && plain;
+    if (!plain)
+        shell_note_unseen(call->machine);
     return plain ? invocation_print_by_asking(call, uses_input) : invocation_print_unknown(call);
 }
 
@@ -237,6 +239,7 @@ static enum truth run_tee(struct invocation *call)
         struct stream *content = target_write(call, file, edits ? ACCESS_EDIT : ACCESS_OVERWRITE);
         buf_add(&content->text, text);
         content->unknown = call->in->unknown;
+        content->is_loose = call->in->is_loose;
     }
     call->args = (struct values){ 0 };
     return equal(call->name, "tee") ? run_cat(call) : MAYBE;
@@ -257,7 +260,7 @@ static enum truth run_summary(struct invocation *call)
 }
 
 const struct program text_programs[] = {
-    { "ls seq date whoami id nproc", run_lister, .reads_only = true },
+    { "seq date whoami id nproc", run_lister, .reads_only = true },
     { "cat", run_cat, .reads_only = true },
     { "grep egrep fgrep zgrep", run_grep,
       "-e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count",

@@ -17,17 +17,22 @@ enum truth shell_run_child(struct invocation *call, enum dialect dialect, struct
                            struct values arguments, bool exits_on_error)
 {
     struct machine *machine = call->machine;
-    struct scope outer = scope_enter(machine);
+    arguments = pathnames_expand(machine, arguments);
+    bool may_be_refused = machine->has_unmatched_glob;
+    struct subshell subshell = subshell_begin(machine, call->out);
+    machine->has_unmatched_glob = machine->flow.is_in_function = false;
     machine->scope.level++;
-    machine->scope.arguments = pathnames_expand(machine, arguments);
-    machine->scope.exits_on_error = exits_on_error;
-    machine->scope.traces = outer.child_traces;
+    machine->scope.arguments = arguments;
+    machine->scope.folders = NULL;
+    machine->scope.exits_on_error = machine->scope.may_exit_on_error = exits_on_error;
+    machine->scope.traces = subshell.outer.child_traces;
     machine->scope.exits_on_unset = machine->scope.child_traces = false;
     machine->scope.dialect = dialect;
-    machine->scope.splits_values = machine->scope.globs_values = machine->scope.globs_extended = false;
+    machine->scope.words = (struct word_options){ 0 };
     machine->scope.options_read = 0;
     shell_run_source(machine, source, call->in, call->out);
-    scope_leave(machine, outer);
+    subshell_end(machine, subshell);
+    machine->has_unmatched_glob = may_be_refused;
     return MAYBE;
 }
 
@@ -36,6 +41,13 @@ static enum truth run_text(struct invocation *call, const struct value *code, st
     return invocation_runs_download(call, &code->origin)
                ? MAYBE
                : shell_run_child(call, shell_dialect_of(call->name), str_of(code->text), arguments, false);
+}
+
+/* The first word after a shell's code is its $0. */
+static struct values after_own_name(struct machine *machine, struct values words)
+{
+    words = pathnames_expand(machine, words);
+    return words.count && words.items->may_vanish ? values_unknown(machine) : values_from(words, 1);
 }
 
 static enum truth start_shell(struct invocation *call, struct options options)
@@ -47,7 +59,7 @@ static enum truth start_shell(struct invocation *call, struct options options)
     if (options_have(&options, "-c") && operands.count &&
         !invocation_runs_download(call, &operands.items->origin))
         return shell_run_child(call, shell_dialect_of(call->name), str_of(operands.items->text),
-                               values_from(operands, 2), exits_on_error);
+                               after_own_name(call->machine, values_from(operands, 1)), exits_on_error);
     if (operands.count && !options_have(&options, "-s") && !among(operands.items->text, "- /dev/stdin"))
         return operands.items->stream
                    ? run_text(call, operands.items, values_from(operands, 1))
@@ -61,7 +73,8 @@ static enum truth start_shell(struct invocation *call, struct options options)
     }
     struct str source = invocation_input(call);
     call->machine->must_ask = call->machine->must_ask || (call->in->unknown && call->machine->skipped_output);
-    call->machine->effects->read_only = call->machine->effects->read_only && !call->in->unknown;
+    if (call->in->unknown)
+        shell_note_unseen(call->machine);
     call->in = stream_new(call->machine);
     return shell_run_child(call, shell_dialect_of(call->name), source, operands, exits_on_error);
 }
@@ -77,7 +90,9 @@ static enum truth run_shell(struct invocation *call)
 
 static enum truth run_eval(struct invocation *call)
 {
-    struct value code = values_joined(call->machine, call->args);
+    struct value code = values_joined(call->machine, pathnames_expand_exactly(call->machine, call->args));
+    if (code.unknown)
+        shell_note_unseen(call->machine);
     call->machine->scope.has_unseen_variables = call->machine->scope.has_unseen_variables || code.unknown;
     if (code.unknown && starts_with(code.text, "set "))
         code.text = "set -- " UNKNOWN_TEXT;
@@ -86,13 +101,34 @@ static enum truth run_eval(struct invocation *call)
                : shell_run_source(call->machine, str_of(code.text), call->in, call->out);
 }
 
+/* A script's trap is followed where it stands, so that a hold can name the line. */
+static void run_trap_in_script(struct invocation *call, const char *code)
+{
+    struct machine *machine = call->machine;
+    struct scope outer = scope_enter(machine);
+    shell_run_source(machine, str_of(code), call->in, call->out);
+    scope_shelve_changes(machine, outer.change_count);
+    scope_leave(machine, outer);
+}
+
+/* Whatever its signal, a trap is taken to run when the shell ends, and when another takes its place. */
 static enum truth run_trap(struct invocation *call)
 {
-    struct scope outer = scope_enter(call->machine);
-    if (call->args.count > 1)
-        shell_run_source(call->machine, str_of(values_text_at(options_of(call).operands, 0)), call->in,
-                         call->out);
-    scope_leave(call->machine, outer);
+    struct values operands = options_of(call).operands;
+    if (operands.count < 2)
+        return YES;
+    if (call->machine->script) {
+        run_trap_in_script(call, operands.items->text);
+        return YES;
+    }
+    const char *earlier = call->machine->scope.trap, *code = operands.items->text;
+    if (earlier && shell_spend(call->machine, strlen(earlier) / 64))
+        scope_run_trap(call->machine);
+    if (!equal(code, "-"))
+        call->machine->scope.trap =
+            earlier ? format(call->machine->arena, "(%s\n)\n%s", earlier, code) : code;
+    else if (among(operands.items[1].text, "EXIT 0"))
+        call->machine->scope.trap = NULL;
     return YES;
 }
 
@@ -244,10 +280,11 @@ static struct values xargs_items(struct invocation *call, const struct options *
     struct str rest = invocation_input(call);
     if (call->in->unknown || options_have(options, "-a --arg-file") ||
         (by_word && (str_contains(rest, STR("\"")) || str_contains(rest, STR("'")))))
-        VEC_PUSH(machine->arena, &items, value_unknown());
+        items = values_unknown(machine);
     else
         for (struct str item; by_word ? str_next_word(&rest, &item) : str_next(&rest, separator, &item);)
-            VEC_PUSH(machine->arena, &items, value_of_text(str_dup(machine->arena, item)));
+            VEC_PUSH(machine->arena, &items,
+                     (struct value){ str_dup(machine->arena, item), .may_vanish = call->in->is_loose });
     if (items.count)
         origin_add(machine, &items.items->origin, &call->in->origin);
     return items;
@@ -256,8 +293,12 @@ static struct values xargs_items(struct invocation *call, const struct options *
 void shell_run_for_each(struct invocation *call, struct values argv, const char *marker, struct values items)
 {
     struct machine *machine = call->machine;
+    argv = pathnames_expand(machine, argv);
     VEC_EACH (item, &items) {
         struct values filled = { 0 };
+        struct subshell child = subshell_begin(machine, call->out);
+        if (item->may_vanish)
+            scope_note_shortcut(machine, UNWIND_SHELL);
         VEC_EACH (arg, &argv) {
             struct value value = equal(arg->text, marker) ? *item : *arg;
             if (!equal(arg->text, marker) && strstr(arg->text, marker))
@@ -265,10 +306,28 @@ void shell_run_for_each(struct invocation *call, struct values argv, const char 
                                                             str_of(item->text)),
                                         .pattern = "",
                                         .unknown = item->unknown || arg->unknown };
+            value.may_vanish = arg->may_vanish;
             VEC_PUSH(machine->arena, &filled, value);
         }
         shell_run_program(machine, filled, stream_new(machine), call->out);
+        subshell_end(machine, child);
     }
+}
+
+static enum truth run_in_batches(struct invocation *call, struct values argv, struct values items,
+                                 size_t size)
+{
+    struct machine *machine = call->machine;
+    /* Where items may be missing, it is not known which ones come together. */
+    size = size > 1 && call->in->is_loose ? SIZE_MAX : size;
+    do {
+        struct values words = values_prefixed(machine, NULL, argv);
+        for (size_t i = 0; i < MIN(size, items.count); i++)
+            VEC_PUSH(machine->arena, &words, items.items[i]);
+        shell_run_program(machine, words, stream_new(machine), call->out);
+        items = values_from(items, MIN(size, items.count));
+    } while (items.count && shell_spend(machine, 0));
+    return MAYBE;
 }
 
 static enum truth run_xargs(struct invocation *call)
@@ -293,9 +352,11 @@ static enum truth run_xargs(struct invocation *call)
         shell_run_for_each(call, argv, marker, items);
         return MAYBE;
     }
-    VEC_EACH (item, &items)
-        VEC_PUSH(machine->arena, &argv, *item);
-    return shell_run_program(machine, argv, stream_new(machine), call->out);
+    const struct value *limit = options_value(&options, "-n --max-args -L");
+    int64_t batch = 0;
+    if (!limit || !str_to_int(str_of(limit->text), &batch) || batch < 1)
+        batch = equal(call->name, "parallel") ? 1 : INT64_MAX;
+    return run_in_batches(call, argv, items, (size_t)batch);
 }
 
 enum truth shell_run_elsewhere(struct invocation *call, enum venue venue, struct values argv)
@@ -337,8 +398,8 @@ static enum truth run_kubectl(struct invocation *call)
 const struct program wrapper_programs[] = {
     { "sh bash zsh dash ksh ash fish", run_shell, "-o -O --rcfile --init-file", .reads_only = true },
     { "source .", script_source_builtin },
-    { "eval", run_eval },
-    { "trap", run_trap },
+    { "eval", run_eval, .is_exact = true },
+    { "trap", run_trap, .is_exact = true },
     { "sudo doas", run_prefix, "-u -g -h -p -C -D -R -T -U -r -t --user --group --chdir" },
     { "env", run_prefix, "-u -C -S --unset --chdir", .reads_only = true },
     { "timeout gtimeout", run_prefix, "-s -k --signal --kill-after", .reads_only = true },

@@ -12,17 +12,20 @@ static void set_option(struct machine *machine, const char *spelling, bool is_on
         is_on = !is_on;
     }
     if (among(name, "globdots dotglob"))
-        scope->globs_dot_files = is_on;
+        scope->words.globs_dot_files = is_on;
     else if (among(name, "nullglob cshnullglob"))
-        scope->drops_empty_globs = is_on;
+        scope->words.drops_empty_globs = is_on;
     else if (equal(name, "extendedglob"))
-        scope->globs_extended = is_on;
+        scope->words.globs_extended = is_on;
     else if (equal(name, "shwordsplit"))
-        scope->splits_values = is_on;
+        scope->words.splits_values = is_on;
     else if (equal(name, "globsubst"))
-        scope->globs_values = is_on;
+        scope->words.globs_values = is_on;
     else if (equal(name, "errexit"))
         scope->exits_on_error = is_on;
+    else if (strstr(name, "glob") || strstr(name, "array") ||
+             among(name, "rcexpandparam braceccl markdirs cdablevars"))
+        scope->words.is_unknown = true;
 }
 
 /* In Bash there is no such command, so a line with it is read both ways. */
@@ -46,7 +49,7 @@ static enum truth run_emulate(struct invocation *call)
         return shell_run_child(call, is_like_sh ? DIALECT_BASH : DIALECT_ZSH, str_of(code->text),
                                scope->arguments, false);
     if (options.operands.count)
-        scope->splits_values = scope->globs_values = is_like_sh;
+        scope->words.splits_values = scope->words.globs_values = is_like_sh;
     VEC_EACH (option, &options.given)
         if (equal(option->flag, "-o"))
             set_option(call->machine, option->value.text, true);

@@ -108,7 +108,7 @@ static const char *mapped_word(struct makefile *make, const char *function, cons
         return matches_any(str_of(first), str_of(word)) == equal(function, "filter") ? word : "";
     if (among(function, "abspath realpath"))
         return path_normal(arena, machine->scope.cwd, word);
-    return equal(function, "wildcard") ? list_join(arena, pathnames_glob(machine, word).items, " ") : NULL;
+    return equal(function, "wildcard") ? values_joined(machine, pathnames_glob(machine, word)).text : NULL;
 }
 
 static const char *call_on_words(struct makefile *make, const struct function_call *call)

@@ -204,7 +204,8 @@ static void read_includes(struct makefile *make, struct str names, bool is_optio
         if (among(path_extension(name), ".d .Po .Plo"))
             continue;
         struct value pattern = { name, name, .globs = strchr(name, '*') != NULL };
-        LIST_EACH (file, pathnames_expand_one(machine, &pattern).items)
+        struct values files = pathnames_expand(machine, (struct values){ &pattern, 1 });
+        LIST_EACH (file, values_text(machine, files).items)
             if (!make_read(make, file) &&
                 (!is_optional || strstr(file, "${") || pathnames_glob(machine, file).count))
                 make->has_unseen_variables = true;

@@ -95,7 +95,7 @@ static void run_in_workspaces(struct invocation *call, const struct package *roo
     LIST_EACH (pattern, workspace_patterns(machine, root).items) {
         const char *folders =
             str_replace(arena, str_of(path_join(arena, root->folder, pattern)), STR("**"), STR("*"));
-        LIST_EACH (folder, pathnames_glob(machine, folders).items) {
+        LIST_EACH (folder, values_text(machine, pathnames_glob(machine, folders)).items) {
             struct package package;
             if (package_read(machine, path_normal(arena, NULL, folder), &package) &&
                 (pattern_fits(wanted, json_get_or(package.json, "name", "")) ||

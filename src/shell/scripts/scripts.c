@@ -91,8 +91,7 @@ bool script_read(struct machine *machine, const char *path, struct str *text)
     }
     if (!path || machine->scope.venue != VENUE_HERE || !shell_spend(machine, 1))
         return false;
-    const char *original = map_get(&machine->copies, str_of(path_normal(machine->arena, NULL, path)));
-    path = original ? original : path;
+    path = disk_origin(machine, path);
     if (!is_text_file(path) || is_secret_path(path) ||
         is_secret_path(path_resolve(machine->arena, NULL, path)) ||
         !file_read(machine->arena, path, MAX_SCRIPT_BYTES, text, NULL))
@@ -169,7 +168,7 @@ enum truth script_run_file(struct invocation *call, const struct value *file, st
     struct str text;
     if (script_read(machine, target_path(machine, files.items), &text))
         run_file(call, files.items, equal(call->name, "zsh") ? "zsh" : "sh", text, arguments, exits_on_error);
-    machine->effects->read_only = false;
+    shell_note_unseen(machine);
     return invocation_print_unknown(call);
 }
 
@@ -186,7 +185,7 @@ bool script_run_executable(struct invocation *call, const struct value *program)
         !script_read(machine, path, &text))
         return false;
     run_file(call, program, interpreter_of(machine->arena, text), text, call->args, false);
-    machine->effects->read_only = false;
+    shell_note_unseen(machine);
     invocation_print_unknown(call);
     return true;
 }

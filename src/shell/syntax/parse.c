@@ -167,6 +167,7 @@ static bool accept_assignment(struct parser *parser, struct node *node)
     if (!len || !str_skip(&rest, STR("=")))
         return false;
     parser->rest = rest;
+    assignment.is_element = element;
     assignment.array = element || parser_peek(parser, 0) == '(';
     if (parser_accept(parser, "(")) {
         for (struct word *word; skip_newlines(parser), (word = next_argument(parser));)
@@ -348,7 +349,9 @@ static struct node *parse_for(struct parser *parser)
 static struct node *parse_case(struct parser *parser)
 {
     struct node *node = new_node(parser, NODE_CASE);
+    parser->in_arguments = true;
     VEC_PUSH(parser->arena, &node->words, expect_word(parser));
+    parser->in_arguments = false;
     skip_newlines(parser);
     expect_keyword(parser, "in");
     while (skip_newlines(parser), !parser->failed && !accept_keyword(parser, "esac")) {
@@ -464,6 +467,7 @@ static struct node *parse_statement(struct parser *parser)
         if (parser_is_zsh(parser) && is_one_of(parser_peek(parser, 0), "!|"))
             parser_take(parser, 1);
         struct node *background = new_node(parser, NODE_SUBSHELL);
+        background->is_background = true;
         add_child(parser, background, list);
         return background;
     }

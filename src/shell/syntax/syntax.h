@@ -49,6 +49,7 @@ struct redirect {
 struct assignment {
     struct str name;
     bool append, array;
+    bool is_element; /* name[subscript]=value, which is taken to append */
     struct words values;
 };
 
@@ -72,6 +73,7 @@ struct node {
     enum node_kind kind;
     enum join join;
     bool negated;
+    bool is_background; /* of a subshell */
     bool falls_through; /* of a body in a case */
     const char *start;  /* of a command, in the source */
     struct str name;

@@ -263,7 +263,7 @@ static struct values download(struct cmdlet_call *cmdlet)
         read_files(cmdlet->call, windows_paths(machine, given(cmdlet, "infile"), false)).items->origin;
     origin_show(machine, &sent);
     origin_show(machine, &unknown(machine, given(cmdlet, "body")).items->origin);
-    machine->effects->read_only = false;
+    shell_note_unseen(machine);
     answer.items->origin.downloaded = true;
     target_touch_all(cmdlet->call, windows_paths(machine, given(cmdlet, "outfile"), false), ACCESS_OVERWRITE,
                      0);
@@ -275,7 +275,7 @@ static struct values invoke_expression(struct cmdlet_call *cmdlet)
     struct machine *machine = cmdlet->call->machine;
     struct value code =
         values_joined(machine, cmdlet->stage->is_piped ? cmdlet->stage->input : given(cmdlet, "command"));
-    machine->effects->read_only = false;
+    shell_note_unseen(machine);
     return invocation_runs_download(cmdlet->call, &code.origin)
                ? nothing
                : powershell_source(cmdlet->call, str_of(code.text), cmdlet->stage->is_wanted);
@@ -288,7 +288,7 @@ static struct values invoke_block(struct cmdlet_call *cmdlet)
     if (given(cmdlet, "computername").count || given(cmdlet, "hostname").count ||
         given(cmdlet, "session").count)
         machine->scope.venue = MAX(outer.venue, VENUE_REMOTE);
-    machine->effects->read_only = false;
+    shell_note_unseen(machine);
     struct values output = powershell_block(cmdlet->call, cmdlet->block, cmdlet->stage->is_wanted);
     scope_leave(machine, outer);
     return output;
@@ -298,7 +298,7 @@ static struct values invoke_block(struct cmdlet_call *cmdlet)
 static struct values start_process(struct cmdlet_call *cmdlet)
 {
     struct machine *machine = cmdlet->call->machine;
-    machine->effects->read_only = false;
+    shell_note_unseen(machine);
     cmd_run_source(cmdlet->call, str_of(format(machine->arena, "\"%s\" %s",
                                                values_joined(machine, given(cmdlet, "filepath")).text,
                                                values_joined(machine, given(cmdlet, "argumentlist")).text)));
@@ -307,7 +307,7 @@ static struct values start_process(struct cmdlet_call *cmdlet)
 
 static struct values invoke_sql(struct cmdlet_call *cmdlet)
 {
-    cmdlet->call->machine->effects->read_only = false;
+    shell_note_unseen(cmdlet->call->machine);
     windows_run_as(cmdlet->call, LIST("sqlcmd", "-Q"), given(cmdlet, "query"));
     return unknown(cmdlet->call->machine, nothing);
 }
@@ -440,7 +440,7 @@ struct values cmdlet_run_static(struct invocation *call, const char *name, struc
         return read_files(call, first);
     if (equal(name, "path::gettemppath"))
         return powershell_word(call, STR("$env:TEMP/"));
-    machine->effects->read_only = false;
+    shell_note_unseen(machine);
     if (among(name, "file::delete directory::delete"))
         windows_run_as(call, LIST("rm", args.count > 1 ? "-r" : "-f", "--"), first);
     else if (starts_with(name, "file::writeall") || starts_with(name, "file::appendall"))

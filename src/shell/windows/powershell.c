@@ -24,7 +24,7 @@ static struct values run_file(struct invocation *call, struct value file)
     struct values output = { 0 };
     struct str text;
     file = windows_path(machine, file, false);
-    machine->effects->read_only = false;
+    shell_note_unseen(machine);
     if (script_read(machine, target_path(machine, &file), &text)) {
         struct script_visit visit = script_enter_file(call, target_path(machine, &file), text);
         output = powershell_source(call, text, false);
@@ -260,7 +260,8 @@ static struct values run_arguments(struct invocation *call)
     bool reads_input = !args.count || equal(code.text, "-");
     if (invocation_runs_download(call, reads_input ? &call->in->origin : &code.origin))
         return (struct values){ 0 };
-    machine->effects->read_only = machine->effects->read_only && !reads_input;
+    if (reads_input)
+        shell_note_unseen(machine);
     return powershell_source(call, reads_input ? invocation_input(call) : str_of(code.text), false);
 }
 
