@@ -87,6 +87,8 @@ bool options_have(const struct options *options, const char *flags);
 const struct value *options_value(const struct options *options, const char *flags);
 
 struct values values_from(struct values values, size_t start);
+/* How many of them cannot vanish. */
+size_t values_sure_count(struct values values);
 /* The text of an item, or NULL past the end. */
 const char *values_text_at(struct values values, size_t index);
 struct strings values_text(struct machine *machine, struct values values);

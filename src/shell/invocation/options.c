@@ -7,6 +7,14 @@ struct values values_from(struct values values, size_t start)
                                 : (struct values){ 0 };
 }
 
+size_t values_sure_count(struct values values)
+{
+    size_t count = 0;
+    VEC_EACH (value, &values)
+        count += !value->may_vanish;
+    return count;
+}
+
 const char *values_text_at(struct values values, size_t index)
 {
     return index < values.count ? values.items[index].text : NULL;

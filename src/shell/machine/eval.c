@@ -340,7 +340,9 @@ static enum truth run_redirected(struct machine *machine, const struct node *nod
             expand_fields(machine, redirect->target, &fields);
         /* zsh writes to every word of a target, and Bash refuses more than one. */
         bool is_output = redirect->kind != REDIRECT_READ && redirect->kind != REDIRECT_TEXT;
-        for (; is_output && machine->scope.dialect == DIALECT_ZSH && fields.count > 1; fields.count--)
+        bool writes_each = is_output && (machine->scope.dialect == DIALECT_ZSH || values_sure_count(fields) <= 1);
+        is_doubtful = is_doubtful || (is_output && (fields.count != 1 || fields.items->may_vanish));
+        for (; writes_each && fields.count > 1; fields.count--)
             target_write(&shell, VEC_LAST(&fields),
                          redirect->kind == REDIRECT_APPEND ? ACCESS_EDIT : ACCESS_OVERWRITE);
         struct value target = fields.count == 1 ? *fields.items : values_joined(machine, fields);
@@ -355,7 +357,7 @@ static enum truth run_redirected(struct machine *machine, const struct node *nod
             size_t first_change = machine->disk.changes.count;
             struct stream *content = target_write(
                 &shell, &target, redirect->kind == REDIRECT_APPEND ? ACCESS_EDIT : ACCESS_OVERWRITE);
-            is_doubtful = is_doubtful || machine->is_question || fields.count != 1;
+            is_doubtful = is_doubtful || machine->is_question;
             if (is_doubtful)
                 disk_revise(machine, first_change, CHANGE_SURE, CHANGE_MAYBE);
             out = redirect->fd == 1 ? content : out;

@@ -199,7 +199,7 @@ static enum truth run_declare(struct invocation *call)
 {
     struct machine *machine = call->machine;
     struct options options = options_of(call);
-    bool may_fail = false;
+    bool may_fail = options_have(&options, "-n");
     VEC_EACH (operand, &options.operands) {
         struct str name = { operand->text, strcspn(operand->text, "=") };
         const struct variable *current = variable_get(machine, name);

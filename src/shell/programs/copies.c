@@ -41,6 +41,9 @@ static bool copy_tree(const struct transfer *transfer, const char *from, const c
 {
     struct machine *machine = transfer->call->machine;
     unsigned source = disk_look(machine, from).kinds, target = disk_look(machine, to).kinds;
+    /* A recursive copy takes a link for a file, unless an option has it follow them. */
+    if (transfer->recursive && (disk_look_at_link(machine, from).kinds & IS_LINK))
+        source = IS_FILE | (transfer->is_exact && disk_look_at_link(machine, from).kinds == IS_LINK ? 0 : source);
     bool fits = target == IS_NOTHING || !((source | target) & IS_FOLDER) || (source | target) == IS_FOLDER;
     if (source & IS_FOLDER)
         target_touch_path(transfer->call, to, ACCESS_CREATE, TOUCH_NOTED);
@@ -196,8 +199,13 @@ static void move_to_unknown(struct invocation *call, struct values sources, cons
     struct value spelled = value_of_text(destination->text);
     const char *path = *destination->text == '$' ? NULL : target_path(machine, &spelled);
     target_touch_all(call, sources, ACCESS_MOVE, TOUCH_RECURSIVE);
-    if (path)
-        target_note_moved_to(machine, first_move, *disk_look(machine, path).paths.items);
+    if (!path)
+        return;
+    /* It stands there under that spelling, so that a later name of the same form may replace it. */
+    path = *disk_look(machine, path).paths.items;
+    target_note_moved_to(machine, first_move, path);
+    if (destination->unknown && machine->disk.moves.count > first_move)
+        disk_change(machine, (struct disk_change){ DISK_FILE, CHANGE_MAYBE, path });
 }
 
 /* A file of unknown name may take the place of any in the folder. */
@@ -208,10 +216,11 @@ static void transfer_unknown(const struct transfer *transfer, const struct value
     struct value target = { .text = path_join(machine->arena, folder, name),
                             .pattern = start,
                             .known_len = strlen(start),
-                            .unknown = strstr(name, "${") != NULL };
+                            .unknown = strstr(name, "${") || (source->unknown && !strstr(source->text, "${")) };
     if (equal(transfer->call->name, "mv"))
         move_to_unknown(transfer->call, (struct values){ (struct value *)source, 1 }, &target);
-    target_touch(transfer->call, &target, transfer->replaces, transfer->flags);
+    target_touch(transfer->call, &target, transfer->replaces,
+ transfer->flags | (transfer->recursive && !machine->script ? TOUCH_RECURSIVE : 0));
 }
 
 /*
@@ -284,11 +293,8 @@ static void transfer_source(struct transfer transfer, const struct value *source
 /* Several files need a folder to go to. So does one before "name/", unless it is a folder to be renamed. */
 static bool needs_folder(struct machine *machine, struct values sources, const char *target)
 {
-    size_t count = 0;
-    VEC_EACH (source, &sources)
-        count += !source->may_vanish;
     const char *from = sources.count == 1 ? target_path(machine, sources.items) : NULL;
-    return count > 1 || (ends_with(target, "/") && !(from && disk_look(machine, from).kinds == IS_FOLDER));
+    return values_sure_count(sources) > 1 || (ends_with(target, "/") && !(from && disk_look(machine, from).kinds == IS_FOLDER));
 }
 
 /* Whether the sources go into the target, and do not take its name. */
