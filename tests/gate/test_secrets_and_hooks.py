@@ -104,6 +104,29 @@ def test_a_push_is_judged_by_each_commit_that_it_sends(repo):
     assert decision(repo.hook("git push")) == "allow"
 
 
+def test_a_push_sends_what_the_same_line_has_branched_tagged_or_merged(repo):
+    repo.sh("git init -q --bare ../remote && git remote add origin ../remote && git push -qu origin HEAD")
+    repo.write({"k.py": f"k = '{TOKEN}'\n"})
+    repo.sh("git switch -qc leaky && git add -A && git commit -qm k")
+    of_head = [
+        "git checkout -b new && git push -u origin new",
+        "git branch -M trunk && git push -u origin trunk",
+        "git tag -a v1 -m one && git push origin v1",
+        "git tag v1 && git push --tags",
+        "git checkout README.md && git push origin HEAD",
+        "gh repo create app --public --source=. --push",
+    ]
+    of_branch = [
+        "git switch main && git merge --no-ff -m join leaky && git push",
+        "git checkout leaky && git push -u origin HEAD",
+        "git switch -c new leaky && git push origin new",
+    ]
+    clean = ["git switch main && git push", "git checkout -b new main && git push -u origin new"]
+    assert not wrong_answers(repo, hold=of_head + of_branch, allow=clean)
+    repo.sh("git switch -q main")
+    assert not wrong_answers(repo, hold=of_branch, allow=of_head + clean)
+
+
 @pytest.fixture
 def agent(repo):
     repo.write({"src/app.py": "print(1)\nprint('unsaved')\n", "notes/plan.md": "only here\n"})

@@ -38,6 +38,10 @@ void git_merge(struct invocation *call, const struct options *options);
 /* Discards what was resolved or edited by hand since git stopped at a conflict. */
 void git_abandon_merge(struct invocation *call, bool keeps_unstaged);
 
+/* pushes.c */
+/* Arguments for `git log` that reach what a push would send, once the line has come that far. */
+struct strings git_pushed_revisions(struct invocation *call, const struct options *options);
+
 /* refs.c, alias.c and nested.c */
 /* Reports a branch that is about to go, or to move to `successor`, if nothing else reaches its commits. */
 void git_lose_branch(struct invocation *call, const struct value *branch, const char *successor,

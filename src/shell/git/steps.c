@@ -106,24 +106,9 @@ static void note_reset(struct invocation *call, const struct options *options)
 
 static void note_push(struct invocation *call, const struct options *options)
 {
-    struct arena *arena = call->machine->arena;
-    struct values refspecs = values_from(options->operands, 1);
-    struct strings sent = { 0 };
     if (options_have(options, "-n -d --delete"))
         return;
-    if (options_have(options, "--all --branches --mirror"))
-        strings_add(arena, &sent, "--branches");
-    if (options_have(options, "--tags --mirror"))
-        strings_add(arena, &sent, "--tags");
-    if (!sent.count && !refspecs.count)
-        strings_add(arena, &sent, "HEAD");
-    VEC_EACH (refspec, &refspecs) {
-        const char *source = refspec->text + (*refspec->text == '+');
-        size_t len = strcspn(source, ":");
-        if (len && *source != '-')
-            strings_add(arena, &sent,
-                        refspec->unknown ? "HEAD" : str_dup(arena, (struct str){ source, len }));
-    }
+    struct strings sent = git_pushed_revisions(call, options);
     if (sent.count)
         add_step(call, GIT_STEP_PUSH)->operands = sent;
 }

@@ -100,10 +100,15 @@ static enum truth run_ssh(struct invocation *call)
     return shell_run_elsewhere(call, VENUE_REMOTE, (struct values){ shell, command.count ? 3 : 1 });
 }
 
-/* `gh gist create FILE`, `aws s3 cp FILE s3://...` */
+/* `gh gist create FILE`, `gh repo create --push`, `aws s3 cp FILE s3://...` */
 static enum truth run_uploader(struct invocation *call)
 {
-    struct values operands = options_of(call).operands;
+    struct options options = options_of(call);
+    struct values operands = options.operands;
+    if (equal(values_text_at(operands, 0), "repo") && options_have(&options, "--push"))
+        return shell_run_wrapped(call,
+                                 values_prefixed(call->machine, LIST("git", "push"), (struct values){ 0 }),
+                                 options_value(&options, "-s --source"));
     const char *last = values_text_at(operands, operands.count - 1);
     bool shares = among(values_text_at(operands, 0), "gist release") &&
                   among(values_text_at(operands, 1), "create upload");
@@ -131,6 +136,7 @@ const struct program network_programs[] = {
     { "nc ncat netcat socat telnet sendmail pbcopy xclip wl-copy", run_sender },
     { "mail mailx mutt", run_sender, "-a -A" },
     { "ssh", run_ssh, "-i -p -o -l -F -J -L -R -D -b -c -E -S -W" },
-    { "gh glab aws gsutil gcloud rclone", run_uploader, "--profile --region --project -R --repo -d --desc" },
+    { "gh glab aws gsutil gcloud rclone", run_uploader,
+      "--profile --region --project -R --repo -d --desc -s --source" },
     { 0 },
 };
