@@ -41,6 +41,7 @@ def test_a_commit_is_judged_by_what_it_would_take(repo):
             "git add -A && git commit --dry-run",
             "git add -A && git reset config && git commit -m x",
             f"echo '*.env' >>.gitignore && {COMMIT}",
+            f"echo prod.env >>.git/info/exclude && {COMMIT}",
             f"mv config/prod.env ../prod.env && {COMMIT}",
         ],
     )

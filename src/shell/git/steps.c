@@ -36,6 +36,8 @@ static void stage(struct invocation *call, struct values operands, enum git_reac
     const char *root = git_top(machine);
     struct stream *ignores =
         target_content(machine, path_join(machine->arena, root ? root : machine->scope.cwd, ".gitignore"));
+    if (!ignores && root)
+        ignores = target_content(machine, path_join(machine->arena, root, ".git/info/exclude"));
     struct git_step *step = add_step(call, GIT_STEP_STAGE);
     step->operands = pathspecs_of(machine, operands);
     step->reach = reach;
