@@ -27,8 +27,7 @@ static struct str shortened_password(struct str authority)
     return span(password, 0, is_digit) < password.len ? password : (struct str){ 0 };
 }
 
-/* text follows "://": the password before an @, or the path of a webhook, which is its secret. */
-static struct str url_secret(struct str text)
+struct str url_secret(struct str text)
 {
     size_t end = span_until(text, 0, "/?# \t\r\n\"'<>");
     LIST_EACH (hook, LIST("hooks.slack.com/services/", "discord.com/api/webhooks/", "api.telegram.org/bot"))

@@ -25,10 +25,12 @@ bool is_placeholder(struct str value);
 bool looks_random(struct str value);
 
 #define SECRET_KIND_PRIVATE_KEY "a private key"
+#define SECRET_KIND_ADDRESS "a secret in an address"
 
 /*
- * The first token at or after *offset that is surely of an issuer's form, or a private key. *kind says which
- * without giving it away. This is stricter than secret_find, since a find here stops a call.
+ * The first token at or after *offset that is surely of an issuer's form, a private key, or a random password
+ * in an address. *kind says which without giving it away. This is stricter than secret_find, since a find
+ * here stops a call.
  */
 bool secret_find_issued(struct arena *arena, struct str text, size_t *offset, struct str *token,
                         const char **kind);

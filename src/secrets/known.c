@@ -113,7 +113,7 @@ void secrets_of_file(struct arena *arena, const char *file, struct str text, str
             add_pair(arena, found, file, name, value);
         /* JSON on one line has further members. */
         for (size_t offset = 0; str_starts(line, STR("{")) && secret_find(rest, &offset, &value);)
-            VEC_PUSH(arena, found, (struct known_secret){ "a member", value, file });
+            VEC_PUSH(arena, found, (struct known_secret){ SECRET_NAME_OF_MEMBER, value, file });
     }
 }
 

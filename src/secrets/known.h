@@ -7,6 +7,9 @@
 #include "base/err.h"
 #include "base/str.h"
 
+/* The name of a secret that stands somewhere in a line of JSON. */
+#define SECRET_NAME_OF_MEMBER "a member"
+
 struct known_secret {
     const char *name; /* of the variable or key */
     struct str value;

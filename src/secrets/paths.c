@@ -75,10 +75,10 @@ static bool is_secret_file_name(const char *name)
     bool source = among(extension, ".c .h .py .js .ts .go .rs .rb .java .md .sh");
     if (is_secret_template(name) || source)
         return false;
-    if (equal(name, ".env") || starts_with(name, ".env.") || starts_with(name, ".env-") ||
-        equal(extension, ".env"))
+    if ((starts_with(name, ".env") && !is_alpha(name[strlen(".env")])) || equal(extension, ".env"))
         return true;
-    if (among(name, ".envrc .dev.vars .htpasswd _netrc credentials.json terraform.tfstate"))
+    if (among(name, ".envrc .dev.vars .htpasswd _netrc credentials.json") || equal(extension, ".tfstate") ||
+        ends_with(name, ".tfstate.backup"))
         return true;
     if (starts_with(name, "secrets.") || starts_with(name, "secret.") || starts_with(name, "credentials."))
         return among(extension, ".json .yml .yaml .toml .ini .txt .properties .csv");

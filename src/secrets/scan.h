@@ -48,6 +48,8 @@ static inline bool may_be_token(struct str text, size_t start, size_t end)
 /* find.c */
 /* Whether the name says that its value, however random, may be seen. */
 bool is_public_name(struct str name);
+/* `text` follows "://": the password before an @, or the path of a webhook, which is its secret. */
+struct str url_secret(struct str text);
 /* A quoted string's content, or a bare word. */
 struct str value_at(struct str text, size_t at, bool *quoted);
 

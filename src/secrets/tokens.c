@@ -4,26 +4,28 @@
 #define SHORTEST_RANDOM_RUN 16
 #define SHORTEST_KEY_BODY 60 /* an Ed25519 key is 64 characters of base64 */
 #define AWS_KEY_ID_BYTES 20
+#define MAX_ADDRESS_BYTES 512
+#define AZURE_EMULATOR_KEY_START "Eby8vdM02xNOcqFl" /* the same for everyone, and in its manual */
 
 /* Issued tokens: a prefix, then at least so many token characters. */
 static const struct token_form {
     struct str prefix;
     size_t min_rest;
 } token_forms[] = {
-    { STR_INIT("ghp_"), 20 },      { STR_INIT("gho_"), 20 },     { STR_INIT("ghu_"), 20 },
-    { STR_INIT("ghs_"), 20 },      { STR_INIT("ghr_"), 20 },     { STR_INIT("github_pat_"), 20 },
-    { STR_INIT("glpat-"), 16 },    { STR_INIT("glrt-"), 16 },    { STR_INIT("sk-"), 20 },
-    { STR_INIT("sk_live_"), 16 },  { STR_INIT("sk_test_"), 16 }, { STR_INIT("rk_live_"), 16 },
-    { STR_INIT("whsec_"), 20 },    { STR_INIT("xoxb-"), 12 },    { STR_INIT("xoxp-"), 12 },
-    { STR_INIT("xoxa-"), 12 },     { STR_INIT("xoxr-"), 12 },    { STR_INIT("xoxs-"), 12 },
-    { STR_INIT("xapp-"), 12 },     { STR_INIT("AKIA"), 16 },     { STR_INIT("ASIA"), 16 },
-    { STR_INIT("AIza"), 30 },      { STR_INIT("ya29."), 20 },    { STR_INIT("GOCSPX-"), 20 },
-    { STR_INIT("npm_"), 30 },      { STR_INIT("pypi-"), 30 },    { STR_INIT("rubygems_"), 30 },
-    { STR_INIT("hf_"), 30 },       { STR_INIT("SG."), 30 },      { STR_INIT("dop_v1_"), 30 },
-    { STR_INIT("dckr_pat_"), 20 }, { STR_INIT("shpat_"), 30 },   { STR_INIT("hvs."), 20 },
-    { STR_INIT("sbp_"), 30 },      { STR_INIT("gsk_"), 30 },     { STR_INIT("xai-"), 30 },
-    { STR_INIT("lin_api_"), 30 },  { STR_INIT("tskey-"), 20 },   { STR_INIT("AGE-SECRET-KEY-"), 30 },
-    { STR_INIT("eyJ"), 30 },
+    { STR_INIT("ghp_"), 20 },      { STR_INIT("gho_"), 20 },       { STR_INIT("ghu_"), 20 },
+    { STR_INIT("ghs_"), 20 },      { STR_INIT("ghr_"), 20 },       { STR_INIT("github_pat_"), 20 },
+    { STR_INIT("glpat-"), 16 },    { STR_INIT("glrt-"), 16 },      { STR_INIT("sk-"), 20 },
+    { STR_INIT("sk_live_"), 16 },  { STR_INIT("sk_test_"), 16 },   { STR_INIT("rk_live_"), 16 },
+    { STR_INIT("whsec_"), 20 },    { STR_INIT("xoxb-"), 12 },      { STR_INIT("xoxp-"), 12 },
+    { STR_INIT("xoxa-"), 12 },     { STR_INIT("xoxr-"), 12 },      { STR_INIT("xoxs-"), 12 },
+    { STR_INIT("xapp-"), 12 },     { STR_INIT("AKIA"), 16 },       { STR_INIT("ASIA"), 16 },
+    { STR_INIT("AIza"), 30 },      { STR_INIT("ya29."), 20 },      { STR_INIT("GOCSPX-"), 20 },
+    { STR_INIT("npm_"), 30 },      { STR_INIT("pypi-"), 30 },      { STR_INIT("rubygems_"), 30 },
+    { STR_INIT("hf_"), 30 },       { STR_INIT("SG."), 30 },        { STR_INIT("dop_v1_"), 30 },
+    { STR_INIT("dckr_pat_"), 20 }, { STR_INIT("shpat_"), 30 },     { STR_INIT("hvs."), 20 },
+    { STR_INIT("sbp_"), 30 },      { STR_INIT("gsk_"), 30 },       { STR_INIT("xai-"), 30 },
+    { STR_INIT("lin_api_"), 30 },  { STR_INIT("tskey-"), 20 },     { STR_INIT("AGE-SECRET-KEY-"), 30 },
+    { STR_INIT("eyJ"), 30 },       { STR_INIT("sb_secret_"), 20 },
 };
 
 /* Words joined by _ or - are names; what is issued has a digit, or mixes cases. */
@@ -140,7 +142,7 @@ static bool is_capital_or_digit(char c)
 static bool is_surely_issued(struct arena *arena, struct str token)
 {
     const char *lower = str_lower(arena, token);
-    LIST_EACH (sign, LIST("example", "xxxxx", "your", "placeholder", "redacted"))
+    LIST_EACH (sign, LIST("example", "xxxxx", "your", "placeholder", "redacted", "abcdefgh", "12345678"))
         if (strstr(lower, sign))
             return false;
     if (str_starts(token, STR("AKIA")) || str_starts(token, STR("ASIA")))
@@ -154,11 +156,37 @@ static bool is_surely_issued(struct arena *arena, struct str token)
     return longest_run(token, is_alnum) >= SHORTEST_RANDOM_RUN / 2;
 }
 
+/* A password that a service drew, in an address or a connection string, or the path of a webhook. */
+static struct str drawn_secret(struct str text, size_t start, size_t end)
+{
+    struct str secret = { 0 }, rest = str_slice(text, end, end + MAX_ADDRESS_BYTES);
+    bool quoted = false;
+    if (str_skip(&rest, STR("://")))
+        secret = url_secret(rest);
+    else if (char_at(text, end) == '=' && str_eq(str_slice(text, start, end), STR("AccountKey")))
+        secret = value_at(rest, 1, &quoted);
+    if (!looks_random(secret) || is_placeholder(secret) || str_starts(secret, STR(AZURE_EMULATOR_KEY_START)))
+        return (struct str){ 0 };
+    /* A user's name alone, as in Sentry's addresses, is as a rule meant to be shipped. */
+    struct str after = str_from(text, (size_t)(secret.ptr - text.ptr) + secret.len);
+    bool is_public = (secret.ptr == rest.ptr && str_starts(after, STR("@"))) ||
+                     str_starts(after, STR("@localhost")) || str_starts(after, STR("@127."));
+    return is_public ? (struct str){ 0 } : secret;
+}
+
 bool secret_find_issued(struct arena *arena, struct str text, size_t *offset, struct str *token,
                         const char **kind)
 {
     for (size_t start = *offset, end; start < text.len; start = end + 1) {
+        /* In escaped text, such as a notebook's, the n of a \n is not part of the word after it. */
+        start += start && text.ptr[start - 1] == '\\' && is_one_of(text.ptr[start], "nrt");
         end = span(text, start, is_name_char);
+        *token = is_one_of(char_at(text, end), ":=") ? drawn_secret(text, start, end) : (struct str){ 0 };
+        if (token->len) {
+            *kind = SECRET_KIND_ADDRESS;
+            *offset = (size_t)(token->ptr - text.ptr) + token->len;
+            return true;
+        }
         bool is_key = str_starts(str_slice(text, start, end), STR("-----BEGIN"));
         if (!is_key && !may_be_token(text, start, end))
             continue;

@@ -81,6 +81,44 @@ def test_only_a_new_and_real_secret_holds_a_commit(repo):
     assert value not in told and TOKEN[:-1] not in told
 
 
+DRAWN = "q7Zt4Lm9Xv2Rb8Nw5Kc3"
+LEAKING_FILES = {
+    "run.ipynb": f'"text": "key:\\n{TOKEN}\\n"',
+    "db.py": f"url = 'postgres://app:{DRAWN}@db.example.test/app'",
+    "chat.py": f"url = 'https://hooks.slack.com/services/T01/B01/{DRAWN}'",
+    "blob.cs": f'"AccountName=app;AccountKey={DRAWN}==;"',
+    "client.js": f"key = 'sb_secret_{DRAWN}'",
+    ".env~": "DB_PASSWORD=hunter2\n",
+    ".env_prod": "DB_PASSWORD=hunter2\n",
+    "e2e/.env.local": f"API_KEY={DRAWN}\n",
+    "prod.tfvars": 'db_password = "hunter2"\n',
+    "prod.tfstate.backup": "{}",
+    "android/key.properties": "storePassword=hunter2\n",
+    "token.json": f'{{"scopes": [], "refresh_token": "{DRAWN}"}}',
+}
+HARMLESS_FILES = {
+    "db.py": f"url = 'postgres://app:{DRAWN}@localhost/app'; other = 'postgres://app:secret@db/app'",
+    "tests/test_db.py": LEAKING_FILES["db.py"],
+    "errors.js": f"dsn = 'https://{DRAWN}{DRAWN}@errors.example.test/1'",
+    "mask.py": "sample = 'ghp_" + "abcdefghijklmnopqrstuvwxyz0123456789'",
+    ".env.development": "DB_PASSWORD=postgres\nAPI_KEY=op://dev/mail/key\n",
+    "tests/.env.local": "DB_PASSWORD=hunter2\n",
+    ".github/workflows/secrets.yml": "permissions:\n  id-token: write\n",
+    "dev.tfvars": f'region = "west"\nimage = "{DRAWN}"\n',
+    "locales/auth.json": '{\n"forgotPassword": "Forgot it?",\n"token": "Code"\n}',
+    "prod.tfvars": 'db_secret = "prod/db"\n',
+    "talk.key": b"PK\3\4slides",
+}
+
+
+def test_a_secret_is_found_wherever_tools_and_people_put_it(repo):
+    for files, wanted in ((LEAKING_FILES, "hold"), (HARMLESS_FILES, "allow")):
+        for name, content in files.items():
+            repo.write({name: content})
+            assert decision(repo.hook(COMMIT)) == wanted, name
+            (repo.project / name).unlink()
+
+
 def test_the_first_commit_of_a_new_repository_is_checked(box):
     box.write({".env": "DB_PASSWORD=hunter2hunter2\n", "app.py": "pass\n"})
     assert not wrong_answers(

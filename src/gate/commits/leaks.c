@@ -86,20 +86,58 @@ static bool is_encrypted(struct str text)
     return str_starts(text, (struct str){ "\0GITCRYPT", 9 });
 }
 
+/* Tools keep credentials in these, but projects also use the names for what anyone may read. */
+static bool may_hold_credentials(const char *name)
+{
+    return among(path_name(name), "key.properties keystore.properties token.json auth.json kubeconfig "
+                                  "local.settings.json env.local") ||
+           equal(path_extension(name), ".tfvars");
+}
+
+/* A well-known default, a word of some other meaning, or a pointer into a password manager. */
+static bool gives_nothing_away(struct arena *arena, struct str value)
+{
+    return str_starts(value, STR("op://")) ||
+           among(str_lower(arena, value),
+                 "password postgres mysql root admin guest secret test dev read write inherit");
+}
+
+/* An auth.json is as often the words of a sign-in page, so there only a drawn value counts. */
+static bool is_plainly_credential(struct arena *arena, const char *name, const struct known_secret *secret)
+{
+    if (!equal(path_extension(name), ".json") &&
+        ends_with(str_lower(arena, str_of(secret->name)), "password"))
+        return true;
+    return looks_random(secret->value) && (equal(secret->name, SECRET_NAME_OF_MEMBER) ||
+                                           is_secret_pair(str_of(secret->name), secret->value));
+}
+
+static bool is_real_secret(struct arena *arena, const char *name, const struct known_secret *secret)
+{
+    if (gives_nothing_away(arena, secret->value))
+        return false;
+    /* The .env of an example or of end-to-end tests is filled in with real keys, too. */
+    if (is_sample_path(name))
+        return starts_with(path_name(name), ".env") && looks_random(secret->value) &&
+               is_secret_pair(str_of(secret->name), secret->value);
+    return !may_hold_credentials(name) || is_plainly_credential(arena, name, secret);
+}
+
 /* Why a file that is secret by its name must stay out, or NULL. A .env of ports and flags may go in. */
 static const char *as_secret_file(struct search *search, const char *name, struct str content)
 {
     struct known_secrets secrets = { 0 };
-    if (!content.len || !is_secret_path(name) || is_sample_path(name) || is_encrypted(content))
+    bool has_settings = may_hold_credentials(name) || is_secret_settings_name(path_name(name));
+    if (!content.len || !(has_settings || is_secret_path(name)) || is_encrypted(content))
         return NULL;
-    if (!is_secret_settings_name(path_name(name))) {
-        /* A PEM file says itself whether it has a private key. */
-        bool is_pem = str_contains(content, STR("-----BEGIN "));
-        return is_pem || is_public_file(search, name) ? NULL : "a file of secrets";
+    if (!has_settings) {
+        /* A PEM file says itself whether it has a private key, and Keynote's .key is a zip. */
+        bool is_plain = str_contains(content, STR("-----BEGIN ")) || str_starts(content, STR("PK\3\4"));
+        return is_plain || is_sample_path(name) || is_public_file(search, name) ? NULL : "a file of secrets";
     }
     secrets_of_file(search->arena, name, content, &secrets);
     VEC_EACH (secret, &secrets)
-        if (!is_public(search, secret->value, name))
+        if (is_real_secret(search->arena, name, secret) && !is_public(search, secret->value, name))
             return format(search->arena, "a file of secrets, with %s", secret->name);
     return NULL;
 }
@@ -130,7 +168,8 @@ static const char *as_text(struct search *search, const char *name, struct str c
     if (!content.len || memchr(content.ptr, 0, MIN(content.len, BINARY_PROBE_BYTES)))
         return NULL;
     for (size_t offset = 0; secret_find_issued(arena, content, &offset, &secret, &kind);) {
-        bool is_test_key = equal(kind, SECRET_KIND_PRIVATE_KEY) && is_sample_path(name);
+        bool is_test_key = (equal(kind, SECRET_KIND_PRIVATE_KEY) || equal(kind, SECRET_KIND_ADDRESS)) &&
+                           is_sample_path(name);
         if (!is_test_key && !is_harmless_token(name, secret) && !is_public(search, secret, NULL))
             return at_line(arena, content, secret, kind);
     }
