@@ -2,6 +2,7 @@
 #include "secrets/scan.h"
 
 #define LOOK_BACK_BYTES 400
+#define LONGEST_FLAG_GROUP 6
 
 enum shape {
     NEXT,     /* the word after it, or what follows an equals sign */
@@ -9,7 +10,7 @@ enum shape {
     EITHER,   /* attached or next */
     IN_PAIR,  /* what follows the user or key in the next word, as in me:secret */
     SECOND,   /* the second word after it */
-    THIRD,
+    LAST,     /* the command's last word */
 };
 
 #define TEXTS(...) { __VA_ARGS__, NULL }
@@ -20,7 +21,8 @@ static const struct place {
     enum shape shape;
     const char *after[10];
 } places[] = {
-    { STR_INIT("-p"), ATTACHED, TEXTS("mysql", "mariadb", "7z ", "7za ", "rar ") },
+    { STR_INIT("-p"), ATTACHED,
+      TEXTS("mysql", "mariadb", "7z ", "7za ", "rar ", "docker login ", "podman login ") },
     { STR_INIT("-p"), EITHER, TEXTS("sshpass ") },
     { STR_INIT("-p"), NEXT,
       TEXTS(" login ", "mongo", "twine ", "useradd ", "usermod ", "cqlsh ", "cypher-shell ", "-keychain ") },
@@ -28,16 +30,13 @@ static const struct place {
     { STR_INIT("-N"), NEXT, TEXTS("ssh-keygen ") },
     { STR_INIT("-a"), NEXT, TEXTS("redis-", "valkey-", "keydb-") },
     { STR_INIT("-a"), IN_PAIR, TEXTS("http ", "https ", "xh ") },
-    { STR_INIT("-b"), NEXT, TEXTS("secret set ", "curl ") },
-    { STR_INIT("-k"), NEXT, TEXTS("openssl ") },
+    { STR_INIT("-b"), EITHER, TEXTS("secret set ", "curl ") },
+    { STR_INIT("-k"), NEXT, TEXTS("openssl ", "nuget push ") },
     { STR_INIT("-u"), IN_PAIR, TEXTS("curl ", "lftp ") },
     { STR_INIT("-U"), IN_PAIR, TEXTS("curl ", "smbclient ", "rpcclient ") },
     { STR_INIT("-w"), NEXT, TEXTS("ldap", "-password ") },
-    { STR_INIT("-b"), THIRD, TEXTS("htpasswd ") },
-    { STR_INIT("-bc"), THIRD, TEXTS("htpasswd ") },
-    { STR_INIT("-cb"), THIRD, TEXTS("htpasswd ") },
-    { STR_INIT("-nb"), SECOND, TEXTS("htpasswd ") },
-    { STR_INIT("-nbB"), SECOND, TEXTS("htpasswd ") },
+    { STR_INIT("-b"), LAST, TEXTS("htpasswd ") },
+    { STR_INIT("-t"), NEXT, TEXTS("vercel ", "influx ", "doctl ") },
     { STR_INIT("-pass"), IN_PAIR, TEXTS("openssl ") },
     { STR_INIT("-passin"), IN_PAIR, TEXTS("openssl ") },
     { STR_INIT("-passout"), IN_PAIR, TEXTS("openssl ") },
@@ -57,7 +56,14 @@ static const struct place {
     { STR_INIT("--body"), NEXT, TEXTS("secret set ") },
     { STR_INIT("--value"), NEXT, TEXTS("secret set ", "put-parameter ") },
     { STR_INIT("AUTH"), NEXT, TEXTS("redis-", "valkey-") },
-    { STR_INIT("login"), NEXT, TEXTS("vault ") },
+    { STR_INIT("login"), NEXT, TEXTS("vault ", "cargo ") },
+    { STR_INIT("auth"), NEXT, TEXTS("snyk ") },
+    { STR_INIT("pypi-token"), LAST, TEXTS("poetry config ") },
+    { STR_INIT("http-basic"), LAST, TEXTS("poetry config ", "composer config ") },
+    { STR_INIT("github-oauth"), LAST, TEXTS("composer config ") },
+    { STR_INIT("passwd"), LAST, TEXTS("openssl ") },
+    { STR_INIT("ConvertTo-SecureString"), NEXT, TEXTS("") },
+    { STR_INIT("--otp"), NEXT, TEXTS("") },
     { STR_INIT("add_user"), SECOND, TEXTS("rabbitmqctl ") },
     { STR_INIT("change_password"), SECOND, TEXTS("rabbitmqctl ") },
     { STR_INIT("requirepass"), NEXT, TEXTS("SET ", "set ") },
@@ -116,13 +122,28 @@ static struct str inside_braces(struct str value)
     return str_skip(&value, STR("{")) ? str_slice(value, 0, value.len - 1) : value;
 }
 
+/* Where the last word of the command starts, or its end if no word follows `at`. */
+static size_t last_argument(struct str text, size_t at)
+{
+    size_t last = at = span(text, span_until(text, at, " \t\n"), is_blank);
+    for (size_t next; (next = after_argument(text, at)) > at; at = next) {
+        bool is_redirect = next == at + 1 && char_at(text, next) == '>';
+        last = is_redirect ? last : at;
+    }
+    return last;
+}
+
 static struct str value_in_place(struct str text, const struct place *place, size_t at)
 {
     bool quoted = false, is_attached = !is_one_of(char_at(text, at), " \t=");
-    if (is_attached ? place->shape != ATTACHED && place->shape != EITHER : place->shape == ATTACHED)
+    bool may_be_attached = place->shape == ATTACHED || place->shape == EITHER ||
+                           (place->shape == IN_PAIR && place->word.len == 2);
+    if (place->shape == LAST)
+        return value_at(text, last_argument(text, at), &quoted);
+    if (is_attached ? !may_be_attached : place->shape == ATTACHED)
         return (struct str){ 0 };
     at = span(text, at + !is_attached, is_blank);
-    for (int skipped = SECOND; skipped <= (int)place->shape; skipped++)
+    if (place->shape == SECOND)
         at = after_argument(text, at);
     struct str value = value_at(text, at, &quoted);
     if (place->shape == IN_PAIR && !quoted && char_at(text, at + value.len) == ',')
@@ -141,8 +162,8 @@ static bool is_another_programs(struct str text, size_t at, const struct place *
     return equal(*place->after, "sshpass ") && command_mentions(text, at, LIST(" ssh ", " scp ", " rsync "));
 }
 
-/* page.fill('#password', 'X') and getByLabel('Password').fill('X'): the last argument. */
-static struct str typed_in_script(struct str text, size_t end)
+/* The last of the strings that a call at `end` starts with. */
+static struct str last_string(struct str text, size_t end)
 {
     struct str value = { 0 };
     bool quoted = true;
@@ -151,9 +172,41 @@ static struct str typed_in_script(struct str text, size_t end)
         value = value_at(text, span(text, at + 1, is_blank), &quoted);
         at = (size_t)(value.ptr - text.ptr) + value.len + 1;
     }
-    bool is_password = quoted && value.len &&
-                       command_mentions(text, (size_t)(value.ptr - text.ptr), LIST("assword", "passwd"));
-    return is_password ? value : (struct str){ 0 };
+    return quoted ? value : (struct str){ 0 };
+}
+
+/* page.fill('#password', 'X'), getByLabel('Password').fill('X'), user.set_password('X') and login('me', 'X').
+ */
+static struct str secret_in_call(struct str text, struct str name, size_t end)
+{
+    char word[32] = { 0 };
+    memcpy(word, name.ptr, MIN(name.len, sizeof word - 1));
+    bool types = among(word, "fill type send_keys"),
+         has_user = among(word, "auth login HTTPBasicAuth create_superuser");
+    if (!types && !has_user && !among(word, "set_password setPassword make_password"))
+        return (struct str){ 0 };
+    struct str value = last_string(text, end);
+    size_t at = value.len ? (size_t)(value.ptr - text.ptr) : 0;
+    if (!at || (types && !command_mentions(text, at, LIST("assword", "passwd"))) ||
+        (has_user && at == end + 2))
+        return (struct str){ 0 };
+    return value;
+}
+
+/* How much of the word is the place's, or 0. A letter may end a group of flags, as in `curl -su`. */
+static size_t place_length(const struct place *place, struct str word)
+{
+    if (*place->word.ptr != *word.ptr)
+        return 0;
+    if (str_starts(word, place->word))
+        return place->word.len;
+    bool is_group = place->word.len == 2 && *word.ptr == '-' && word.len <= LONGEST_FLAG_GROUP &&
+                    span(word, 1, is_alpha) == word.len;
+    if (!is_group || place->shape == ATTACHED)
+        return 0;
+    return str_contains(str_from(word, place->shape == LAST ? 1 : word.len - 1), str_from(place->word, 1))
+               ? word.len
+               : 0;
 }
 
 struct str argument_secret(struct str text, size_t start, size_t end)
@@ -161,16 +214,15 @@ struct str argument_secret(struct str text, size_t start, size_t end)
     struct str word = str_slice(text, start, end);
     if (str_eq(word, STR("native-control")))
         return inside_braces(browser_entry(text, end));
-    if (char_at(text, end) == '(')
-        return str_eq(word, STR("fill")) || str_eq(word, STR("type")) || str_eq(word, STR("send_keys"))
-                   ? typed_in_script(text, end)
-                   : (struct str){ 0 };
-    if (!is_one_of(*word.ptr, "-ABablcr"))
+    if (char_at(text, end) == '(' || (char_at(text, end) == '=' && char_at(text, end + 1) == '('))
+        return secret_in_call(text, word, end + (text.ptr[end] == '='));
+    if (!is_one_of(*word.ptr, "-ABCabcghlpr"))
         return (struct str){ 0 };
     for (const struct place *place = places; place < places + ARRAY_SIZE(places); place++) {
-        if (*place->word.ptr != *word.ptr || !str_starts(word, place->word))
+        size_t length = place_length(place, word);
+        if (!length)
             continue;
-        struct str value = value_in_place(text, place, start + place->word.len);
+        struct str value = value_in_place(text, place, start + length);
         if (value.len && command_mentions(text, start, place->after) &&
             !is_another_programs(text, start, place))
             return value;

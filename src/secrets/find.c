@@ -77,7 +77,7 @@ bool is_secret_name(struct str name)
     LIST_EACH (ending, endings)
         if (str_ends((struct str){ tail + start, sizeof tail - start }, str_of(ending)))
             return true;
-    LIST_EACH (ending, LIST("_pass", "_pwd", "_auth"))
+    LIST_EACH (ending, LIST("_pass", "_pwd", "_auth", "x-auth"))
         if (ends_nocase(name, ending))
             return true;
     return false;
@@ -93,12 +93,30 @@ struct str value_at(struct str text, size_t at, bool *quoted)
     return str_slice(text, at, end - (end > at && text.ptr[end - 1] == '\\'));
 }
 
-/* Names that are a secret's as often as not: STRIPE_KEY and CACHE_KEY. */
-static bool may_be_secret_name(struct str name)
+/* A variable's name without what tells it from its like: DB_PASSWORD_PROD, API_KEY_2, API_KEYS. */
+static struct str without_qualifier(struct str name)
 {
+    struct str stem = str_slice(name, 0, span_back(name, name.len, is_digit));
+    if (!name.len || !is_upper(*name.ptr) || is_lower(name.ptr[name.len - 1]))
+        return name;
+    LIST_EACH (ending, LIST("_", "_V", "_B", "_BASE", "_PROD", "_PRODUCTION", "_LIVE", "_STAGING", "_DEV",
+                            "_TEST", "_OLD", "_NEW", "_RO", "_RW", "_VALUE"))
+        if (str_ends(stem, str_of(ending)))
+            return str_slice(stem, 0, stem.len - strlen(ending));
+    stem.len -= str_ends(stem, STR("S")) && !str_ends(stem, STR("SS")) && !str_ends(stem, STR("CREDS"));
+    return stem;
+}
+
+/* Names that are a secret's as often as not: STRIPE_KEY and CACHE_KEY. */
+static bool may_be_secret_name(struct str full_name)
+{
+    struct str name = without_qualifier(full_name);
+    if (name.len < full_name.len && is_secret_name(name))
+        return !is_public_name(name);
     if (name.len < 3 || !is_one_of(to_lower(name.ptr[name.len - 1]), "ytwsd"))
         return false;
-    LIST_EACH (ending, LIST("_key", "-key", "_pat", "_pw", "_salt", "pass", "pwd", "_creds", "_seed"))
+    LIST_EACH (ending,
+               LIST("_key", "-key", "authkey", "_pat", "_pw", "_salt", "pass", "pwd", "_creds", "_seed"))
         if (ends_nocase(name, ending))
             return !is_public_name(name);
     return false;
@@ -115,10 +133,17 @@ static bool is_opaque(struct str value)
            span(value, 0, is_digit) < value.len && span_until(value, 0, " ([{") == value.len;
 }
 
+/* A variable, a flag or a header, and not a name in code. */
+static bool is_set_by_name(struct str name)
+{
+    return !is_lower(name.ptr[name.len - 1]) || str_starts(name, STR("--")) ||
+           str_starts_nocase(name, STR("x-"));
+}
+
 /* In code such names hold all sorts of things, so there only a random value counts. */
 static bool fits_doubtful_name(struct str name, struct str value)
 {
-    return is_opaque(value) && (is_upper(name.ptr[name.len - 1]) || looks_random(value));
+    return is_opaque(value) && (is_set_by_name(name) || looks_random(value));
 }
 
 bool is_secret_pair(struct str name, struct str value)
@@ -160,7 +185,7 @@ static struct str named_value(struct str text, struct str name, size_t at)
         struct str line = quoted ? value : str_slice(text, start, span_until(text, start, "\"'\r\n"));
         return text.ptr[at] == ':' && str_contains(value, STR("=")) ? line : (struct str){ 0 };
     }
-    LIST_EACH (scheme, LIST("bearer ", "basic ", "token ", "bot "))
+    LIST_EACH (scheme, LIST("bearer ", "basic ", "token ", "bot ", "apikey ", "api-key ", "ssws "))
         if (str_starts_nocase(str_from(text, (size_t)(value.ptr - text.ptr)), str_of(scheme)))
             return value_at(text, (size_t)(value.ptr - text.ptr) + strlen(scheme), &quoted);
     /* `f(token=token)` passes a variable on. */
@@ -201,15 +226,25 @@ static struct str following_value(struct str text, size_t start, size_t end)
                        str_starts(str_from(text, end + 1 + value.len), STR("</"))
                    ? value
                    : (struct str){ 0 };
-    bool is_setting = is_blank(char_at(text, end)) && (quoted || !is_one_of(char_at(text, end + 1), "-=")) &&
-                      command_mentions(text, start,
-                                       LIST("configure set ", "config set ", "git config ", "config add-",
-                                            "ngrok ", "setx ", "setenv ", "set -x ", "set -gx ", "machine ",
-                                            "nmcli ", "secrets set ", "ENV "));
+    bool is_setting =
+        is_blank(char_at(text, end)) && (quoted || !is_one_of(char_at(text, end + 1), "-=")) &&
+        command_mentions(text, start,
+                         LIST("configure set ", "config set ", "git config ", "config add-", "ngrok ",
+                              "setx ", "setenv ", "set -x ", "set -gx ", "machine ", "nmcli ", "secrets set ",
+                              "ENV ", "env:set ", "config create ", "mysqladmin "));
     bool is_sql =
         char_at(text, end + 1) == '\'' && (str_eq(str_slice(text, start, end), STR("PASSWORD")) ||
                                            command_mentions(text, start, LIST(" user ", " role ", " with ")));
     return is_setting || is_sql ? value : (struct str){ 0 };
+}
+
+/* Kubernetes, and its like, give a variable as "name: DB_PASSWORD" and then "value: …". */
+static struct str value_in_next_line(struct str text, size_t end)
+{
+    bool quoted = false;
+    size_t at = span(text, end + is_one_of(char_at(text, end), "\"'"), is_space);
+    return str_starts(str_from(text, at), STR("value: ")) ? value_at(text, at + strlen("value: "), &quoted)
+                                                          : (struct str){ 0 };
 }
 
 static struct str value_by_name(struct str text, size_t start, size_t end)
@@ -218,15 +253,16 @@ static struct str value_by_name(struct str text, size_t start, size_t end)
     bool is_assigned = char_at(text, end) == '=', quoted = false;
     if (name.len >= 5 && is_secret_name(name)) {
         found = named_value(text, name, end);
+        found = found.len ? found : value_in_next_line(text, end);
         return found.len ? found : following_value(text, start, end);
     }
-    if (is_assigned && start && is_one_of(text.ptr[start - 1], "?&;"))
+    if (is_assigned && start && is_one_of(text.ptr[start - 1], "?&;,"))
         found = parameter_value(text, start, end);
     if (!found.len && may_be_secret_name(name)) {
         found = named_value(text, name, end);
         found = found.len && fits_doubtful_name(name, found) ? found : (struct str){ 0 };
     }
-    if (!found.len && is_assigned && *name.ptr != '-' && start && is_blank(text.ptr[start - 1]) &&
+    if (!found.len && is_assigned && *name.ptr != '-' && start && is_one_of(text.ptr[start - 1], " \t'\"") &&
         command_mentions(text, start, LIST("secrets set ", "kv put ", "config:set ")))
         found = value_at(text, end + 1, &quoted);
     return found;

@@ -139,7 +139,8 @@ static bool names_secret(struct arena *arena, const struct json *container, size
     if (container->type == JSON_ARRAY)
         return follows_flag_for_secret(arena, container, index);
     return is_secret_name(member.key) || is_secret_pair(member.key, json_str(member.value)) ||
-           (equal(member.key.ptr, "value") && is_secret_name(json_get_str(container, "name")));
+           (equal(member.key.ptr, "value") && (is_secret_name(json_get_str(container, "name")) ||
+                                               is_secret_name(json_get_str(container, "key"))));
 }
 
 /* What a secret's name hides. A number may be a count of tokens, unless it is a password. */
