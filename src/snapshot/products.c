@@ -79,14 +79,24 @@ bool product_is_never(const char *path)
 static bool is_log(const char *name)
 {
     const char *extension = path_extension(name);
-    return strcasestr(name, "log") || !*extension || is_digit(extension[1]) ||
+    bool says_log = false;
+    /* A catalog, a blog and a login are none. */
+    for (const char *at = name; (at = strcasestr(at, "log")); at++)
+        says_log = says_log || ((at == name || !is_alpha(at[-1])) && !is_alpha(at[3 + (at[3] == 's')]));
+    return says_log || ends_with(extension, "log") || !*extension || is_digit(extension[1]) ||
            among(extension, ".out .err .txt .pid .gz .trace .tmp .old");
 }
 
 static bool is_data(const char *name)
 {
-    return among(path_extension(name),
-                 ".csv .tsv .jsonl .parquet .arrow .feather .xlsx .ods .docx .ipynb .npy .npz "
+    char lower[256] = { 0 };
+    struct str plain = str_of(name);
+    LIST_EACH (packing, LIST(".gz", ".bz2", ".xz", ".zst", ".zip"))
+        plain.len -= str_ends(plain, str_of(packing)) ? strlen(packing) : 0;
+    for (size_t i = 0; i < MIN(plain.len, sizeof lower - 1); i++)
+        lower[i] = to_lower(plain.ptr[i]);
+    return among(path_extension(lower),
+                 ".sql .csv .tsv .jsonl .parquet .arrow .feather .xlsx .ods .docx .ipynb .npy .npz "
                  ".pkl .h5 .hdf5 .pt .pth .ckpt .safetensors .db .sqlite .sqlite3 .duckdb .dump");
 }
 

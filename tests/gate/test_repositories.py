@@ -192,6 +192,19 @@ def test_what_people_leave_among_a_builds_products_is_kept(repo):
     assert "dist/tree/README.md" in reason(repo.hook("rm -rf dist"))
 
 
+def test_a_name_alone_does_not_make_an_ignored_file_a_product(repo):
+    kept = ["src/core/app.py", "site/views.py", "bin/run", "conf.d/app", "out/.keep", "out/README.md"]
+    repo.write(dict.fromkeys(kept, "x\n") | {".gitignore": "*.local\n*.log\nlogs/\ntmp/\n"})
+    repo.sh("git add -A && git commit -qm more")
+    repo.write(dict.fromkeys(["site/a.log", "out/a.local", "logs/error-log.json", "logs/a.xlog"], "x\n"))
+    assert decision(repo.hook("git clean -fdX")) == "allow"
+    strays = ["src/core/a.local", "site/a.local", "bin/a.local", "conf.d/a.local"]
+    for name in [*strays, "logs/catalog.csv", "logs/login.db", "tmp/prod.sql.gz", "tmp/DATA.CSV"]:
+        repo.write({name: "mine\n"})
+        assert name in reason(repo.hook("git clean -fdX"))
+        (repo.project / name).unlink()
+
+
 def test_an_agent_may_drop_its_own_resolution_of_a_rebase(repo):
     agent = Agent(repo).prompt()
     agent.program("git switch -qc side && echo 2 >>src/app.py && git commit -qam two")

@@ -10,6 +10,8 @@
 #include "secrets/paths.h"
 #include "snapshot/products.h"
 
+#define MAX_NEIGHBOURS 64
+
 static const char *name_in_project(const struct walk *walk, const char *path)
 {
     const char *name = path_below(path, walk->status ? walk->status->root : walk->survey->zones->project);
@@ -37,6 +39,30 @@ static bool is_part_of_environment(const struct survey *survey, const char *path
            has_file(survey, path_parent(survey->arena, path), "pyvenv.cfg");
 }
 
+/* A site/, bin/ or core/ with committed files holds sources. A .keep or a README only keeps a folder there.
+ */
+static bool is_among_sources(const struct walk *walk, const char *path)
+{
+    struct arena *arena = walk->survey->arena;
+    const char *folder = path_parent(arena, path);
+    AUTO(dir_close) DIR *dir = status_of(walk->status, folder).state == FILE_CLEAN ? opendir(folder) : NULL;
+    struct dirent *entry = NULL;
+    for (size_t seen = 0; dir && seen < MAX_NEIGHBOURS && (entry = folder_next(dir)); seen++) {
+        if (entry->d_type == DT_DIR || *entry->d_name == '.' || starts_with(entry->d_name, "README"))
+            continue;
+        enum file_state state = status_of(walk->status, path_join(arena, folder, entry->d_name)).state;
+        if (state == FILE_CLEAN || state == FILE_MODIFIED)
+            return true;
+    }
+    return false;
+}
+
+static bool is_likely_output(const struct walk *walk, const char *path)
+{
+    return product_is_likely(name_in_project(walk, path)) && !is_secret_path(path) &&
+           (product_is_likely(path_name(path)) || !is_among_sources(walk, path));
+}
+
 enum making walk_making(const struct walk *walk, const char *path, const struct stat *info,
                         enum file_state state)
 {
@@ -50,8 +76,7 @@ enum making walk_making(const struct walk *walk, const char *path, const struct 
     if (product_is_compiled(path, info) || is_part_of_environment(walk->survey, path))
         return MADE_BY_TOOL;
     if (!S_ISDIR(info->st_mode))
-        return state == FILE_IGNORED && product_is_likely(name) && !is_secret_path(path) ? MADE_BY_TOOL
-                                                                                         : MADE_BY_HAND;
+        return state == FILE_IGNORED && is_likely_output(walk, path) ? MADE_BY_TOOL : MADE_BY_HAND;
     /* A folder is judged by what a file in it would be. */
     bool is_likely = state == FILE_IGNORED && product_is_likely(format(walk->survey->arena, "%s/_", name)) &&
                      !has_file(walk->survey, path, "pyvenv.cfg");
