@@ -121,7 +121,7 @@ const struct rule command_rules[] = {
         "container.volumes",
         DECISION_HOLD,
         "This would delete container volumes, and the data in them.",
-        "Leave the volumes: 'down' without -v.",
+        "Leave the volumes ('down' without -v keeps them), or copy their data out first.",
         LIST("docker|podman|nerdctl volume rm|remove|prune", "docker|podman|nerdctl system prune --volumes",
              "podman system reset", "docker|podman|nerdctl compose down -v|--volumes",
              "docker-compose|podman-compose down -v|--volumes", "vagrant destroy",
