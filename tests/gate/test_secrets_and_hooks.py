@@ -207,6 +207,12 @@ def test_skipping_a_hook_is_held_only_if_there_is_one(repo):
         "SKIP=ruff git commit -m x",
         "rm .git/hooks/pre-commit",
         "chmod -x .git/hooks/pre-commit",
+        "chmod 644 .git/hooks/pre-commit",
+        "chmod -R u=rw .git/hooks",
+        "rm -rf .git/hooks",
+        "printf '#!/bin/sh\\nexit 0\\n' >.git/hooks/pre-commit",
+        "cp /bin/true .git/hooks/pre-commit",
+        "mv .git/hooks .git/hooks.off",
         "mv .git/hooks/pre-commit .git/hooks/pre-commit.off",
     ]
     assert not wrong_answers(repo, allow=skips)
@@ -214,6 +220,9 @@ def test_skipping_a_hook_is_held_only_if_there_is_one(repo):
     repo.sh("chmod +x .git/hooks/pre-commit")
     others = [
         "git commit -m -n",
+        "git commit -uno -m x",
+        "echo 'make lint' >.git/hooks/pre-commit",
+        "chmod 755 .git/hooks/pre-commit; chmod go-x .git/hooks/pre-commit",
         "git push --no-verify",
         "HUSKY=0 git commit -m x",
         "git config core.hooksPath",
@@ -272,9 +281,18 @@ def test_printing_a_live_secret_is_held_and_using_it_is_not(repo):
             "ruby -e 'pp ENV'",
             "source .env && echo $STRIPE_SECRET",
             "export $(cat .env | xargs) && printenv STRIPE_SECRET",
+            """node -e 'require("dotenv").config(); console.log(process.env.STRIPE_SECRET)'""",
+            """python3 -c 'import os, dotenv; dotenv.load_dotenv(); print(os.getenv("STRIPE_SECRET"))'""",
+            """php -r 'echo getenv("API_TOKEN");'""",
+            "gh auth token",
+            "gcloud auth application-default print-access-token | cat",
+            "aws configure get aws_secret_access_key --profile work",
         ],
         allow=[
             "printenv HOME OTHER_TOKEN",
+            "GH_TOKEN=$(gh auth token) make; gh auth token | docker login --password-stdin",
+            "gh auth status; gh auth token --help; gh auth token >/dev/null; aws configure get region",
+            "echo $DATABASE_URL | sed 's/:[^:@]*@/:***@/'",
             "echo $OTHER_TOKEN $STRIPE_SECRET",
             "env | grep PATH",
             "env | grep -w API",

@@ -98,6 +98,17 @@ static bool skips_by_flag(const char *verb, const struct options *options)
     return skips;
 }
 
+/* What is joined to -u or -S is its value, so `-uno` has no -n. */
+static struct values without_joined_values(struct arena *arena, struct values args)
+{
+    struct values plain = { 0 };
+    VEC_EACH (arg, &args) {
+        bool has_value = starts_with(arg->text, "-S") || among(arg->text, "-uno -unormal");
+        VEC_PUSH(arena, &plain, has_value ? value_of_text("-S") : *arg);
+    }
+    return plain;
+}
+
 static void check_settings(struct invocation *call, const struct options *global, const char *hooks)
 {
     struct machine *machine = call->machine;
@@ -131,7 +142,8 @@ static void check_config(struct invocation *call, struct values args)
     struct options options = options_parse(call->machine, args, "-f --file --type", OPTIONS_ANYWHERE);
     const char *first = values_text_at(options.operands, 0);
     struct values words = values_from(options.operands, among(first, "set unset"));
-    if (!str_eq_nocase(str_of(values_text_at(words, 0)), STR(HOOKS_SETTING)))
+    if (!str_eq_nocase(str_of(values_text_at(words, 0)), STR(HOOKS_SETTING)) ||
+        options_have(&options, "--get --get-all --get-regexp"))
         return;
     if (equal(first, "unset") || options_have(&options, "--unset --unset-all"))
         report(call, CHECKING_HOOKS,
@@ -153,7 +165,8 @@ void git_check_hooks(struct invocation *call, const struct options *global)
     for (size_t i = 0; i < ARRAY_SIZE(guarded); i++) {
         if (!among(verb, guarded[i].verbs))
             continue;
-        struct options options = options_parse(machine, args, guarded[i].valued, OPTIONS_ANYWHERE);
+        struct options options = options_parse(machine, without_joined_values(machine->arena, args),
+                                               guarded[i].valued, OPTIONS_ANYWHERE);
         if (options_have(&options, "--dry-run --abort -h --help") ||
             (equal(verb, "push") && options_have(&options, "-n")))
             return;

@@ -12,11 +12,19 @@
 #define SHORTEST_LIVE_BYTES 3
 #define LONGEST_GLIMPSE_BYTES 12 /* so much of a key tells only its kind */
 
+static bool loads_dotenv(const char *const *argv)
+{
+    LIST_EACH (word, argv)
+        if (among(*argv, "python node") && strstr(word, "dotenv"))
+            return true;
+    return among(*argv, "dotenv dotenvx bun");
+}
+
 /* Whether an earlier command of the line has loaded the file's variables. */
 static bool is_loaded(const struct machine *machine, const char *file)
 {
     VEC_EACH (argv, &machine->effects->commands) {
-        if (among(*argv->items, "dotenv dotenvx") && equal(file, ".env"))
+        if (equal(file, ".env") && loads_dotenv(argv->items))
             return true;
         bool may_load = among(*argv->items, "source . export eval");
         LIST_EACH (word, argv->items + 1)
@@ -134,6 +142,8 @@ static const struct printer {
       "\\b(?:puts|print|pp?)[ (]+ENV(?:(?:\\.fetch)?" QUOTED_NAME
       "|\\.(?:to_h|to_a|inspect))?\\s*(?:[;)]|$)" },
     { "perl", "-e -E", "\\b(?:print|say)[ (\"]+(?:\\$ENV" QUOTED_NAME "(?!\\s*\\?)|%ENV)" },
+    { "php", "-r",
+      "\\b(?:echo|print|print_r|var_dump)[ (]+(?:getenv|\\$_ENV)(?:" QUOTED_NAME "|\\(\\))?\\s*[;).]" },
     { "awk gawk mawk", NULL, "\\bprintf?\\b[^;}]*(?<!length\\()ENVIRON\\[(?:\"(\\w+)\"|\\w+)\\]" },
     { "jq gojq jaq yq", NULL,
       "\"(?:[^\"\\\\]|\\\\[^(])*\"(*SKIP)(*FAIL)|"
@@ -216,7 +226,7 @@ static bool filter_passes(struct invocation *call, const char *line)
     if (equal(call->name, "cut"))
         return !fields || !equal(fields->text, "1");
     if (among(call->name, "sed gsed"))
-        return !regex_find(regex_literal(call->machine->arena, "s[/|#,@].*\\.[*+{]"), str_of(script), 0);
+        return !regex_find(regex_literal(call->machine->arena, "s[/|#,@].*[.\\]][*+{]"), str_of(script), 0);
     if (among(call->name, "awk gawk mawk"))
         return !strstr(script, "length") && !strstr(script, "sub") &&
                (!strstr(script, "$1") || strstr(script, "$2") || strstr(script, "$0"));
@@ -285,11 +295,39 @@ static void trace_processes(struct invocation *call)
         print_variables(call, (struct values){ 0 });
 }
 
+/* Commands whose whole job is to print the secret that a tool has stored. */
+static const struct {
+    const char *program, *words;
+} token_printers[] = {
+    { "gh", " auth token " },
+    { "gh", " auth status --show-token " },
+    { "gcloud", " print-access-token " },
+    { "gcloud", " print-identity-token " },
+    { "aws", " configure export-credentials " },
+    { "aws", " configure get aws_secret_access_key " },
+    { "aws", " configure get aws_session_token " },
+    { "aws", " get-login-password " },
+    { "heroku", " auth:token " },
+};
+
+static void trace_stored_token(struct invocation *call)
+{
+    struct arena *arena = call->machine->arena;
+    for (size_t i = 0; i < ARRAY_SIZE(token_printers); i++) {
+        if (!equal(call->name, token_printers[i].program))
+            continue;
+        const char *words = format(arena, " %s ", values_joined(call->machine, call->args).text);
+        if (strstr(words, token_printers[i].words) && !strstr(words, " --help "))
+            emit(call, format(arena, "the password or token that %s keeps=unknown", call->name));
+    }
+}
+
 void invocation_trace_secrets(struct invocation *call)
 {
     if (call->machine->scope.venue != VENUE_HERE)
         return;
     trace_diagnostics(call);
+    trace_stored_token(call);
     for (size_t i = 0; i < ARRAY_SIZE(printers); i++)
         if (among(call->name, printers[i].programs))
             trace_code(call, &printers[i]);
