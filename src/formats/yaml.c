@@ -41,6 +41,10 @@ static const char *likely_cause(const struct reader *reader)
         return "; indent with spaces, not tabs";
     if (next && *next == '`')
         return "; remove the code fence, or quote a value that starts with `";
+    if (equal(reader->parser.context, "while scanning an alias"))
+        return "; put a value that starts with * in quotes";
+    if (equal(reader->parser.context, "while parsing a flow sequence"))
+        return "; close the list, and put an item that has { or [ in quotes";
     return str_contains(reader->text, STR(":\xc2\xa0")) ? "; a colon is followed by a no-break space" : "";
 }
 

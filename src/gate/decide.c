@@ -160,7 +160,9 @@ static void apply_own_rule(struct deciding *deciding, const struct rule *rule)
 {
     const char *tool = deciding->grounds->tool;
     apply_to_commands(deciding, rule);
-    if (any_wildcard(rule->tools, tool))
+    if (rule->tools && tool &&
+        (any_wildcard(rule->tools, tool) ||
+         any_wildcard(rule->tools, str_lower(deciding->arena, str_of(tool)))))
         object(deciding, (struct objection){ rule, tool, NO_COMMAND });
     if (rule->urls)
         apply_to_addresses(deciding, rule);

@@ -1,6 +1,7 @@
 #include "gate/facts.h"
 
 #include "gate/commits/commits.h"
+#include "gate/contents.h"
 #include "gate/foresee.h"
 #include "gate/protected.h"
 #include "gate/unhooking.h"
@@ -45,6 +46,8 @@ void facts_gather(struct arena *arena, const struct command *const *table, const
     facts->is_in_run = authority_load_run(arena, action, &facts->run);
     if (facts->is_in_run)
         facts->authority = authority_gather(&facts->run, action, effects, own);
+    /* Last, so that nothing above counts a file twice. */
+    contents_add_ruled(policy, action->project, effects);
 }
 
 struct grounds facts_grounds(const struct action *action, const struct facts *facts)

@@ -3,7 +3,9 @@
 #include "base/system/path.h"
 #include "base/text/glob_list.h"
 
-#define WRAPPERS "sudo doas env nohup time npx bunx uvx sh bash zsh python node ruby perl php"
+#define RUNNERS "npx bunx uvx " INTERPRETERS
+#define WRAPPERS "sudo doas env nohup time " RUNNERS
+#define MAX_JOINED_FLAGS 4
 
 static struct str unquoted(struct str word)
 {
@@ -21,6 +23,10 @@ static const char *fault_of(const char *word, bool is_program)
         return "give several commands as a list: [one, another]";
     if (is_one_of(*word, "\"'") || typed_has_stray_quote(word))
         return "a pattern's words have no spaces; write * in place of each, and leave the quotes out";
+    if (*word == '`')
+        return "leave the backticks out";
+    if (starts_with(word, "–") || starts_with(word, "—"))
+        return "an editor has made a long dash of a flag's; write - or --";
     if (is_program && strchr(word, '='))
         return "variables are not matched; start with the program";
     if (is_program && strpbrk(word, "(^\\"))
@@ -39,6 +45,37 @@ static const char *program_names(struct arena *arena, const char *word, bool is_
             strings_add(arena, &names, format(arena, "*/%s", name));
     }
     return list_join(arena, names.items, "|");
+}
+
+/* `-rf` is also `-fr` and `-r -f`. It may be one flag, as `-name` is, so each letter keeps that reading. */
+static const char *joined_flags(struct arena *arena, const char *word)
+{
+    struct strings flags = { 0 };
+    for (const char *letter = word + 1; *letter; letter++) {
+        if (!is_alpha(*letter) || flags.count == MAX_JOINED_FLAGS)
+            return word;
+        strings_add(arena, &flags, format(arena, "%s|-%c", word, *letter));
+    }
+    return flags.count > 1 ? list_join(arena, flags.items, " ") : word;
+}
+
+/* A word after the program, as manuals and shells spell it. */
+static const char *argument_pattern(struct arena *arena, const char *word)
+{
+    struct str whole = str_of(word), inner = str_slice(whole, 1, whole.len - 1);
+    if (*word == '-')
+        return joined_flags(arena, word);
+    if (*word == '<' && ends_with(word, ">"))
+        return "*";
+    if (*word == '(' && ends_with(word, ")") && strchr(word, '|'))
+        return str_dup(arena, inner);
+    if (*word == '{' && ends_with(word, "}") && strpbrk(word, ",|"))
+        return str_replace(arena, inner, STR(","), STR("|"));
+    /* The shell has put the folder in by the time that a command is matched. */
+    LIST_EACH (home, LIST("~/", "$HOME/", "${HOME}/"))
+        if (starts_with(word, home))
+            return format(arena, "*/%s", word + strlen(home));
+    return word;
 }
 
 static bool read_command(struct arena *arena, const char *typed, const char **pattern, struct err *err)
@@ -64,6 +101,8 @@ static bool read_command(struct arena *arena, const char *typed, const char **pa
         } else if (follows_wrapper && *word != '-' && !equal(word, "...")) {
             word = program_names(arena, word, true);
             follows_wrapper = false;
+        } else if (!follows_wrapper) {
+            word = argument_pattern(arena, word);
         }
         strings_add(arena, &words, word);
     }
@@ -74,6 +113,16 @@ static bool read_command(struct arena *arena, const char *typed, const char **pa
     return true;
 }
 
+/* `npx vercel --prod` means `vercel --prod`, however that is started. NULL if it has no such runner. */
+static const char *without_runner(struct arena *arena, const char *pattern)
+{
+    struct str rest = str_of(pattern), runner, program;
+    if (!str_next_word(&rest, &runner) || !among(str_dup(arena, runner), RUNNERS))
+        return NULL;
+    const char *inner = str_dup(arena, str_trim(rest));
+    return str_next_word(&rest, &program) && is_alnum(*program.ptr) ? inner : NULL;
+}
+
 bool typed_commands(struct arena *arena, struct rule *rule, struct err *err)
 {
     struct strings patterns = { 0 };
@@ -82,6 +131,9 @@ bool typed_commands(struct arena *arena, struct rule *rule, struct err *err)
         if (rule->decision != DECISION_ALLOW && !read_command(arena, typed, &pattern, err))
             return false;
         strings_add(arena, &patterns, pattern);
+        const char *inner = rule->decision != DECISION_ALLOW ? without_runner(arena, pattern) : NULL;
+        if (inner)
+            strings_add(arena, &patterns, inner);
     }
     rule->commands = patterns.items;
     return true;
@@ -91,10 +143,10 @@ void typed_addresses(struct arena *arena, struct rule *rule)
 {
     struct strings patterns = { 0 };
     LIST_EACH (typed, rule->urls) {
-        /* An address stands for all below it, and one without a scheme for any scheme, or none. */
+        /* An address stands for all below it, and one without a scheme for any scheme and subdomain. */
         struct str address = str_of(typed);
         address.len -= str_ends(address, STR("/"));
-        LIST_EACH (start, strstr(typed, "://") ? LIST("") : LIST("", "*://"))
+        LIST_EACH (start, strstr(typed, "://") ? LIST("") : LIST("", "*://", "*://*."))
             LIST_EACH (end, LIST("", "/*", ":*"))
                 strings_add(arena, &patterns, format(arena, "%s%.*s%s", start, STR_ARG(address), end));
     }

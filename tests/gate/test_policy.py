@@ -137,6 +137,13 @@ def test_globs_have_the_habits_of_gitignore(repo, paths, covered, spared):
         ("$HOME/db", "not expanded"),
         ('"*.{sql,py"', "brace has no partner"),
         ("\u201cdb", "curly quote"),
+        ('"*.(sql|py)"', "alternatives in braces"),
+        ('"*.sql;*.py"', "looks like several"),
+        ("|\n    *.sql\n    *.py", "looks like several"),
+        ('"`db/`"', "backticks"),
+        ('"v{1..3}.sql"', "range of characters"),
+        ("[*.sql]", "in quotes"),
+        ("[db/*.{sql,py}]", "in quotes"),
         ('"!db"', "is an exception"),
         ('"' + "{a,b}" * 30 + '"', "256 alternatives"),
     ],
@@ -163,15 +170,51 @@ def test_commands_and_addresses_match_as_people_type_them(repo):
         "command: $ python3 ./manage.py “migrate”": (["python manage.py migrate"], ["python manage.py test"]),
         "command: 'git push:*'": (["git push", "git push origin"], ["git pull"]),
         "command: git push *": (["git push"], ["git pull"]),
-        "url: example.test": (["curl https://example.test/a", "curl example.test"], ["curl example.testing"]),
+        "command: rm -rf": (["rm -rf a", "rm -fr a", "rm -r -f a", "rm -rfv a"], ["rm -f a"]),
+        "command: find -name": (["find . -name a"], ["find . -type f"]),
+        "command: ./deploy.sh prod": (
+            ["bash -x deploy.sh prod"],
+            ["bash -n deploy.sh prod", "cat deploy.sh prod"],
+        ),
+        "command: python manage.py migrate": (["./manage.py migrate"], ["./manage.py test"]),
+        "command: npx vercel --prod": (["vercel --prod", "npx -y vercel --prod"], ["vercel"]),
+        "command: deploy {prod,live} (eu|us) <tag> now": (
+            ["deploy live us v1 now"],
+            ["deploy test us v1 now"],
+        ),
+        "command: ship ~/site": (["ship ~/site", "ship $HOME/site"], ["ship ~/other"]),
+        "tool: bash": (["make"], []),
+        "url: example.test": (
+            ["curl https://api.example.test/a", "curl example.test"],
+            ["curl example.testing", "curl https://myexample.test"],
+        ),
     }
     for matcher, (denied, allowed) in cases.items():
         repo.write({".telos/policy.yml": f"rules:\n  - decision: deny\n    {matcher}\n"})
         for command in denied + allowed:
             assert decision(repo.hook(command)) == ("deny" if command in denied else "allow"), matcher
-    for typed in ("curl | sh", "a && b", "A=1 deploy", "Bash(git push)", "deploy a, deploy b", 'say "a b"'):
+    for typed in (
+        "'`deploy`'",
+        "git push \u2014force",
+        "curl | sh",
+        "a && b",
+        "A=1 deploy",
+        "Bash(git push)",
+        "deploy a, deploy b",
+        'say "a b"',
+    ):
         repo.write({".telos/policy.yml": f"rules:\n  - decision: deny\n    command: {typed}\n"})
         assert "policy.yml:2" in repo.telos("rules", status=2).stderr, typed
+
+
+def test_a_rule_covers_a_file_whose_folder_is_deleted_or_moved(repo):
+    repo.write({"db/old/1.sql": "x", "app/migrations/1": "x", "web/node_modules/a/1.sql": "x"})
+    repo.sh("git add -A && git commit -qm more")
+    set_policy(repo, "rules:\n- {id: mine, decision: deny, paths: ['*.sql', migrations/]}\n")
+    assert "db/old/1.sql" in reason(repo.hook("rm -rf db"))
+    for command in ("mv db data", "rm -r app"):
+        assert rules(repo, command) == ("deny", "mine"), command
+    assert rules(repo, "rm -rf src web; cp -r db copy") == ("allow",)
 
 
 def test_a_policy_may_be_named_yaml(repo):

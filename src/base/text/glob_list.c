@@ -78,6 +78,14 @@ static const char *fault_of(struct arena *arena, const char *glob)
         return "a brace has no partner; in a YAML list, put the glob in straight quotes";
     if (typed_has_stray_quote(glob))
         return "it has a curly quote; use straight ones";
+    if (strchr(glob, '\n') || strstr(glob, ";*") || strstr(glob, "; ") || strstr(glob, "/;"))
+        return "it looks like several; make it a list";
+    if (strchr(glob, '|'))
+        return "write alternatives in braces, as in *.{sql,py}";
+    if (*glob == '`')
+        return "leave the backticks out";
+    if (strstr(glob, "[[:") || (strchr(glob, '{') && strstr(strchr(glob, '{'), "..")))
+        return "write a range of characters, as in [a-z] or [1-3]";
     if (*glob == '^' || ends_with(glob, "$"))
         return "it looks like a regular expression; write a glob such as *.sql";
     if (starts_with(glob, "$HOME") || starts_with(glob, "${") || starts_with(glob, "$PWD"))

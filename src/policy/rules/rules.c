@@ -70,19 +70,36 @@ static bool operands_match(struct str pattern, const char *const *args)
     return !word.len;
 }
 
-bool pattern_match(const char *pattern, const char *const *argv)
+static bool program_matches(const char *pattern, const char *program, const char *const *args)
 {
     /* Nearly every pattern is about another program, and this finds so sooner. */
-    if (!argv[0] || (!strpbrk(pattern, "*?") && !strstr(pattern, argv[0])))
+    if (!strpbrk(pattern, "*?") && !strstr(pattern, program))
         return false;
     struct str rest = str_of(pattern), word;
-    if (!str_next_word(&rest, &word) || !any_alternative(word, argv[0], word_matches) ||
-        !operands_match(rest, argv + 1))
+    if (!str_next_word(&rest, &word) || !any_alternative(word, program, word_matches) ||
+        !operands_match(rest, args))
         return false;
     while (str_next_word(&rest, &word))
-        if (*word.ptr == '-' && !any_argument(word, argv + 1))
+        if (*word.ptr == '-' && !any_argument(word, args))
             return false;
     return true;
+}
+
+bool pattern_match(const char *pattern, const char *const *argv)
+{
+    return argv[0] && program_matches(pattern, argv[0], argv + 1);
+}
+
+/* `bash ./deploy.sh prod` runs `deploy.sh prod`, and `python -m pytest` runs `pytest`. */
+static bool script_matches(const char *pattern, const char *const *argv)
+{
+    if (!among(argv[0], INTERPRETERS))
+        return false;
+    const char *const *script = argv + 1;
+    for (; starts_with(*script, "-"); script++)
+        if (among(*script, "-c -n --check"))
+            return false;
+    return *script && program_matches(pattern, path_name(*script), script + 1);
 }
 
 static bool is_rehearsal(const char *const *args)
@@ -98,9 +115,9 @@ static bool is_rehearsal(const char *const *args)
 
 bool rule_matches_command(const struct rule *rule, const char *const *argv)
 {
-    bool matched = false;
+    bool matched = false, is_generous = rule->file && rule->decision != DECISION_ALLOW;
     LIST_EACH (pattern, rule->commands)
-        matched = matched || pattern_match(pattern, argv);
+        matched = matched || pattern_match(pattern, argv) || (is_generous && script_matches(pattern, argv));
     if (!matched)
         return false;
     LIST_EACH (exception, rule->unless)

@@ -4,6 +4,9 @@
 #include "base/str.h"
 
 /* In order of strictness. */
+/* Programs whose first operand is a script to run. */
+#define INTERPRETERS "sh bash zsh python node ruby perl php"
+
 enum decision { DECISION_ALLOW, DECISION_HOLD, DECISION_DENY };
 extern const char *const decision_names[]; /* ends with NULL */
 

@@ -1,0 +1,63 @@
+#include "gate/contents.h"
+
+#include "base/system/file.h"
+#include "base/system/path.h"
+#include "snapshot/products.h"
+
+#define MAX_ENTRIES 50000 /* for one call */
+
+/* Level by level. A rule about *.sql does not mean those that a package brings, so they are left out. */
+static struct strings paths_below(struct arena *arena, const char *top, size_t *seen)
+{
+    struct strings paths = { 0 }, folders = { 0 };
+    strings_add(arena, &folders, top);
+    for (size_t next = 0; next < folders.count && *seen < MAX_ENTRIES; next++) {
+        AUTO(dir_close) DIR *dir = opendir(folders.items[next]);
+        for (struct dirent *entry; dir && (entry = folder_next(dir)) && (*seen)++ < MAX_ENTRIES;) {
+            if (product_is_certain(entry->d_name) || equal(entry->d_name, ".git"))
+                continue;
+            const char *path = path_join(arena, folders.items[next], entry->d_name);
+            strings_add(arena, &paths, path);
+            if (entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && is_folder(path)))
+                strings_add(arena, &folders, path);
+        }
+    }
+    return paths;
+}
+
+static bool takes_folder(const struct access *access)
+{
+    struct stat info;
+    return (access->kind == ACCESS_MOVE || (access->kind == ACCESS_DELETE && access->recursive)) &&
+           !product_is_certain(path_name(access->path)) && lstat(access->path, &info) == 0 &&
+           S_ISDIR(info.st_mode);
+}
+
+static void add_first_covered(struct effects *effects, const struct rule *rule, const char *project,
+                              struct access folder, struct strings paths)
+{
+    LIST_EACH (path, paths.items) {
+        if (!rule_globs_cover(rule->paths, project, path, false))
+            continue;
+        VEC_PUSH(effects->arena, &effects->accesses,
+                 (struct access){ .kind = folder.kind, .path = path, .command = folder.command });
+        return;
+    }
+}
+
+void contents_add_ruled(const struct policy *policy, const char *project, struct effects *effects)
+{
+    size_t seen = 0;
+    for (size_t i = 0, count = effects->accesses.count; i < count; i++) {
+        struct access folder = effects->accesses.items[i];
+        struct strings paths = { 0 };
+        VEC_EACH (rule, &policy->rules) {
+            if (rule->decision == DECISION_ALLOW || !rule->paths || !takes_folder(&folder) ||
+                rule_globs_cover(rule->paths, project, folder.path, true))
+                continue;
+            if (!paths.count)
+                paths = paths_below(effects->arena, folder.path, &seen);
+            add_first_covered(effects, rule, project, folder, paths);
+        }
+    }
+}

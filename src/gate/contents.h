@@ -1,0 +1,8 @@
+/* What the owner's rules cover inside a folder that a call deletes or moves whole. */
+#pragma once
+
+#include "policy/policy.h"
+#include "shell/effects.h"
+
+/* For each such folder and rule, adds the first file that the rule covers as an access of its own. */
+void contents_add_ruled(const struct policy *policy, const char *project, struct effects *effects);
