@@ -3,21 +3,26 @@
 #include "shell/invocation/invocation.h"
 
 /* Destroying a path destroys what earlier moves put there, and spares what they took away. */
-static void add_after_moves(struct machine *machine, struct access access, size_t move_count)
+static void add_after_moves(struct invocation *call, struct access access, size_t move_count)
 {
+    struct machine *machine = call->machine;
     access.spared = (struct strings){ 0 };
     while (move_count-- > 0 && shell_spend(machine, move_count % 64 == 63)) {
         struct move move = machine->disk.moves.items[move_count];
         if (move.change->certainty == CHANGE_SHELVED)
             continue;
         const char *inside = path_below(access.path, move.to);
-        struct access source = access;
-        source.path = inside ? path_join(machine->arena, move.from, inside) : move.from;
-        bool is_reached = inside || (move.to && access.recursive && path_within(move.to, access.path));
-        if (is_reached && access.kind != ACCESS_CREATE &&
-            (!move.is_hard_link || access.kind == ACCESS_OVERWRITE))
-            add_after_moves(machine, source, move_count);
-        if (move.is_hard_link || move.change->certainty != CHANGE_SURE)
+        bool is_reached = (inside || (move.to && access.recursive && path_within(move.to, access.path))) &&
+                          access.kind >= ACCESS_OVERWRITE &&
+                          (!move.is_hard_link || access.kind == ACCESS_OVERWRITE);
+        if (is_reached && move.from) {
+            struct access source = access;
+            source.path = inside ? path_join(machine->arena, move.from, inside) : move.from;
+            add_after_moves(call, source, move_count);
+        } else if (is_reached) {
+            shell_report(call, "shell.unknown-target", "%s of what was moved to %s", call->name, move.to);
+        }
+        if (!move.from || move.is_hard_link || move.change->certainty != CHANGE_SURE)
             continue;
         if (move.to && path_within(access.path, move.from))
             access.kind = ACCESS_CREATE;
@@ -80,7 +85,7 @@ void target_touch_path(struct invocation *call, const char *path, enum access_ki
     LIST_EACH (resolved, sight.paths.items) {
         if (kind == ACCESS_DELETE && is_recursive)
             target_note_swept(machine, resolved);
-        add_after_moves(machine, (struct access){ kind, resolved, is_recursive, .command = call->index },
+        add_after_moves(call, (struct access){ kind, resolved, is_recursive, .command = call->index },
                         kind >= ACCESS_OVERWRITE ? machine->disk.moves.count : 0);
         if (is_refused)
             continue;
@@ -124,7 +129,7 @@ void target_note_destinations(struct machine *machine)
 {
     const struct move *last = VEC_LAST(&machine->disk.moves);
     VEC_EACH (move, &machine->disk.moves) {
-        const char *path = move->is_hard_link ? NULL : move->to;
+        const char *path = move->is_hard_link || !move->from ? NULL : move->to;
         for (const struct move *later = move + 1;
              path && later <= last && shell_spend(machine, (later - move) % 64 == 0); later++)
             if (later->to && !later->is_hard_link && path_within(path, later->from))

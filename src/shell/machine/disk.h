@@ -30,7 +30,7 @@ struct disk_change {
 
 /* What was at `from` can be destroyed through `to`. */
 struct move {
-    const char *from, *to; /* `to` is NULL if it is not known */
+    const char *from, *to; /* one of them may be NULL, if it is not known */
     const struct disk_change *change;
     size_t access; /* which took it away */
     bool is_hard_link;

@@ -340,7 +340,8 @@ static enum truth run_redirected(struct machine *machine, const struct node *nod
             expand_fields(machine, redirect->target, &fields);
         /* zsh writes to every word of a target, and Bash refuses more than one. */
         bool is_output = redirect->kind != REDIRECT_READ && redirect->kind != REDIRECT_TEXT;
-        bool writes_each = is_output && (machine->scope.dialect == DIALECT_ZSH || values_sure_count(fields) <= 1);
+        bool writes_each =
+            is_output && (machine->scope.dialect == DIALECT_ZSH || values_sure_count(fields) <= 1);
         is_doubtful = is_doubtful || (is_output && (fields.count != 1 || fields.items->may_vanish));
         for (; writes_each && fields.count > 1; fields.count--)
             target_write(&shell, VEC_LAST(&fields),

@@ -43,7 +43,8 @@ static bool copy_tree(const struct transfer *transfer, const char *from, const c
     unsigned source = disk_look(machine, from).kinds, target = disk_look(machine, to).kinds;
     /* A recursive copy takes a link for a file, unless an option has it follow them. */
     if (transfer->recursive && (disk_look_at_link(machine, from).kinds & IS_LINK))
-        source = IS_FILE | (transfer->is_exact && disk_look_at_link(machine, from).kinds == IS_LINK ? 0 : source);
+        source =
+            IS_FILE | (transfer->is_exact && disk_look_at_link(machine, from).kinds == IS_LINK ? 0 : source);
     bool fits = target == IS_NOTHING || !((source | target) & IS_FOLDER) || (source | target) == IS_FOLDER;
     if (source & IS_FOLDER)
         target_touch_path(transfer->call, to, ACCESS_CREATE, TOUCH_NOTED);
@@ -169,6 +170,12 @@ static void move_one(const struct transfer *transfer, const char *from, const ch
     size_t first_change = machine->disk.changes.count, first_move = machine->disk.moves.count;
     target_touch_path(call, to, transfer->replaces, transfer->flags);
     note_source(machine, from);
+    /* Of files that go to one name in an order that is not known, any may be the one that is lost. */
+    const struct disk_change *rival =
+        transfer->replaces == ACCESS_OVERWRITE ? disk_last_change(machine, to) : NULL;
+    if (rival && rival->kind == DISK_COPY && rival->certainty == CHANGE_MAYBE &&
+        equal(rival->path, *target.paths.items) && !machine->script)
+        target_touch_path(call, from, ACCESS_OVERWRITE, transfer->flags);
     note_copies(transfer, source, target, is_sure);
     LIST_EACH (destination, target.paths.items) {
         LIST_EACH (path, source.paths.items)
@@ -204,8 +211,14 @@ static void move_to_unknown(struct invocation *call, struct values sources, cons
     /* It stands there under that spelling, so that a later name of the same form may replace it. */
     path = *disk_look(machine, path).paths.items;
     target_note_moved_to(machine, first_move, path);
-    if (destination->unknown && machine->disk.moves.count > first_move)
+    bool has_unknown_source =
+        machine->disk.moves.count == first_move && values_joined(machine, sources).unknown;
+    if (!destination->unknown && !has_unknown_source)
+        return;
+    const struct disk_change *change =
         disk_change(machine, (struct disk_change){ DISK_FILE, CHANGE_MAYBE, path });
+    if (has_unknown_source)
+        VEC_PUSH(machine->arena, &machine->disk.moves, (struct move){ NULL, path, change });
 }
 
 /* A file of unknown name may take the place of any in the folder. */
@@ -216,11 +229,12 @@ static void transfer_unknown(const struct transfer *transfer, const struct value
     struct value target = { .text = path_join(machine->arena, folder, name),
                             .pattern = start,
                             .known_len = strlen(start),
-                            .unknown = strstr(name, "${") || (source->unknown && !strstr(source->text, "${")) };
+                            .unknown =
+                                strstr(name, "${") || (source->unknown && !strstr(source->text, "${")) };
+    target_touch(transfer->call, &target, transfer->replaces,
+                 transfer->flags | (transfer->recursive && !machine->script ? TOUCH_RECURSIVE : 0));
     if (equal(transfer->call->name, "mv"))
         move_to_unknown(transfer->call, (struct values){ (struct value *)source, 1 }, &target);
-    target_touch(transfer->call, &target, transfer->replaces,
- transfer->flags | (transfer->recursive && !machine->script ? TOUCH_RECURSIVE : 0));
 }
 
 /*
@@ -269,7 +283,7 @@ static void transfer_source(struct transfer transfer, const struct value *source
     struct invocation *call = transfer.call;
     struct machine *machine = call->machine;
     const char *from = target_path(machine, source);
-    bool contents = ends_with(source->text, "/.") || equal(source->text, ".") ||
+    bool contents = among(path_name(path_trim_slashes(machine->arena, source->text)), ". ..") ||
                     (equal(call->name, "rsync") && ends_with(source->text, "/"));
     const char *name = from && into && !contents ? path_name(path_normal(machine->arena, NULL, from)) : "";
     const char *to = path_join(machine->arena, target, name);
@@ -280,9 +294,9 @@ static void transfer_source(struct transfer transfer, const struct value *source
     } else if (!from && into) {
         transfer_unknown(&transfer, source, target);
     } else if (!from) {
+        target_touch_path(call, target, transfer.replaces, 0);
         if (equal(call->name, "mv"))
             move_to_unknown(call, (struct values){ (struct value *)source, 1 }, &(struct value){ target });
-        target_touch_path(call, target, transfer.replaces, 0);
     } else if (equal(call->name, "ln") && options_have(transfer.options, "-s --symbolic")) {
         make_link(&transfer, options_have(transfer.options, "-r --relative") ? from : source->text, to);
     } else {
@@ -294,7 +308,8 @@ static void transfer_source(struct transfer transfer, const struct value *source
 static bool needs_folder(struct machine *machine, struct values sources, const char *target)
 {
     const char *from = sources.count == 1 ? target_path(machine, sources.items) : NULL;
-    return values_sure_count(sources) > 1 || (ends_with(target, "/") && !(from && disk_look(machine, from).kinds == IS_FOLDER));
+    return values_sure_count(sources) > 1 ||
+           (ends_with(target, "/") && !(from && disk_look(machine, from).kinds == IS_FOLDER));
 }
 
 /* Whether the sources go into the target, and do not take its name. */

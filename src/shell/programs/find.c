@@ -85,14 +85,14 @@ static struct values files_by_then(struct machine *machine, struct values args, 
     bool is_stale = target_any_is_stale(machine, starts);
     VEC_EACH (start, &starts)
         add_new_files(machine, args, *start, &found);
-    size_t new_count = found.entries.count;
+    bool has_new_files = found.entries.count;
     for (struct str name; str_next(&output, separator, &name);)
         map_add(&found, name);
     for (size_t i = 0; i < found.entries.count; i++) {
         struct value file = value_of_text(str_dup(machine->arena, found.entries.items[i].key));
         const char *path = is_stale ? target_path(machine, &file) : NULL;
         unsigned kinds = path ? disk_look_at_link(machine, path).kinds : IS_FILE;
-        file.may_vanish = i < new_count || (kinds & IS_NOTHING);
+        file.may_vanish = has_new_files || (kinds & IS_NOTHING);
         if (kinds != IS_NOTHING)
             VEC_PUSH(machine->arena, &files, file);
     }
