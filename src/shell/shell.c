@@ -3,8 +3,9 @@
 #include "base/system/path.h"
 #include "shell/invocation/invocation.h"
 
-/* Past this many steps that may fail, the rest fail only together. */
+/* Steps fail one by one in so many passes, with so much work among them. The rest fail only together. */
 #define MAX_SINGLE_FAILURES 16
+#define SINGLE_FAILURE_STEPS (SHELL_MAX_STEPS / 8)
 
 struct reading {
     struct str source;
@@ -35,7 +36,7 @@ static struct machine run_once(struct reading *reading, struct effects *effects,
     scope_run_trap(&machine);
     origin_show(&machine, &out->origin);
     target_note_contents(&machine);
-    target_note_destinations(&machine);
+    moves_note_destinations(&machine);
     if (machine.steps > SHELL_MAX_STEPS)
         shell_give_up(&machine, reading->source, "a command too involved to follow");
     return machine;
@@ -84,7 +85,7 @@ static void try_failure(struct reading *reading, struct machine *usual, size_t s
 
 static void try_failures(struct reading *reading, struct machine *usual, bool is_likely)
 {
-    size_t count = 0, affordable = MIN(MAX_SINGLE_FAILURES, SHELL_MAX_STEPS / (usual->steps + 1));
+    size_t count = 0, affordable = MIN(MAX_SINGLE_FAILURES, SINGLE_FAILURE_STEPS / (usual->steps + 1));
     VEC_EACH (step, &usual->failures.found)
         if (step->is_likely == is_likely && (is_likely || step->risks < usual->failures.risks) &&
             ++count <= affordable)

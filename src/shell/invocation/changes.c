@@ -2,36 +2,6 @@
 #include "base/system/path.h"
 #include "shell/invocation/invocation.h"
 
-/* Destroying a path destroys what earlier moves put there, and spares what they took away. */
-static void add_after_moves(struct invocation *call, struct access access, size_t move_count)
-{
-    struct machine *machine = call->machine;
-    access.spared = (struct strings){ 0 };
-    while (move_count-- > 0 && shell_spend(machine, move_count % 64 == 63)) {
-        struct move move = machine->disk.moves.items[move_count];
-        if (move.change->certainty == CHANGE_SHELVED)
-            continue;
-        const char *inside = path_below(access.path, move.to);
-        bool is_reached = (inside || (move.to && access.recursive && path_within(move.to, access.path))) &&
-                          access.kind >= ACCESS_OVERWRITE &&
-                          (!move.is_hard_link || access.kind == ACCESS_OVERWRITE);
-        if (is_reached && move.from) {
-            struct access source = access;
-            source.path = inside ? path_join(machine->arena, move.from, inside) : move.from;
-            add_after_moves(call, source, move_count);
-        } else if (is_reached) {
-            shell_report(call, "shell.unknown-target", "%s of what was moved to %s", call->name, move.to);
-        }
-        if (!move.from || move.is_hard_link || move.change->certainty != CHANGE_SURE)
-            continue;
-        if (move.to && path_within(access.path, move.from))
-            access.kind = ACCESS_CREATE;
-        else if (access.recursive && path_within(move.from, access.path))
-            strings_add(machine->arena, &access.spared, move.from);
-    }
-    effects_access(machine->effects, access);
-}
-
 void target_note_swept(struct machine *machine, const char *folder)
 {
     machine->failures.risks++;
@@ -72,6 +42,8 @@ void target_touch_path(struct invocation *call, const char *path, enum access_ki
     bool removes = kind == ACCESS_DELETE || kind == ACCESS_MOVE, on_link = removes || (flags & TOUCH_LINK);
     if ((target_is_sink(path) && !on_link) || machine->guesses || !shell_spend(machine, 1))
         return;
+    if ((flags & TOUCH_EXACT) && !removes && disk_look(machine, path).may_be_blocked)
+        target_expect_folder(machine, path_parent(machine->arena, path), false);
     struct sight sight = on_link ? disk_look_at_link(machine, path) : disk_look(machine, path);
     bool is_exact = flags & TOUCH_EXACT, is_recursive = flags & TOUCH_RECURSIVE;
     bool is_refused = is_exact && sight.kinds == IS_FOLDER && !is_recursive;
@@ -79,14 +51,12 @@ void target_touch_path(struct invocation *call, const char *path, enum access_ki
     machine->failures.risks += kind >= ACCESS_MOVE;
     if (!removes && kind != ACCESS_MODE && !(flags & (TOUCH_EXACT | TOUCH_NOTED)))
         machine->disk.has_unseen_files = true;
-    if (is_exact && !removes && certainty != CHANGE_SURE &&
-        !(sight.may_be_blocked && machine->disk.has_unseen_files))
+    if (is_exact && !removes && certainty != CHANGE_SURE)
         machine->is_question = true;
     LIST_EACH (resolved, sight.paths.items) {
         if (kind == ACCESS_DELETE && is_recursive)
             target_note_swept(machine, resolved);
-        add_after_moves(call, (struct access){ kind, resolved, is_recursive, .command = call->index },
-                        kind >= ACCESS_OVERWRITE ? machine->disk.moves.count : 0);
+        moves_add_access(call, (struct access){ kind, resolved, is_recursive, .command = call->index });
         if (is_refused)
             continue;
         if (removes && (sight.kinds != IS_NOTHING || kind == ACCESS_MOVE))
@@ -117,24 +87,4 @@ bool target_any_is_stale(struct machine *machine, struct values values)
             return true;
     }
     return false;
-}
-
-void target_note_moved_to(struct machine *machine, size_t first_move, const char *to)
-{
-    for (size_t i = first_move; i < machine->disk.moves.count; i++)
-        machine->disk.moves.items[i].to = to;
-}
-
-void target_note_destinations(struct machine *machine)
-{
-    const struct move *last = VEC_LAST(&machine->disk.moves);
-    VEC_EACH (move, &machine->disk.moves) {
-        const char *path = move->is_hard_link || !move->from ? NULL : move->to;
-        for (const struct move *later = move + 1;
-             path && later <= last && shell_spend(machine, (later - move) % 64 == 0); later++)
-            if (later->to && !later->is_hard_link && path_within(path, later->from))
-                path = path_normal(machine->arena, later->to, path_below(path, later->from));
-        if (path)
-            machine->effects->accesses.items[move->access].destination = path;
-    }
 }

@@ -139,10 +139,14 @@ bool target_expect_folder(struct machine *machine, const char *path, bool failur
 bool target_any_is_stale(struct machine *machine, struct values values);
 /* Notes that the folder loses its work, for a line in which a step may fail. It may be NULL. */
 void target_note_swept(struct machine *machine, const char *folder);
+
+/* moves.c */
+/* Records an access, and one to whatever it reaches through earlier moves. */
+void moves_add_access(struct invocation *call, struct access access);
 /* Says where the moves from index `first_move` on have gone. */
-void target_note_moved_to(struct machine *machine, size_t first_move, const char *to);
+void moves_note_arrival(struct machine *machine, size_t first_move, const char *to);
 /* After the whole line: says of each move where its file ends up. */
-void target_note_destinations(struct machine *machine);
+void moves_note_destinations(struct machine *machine);
 
 /* wrappers.c */
 enum dialect shell_dialect_of(const char *program);

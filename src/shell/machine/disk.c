@@ -14,6 +14,7 @@ struct place {
     struct place *parent;
     struct map children;
     unsigned real_kind;
+    size_t depth;
     const struct disk_change *latest;
     bool is_listed;       /* every real child is among the children */
     bool leads_to_change; /* there is one here or below */
@@ -46,7 +47,7 @@ static unsigned real_kind_of(const char *path)
 static struct place *add_place(struct machine *machine, struct place *parent, const char *path, unsigned kind)
 {
     struct place *place = ARENA_NEW(machine->arena, struct place);
-    *place = (struct place){ path, parent, { machine->arena }, kind };
+    *place = (struct place){ path, parent, { machine->arena }, kind, parent->depth + 1 };
     shell_spend(machine, strlen(path) / 256);
     return map_entry(&parent->children, str_of(path_name(path)))->value = place;
 }
@@ -80,7 +81,9 @@ static const struct disk_change *last_change_over(struct machine *machine, const
                                                   size_t before)
 {
     const struct disk_change *last = NULL;
-    for (; place->parent != place; place = place->parent) {
+    if (!machine->disk.changes.count || !shell_spend(machine, place->depth / 32))
+        return NULL;
+    for (; place->depth; place = place->parent) {
         const struct disk_change *change = place->latest;
         for (size_t skipped = 1; change && (change->time >= before || change->certainty == CHANGE_SHELVED);
              skipped++)

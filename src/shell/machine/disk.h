@@ -36,10 +36,19 @@ struct move {
     bool is_hard_link;
 };
 
+/* Lets a path that no move is near skip them all. */
+struct move_index {
+    size_t count;       /* of the moves that it covers */
+    struct map sources; /* each `from` */
+    struct map ends;    /* each `from` and `to` */
+    struct map above;   /* their folders, all the way up */
+};
+
 struct disk {
     struct place *root;
     VEC(struct disk_change *) changes;
     VEC(struct move) moves;
+    struct move_index move_index;
     bool has_unseen_files;    /* a program may have made some */
     bool has_unseen_removals; /* a target could not be worked out */
 };

@@ -181,7 +181,7 @@ static void move_one(const struct transfer *transfer, const char *from, const ch
         LIST_EACH (path, source.paths.items)
             target_touch_path(call, path, equal(to, "/dev/null") ? ACCESS_DELETE : ACCESS_MOVE,
                               TOUCH_RECURSIVE | (is_sure ? 0 : TOUCH_MAYBE));
-        target_note_moved_to(machine, first_move, destination);
+        moves_note_arrival(machine, first_move, destination);
         first_move = machine->disk.moves.count;
     }
     scope_follow_moves(machine, first_change);
@@ -210,7 +210,7 @@ static void move_to_unknown(struct invocation *call, struct values sources, cons
         return;
     /* It stands there under that spelling, so that a later name of the same form may replace it. */
     path = *disk_look(machine, path).paths.items;
-    target_note_moved_to(machine, first_move, path);
+    moves_note_arrival(machine, first_move, path);
     bool has_unknown_source =
         machine->disk.moves.count == first_move && values_joined(machine, sources).unknown;
     if (!destination->unknown && !has_unknown_source)
@@ -368,9 +368,10 @@ static bool keeps_existing(const struct options *options)
 static bool has_plain_options(const struct invocation *call, const struct options *options)
 {
     VEC_EACH (option, &options->given)
-        if (!among(option->flag,
-                   "-r -R -a -f -p -v -n -i -h -t -T --recursive --archive --force --verbose --no-clobber "
-                   "--target-directory --no-target-directory --symbolic") &&
+        if (!among(
+                option->flag,
+                "-r -R -a -f -p -v -n -i -h -t -T --recursive --archive --force --verbose --no-clobber "
+                "--target-directory --no-target-directory --symbolic --preserve --no-preserve --reflink") &&
             !(equal(option->flag, "-s") && equal(call->name, "ln")))
             return false;
     return !equal(call->name, "install");

@@ -1,4 +1,5 @@
 /* find and fd. Which files an action reaches is learnt from the program itself, with the action removed. */
+#include "base/system/file.h"
 #include "base/system/path.h"
 #include "secrets/paths.h"
 #include "shell/invocation/invocation.h"
@@ -63,17 +64,22 @@ static bool may_pass_tests(struct machine *machine, struct values args, const ch
     return !has_name_test || open_alternatives > 0 || fits;
 }
 
-static void add_new_files(struct machine *machine, struct values args, struct value file, struct map *found)
+static void add_new_files(struct machine *machine, struct values args, struct value file,
+                          bool is_in_new_folder, struct map *found)
 {
     const char *path = target_path(machine, &file);
-    enum novelty novelty = path && shell_spend(machine, 1) ? disk_novelty(machine, path) : DISK_SAME;
+    if (!path || !shell_spend(machine, 1))
+        return;
+    enum novelty novelty = is_in_new_folder ? DISK_NEW : disk_novelty(machine, path);
     if (novelty < DISK_CHANGED_BELOW)
         return;
     unsigned kinds = disk_look_at_link(machine, path).kinds;
     if (novelty == DISK_NEW && kinds != IS_NOTHING && may_pass_tests(machine, args, path_name(file.text)))
         map_add(found, str_of(file.text));
+    bool is_new_folder = is_in_new_folder || ((kinds & IS_FOLDER) && !file_exists(path));
     LIST_EACH (name, kinds & IS_FOLDER ? disk_names(machine, path).items : NULL)
-        add_new_files(machine, args, value_of_text(path_join(machine->arena, file.text, name)), found);
+        add_new_files(machine, args, value_of_text(path_join(machine->arena, file.text, name)), is_new_folder,
+                      found);
 }
 
 /* find was asked before the line's changes. This drops what is gone by then, and adds what may have come. */
@@ -84,7 +90,7 @@ static struct values files_by_then(struct machine *machine, struct values args, 
     struct map found = { machine->arena };
     bool is_stale = target_any_is_stale(machine, starts);
     VEC_EACH (start, &starts)
-        add_new_files(machine, args, *start, &found);
+        add_new_files(machine, args, *start, false, &found);
     bool has_new_files = found.entries.count;
     for (struct str name; str_next(&output, separator, &name);)
         map_add(&found, name);

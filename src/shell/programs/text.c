@@ -106,6 +106,12 @@ static enum truth run_filter(struct invocation *call)
     if (output || options_have(&options, "--compress-program -F --follow") ||
         (equal(call->name, "tail") && options_have(&options, "-f")))
         return invocation_print_unknown(call);
+    /* Of lines in no known order, any may be among the first or the last. */
+    if (uses_input && call->in->is_loose && among(call->name, "head tail") &&
+        !options_have(&options, "-c --bytes")) {
+        call->args = (struct values){ 0 };
+        return run_cat(call);
+    }
     return invocation_print_by_asking(call, uses_input);
 }
 
