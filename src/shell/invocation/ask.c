@@ -67,14 +67,17 @@ bool shell_ask(struct invocation *call, const char *const *argv, struct str inpu
     return answer->is_known;
 }
 
-/* Whether the program may come upon a file that the line has moved by then. */
-static bool searches_moved_files(const struct invocation *call)
+static bool searches_folders(const struct invocation *call, bool uses_input)
 {
-    const struct machine *machine = call->machine;
-    bool searches =
-        among(call->name, "fd fdfind rg ag") || (equal(call->name, "grep") && !call->in->text.len);
+    return among(call->name, "fd fdfind") || (!uses_input && among(call->name, "grep egrep fgrep rg ag")) ||
+           (among(call->name, "rg ag") && !call->in->text.len);
+}
+
+/* Whether a search may come upon a file that the line has moved by then. */
+static bool has_moved_files(const struct machine *machine)
+{
     VEC_EACH (move, &machine->disk.moves)
-        if (searches && move->to && machine->scope.cwd && path_within(move->to, machine->scope.cwd))
+        if (move->to && machine->scope.cwd && path_within(move->to, machine->scope.cwd))
             return true;
     return false;
 }
@@ -94,16 +97,17 @@ static bool takes_each_line_alone(const struct invocation *call)
 static bool reads_changed_file(struct invocation *call, const struct value *arg)
 {
     const char *path = target_path(call->machine, arg);
-    return target_content(call->machine, path) ||
-           (path && !among(call->name, "find ls") && disk_novelty(call->machine, path) == DISK_NEW &&
-            (disk_look(call->machine, path).kinds & IS_FILE));
+    if (!path || among(call->name, "find ls") || !(disk_look(call->machine, path).kinds & IS_FILE))
+        return false;
+    return target_content(call->machine, path) || !target_content_is_known(call->machine, path);
 }
 
 enum truth invocation_print_by_asking(struct invocation *call, bool uses_input)
 {
     struct machine *machine = call->machine;
+    bool is_search = searches_folders(call, uses_input);
     bool knowable = call->out->wanted && (!machine->script || among(call->name, "find ls")) &&
-                    !searches_moved_files(call) &&
+                    !(is_search && has_moved_files(machine)) &&
                     !(uses_input && call->in->is_loose && !takes_each_line_alone(call));
     if (uses_input)
         origin_add(machine, &call->out->origin, &call->in->origin);
@@ -119,7 +123,8 @@ enum truth invocation_print_by_asking(struct invocation *call, bool uses_input)
                        !reads_changed_file(call, arg);
         if (knowable && !(uses_input && call->in->unknown) && shell_ask(call, argv.items, input, &output)) {
             buf_add(&call->out->text, output);
-            call->out->is_loose = call->out->is_loose || (uses_input && call->in->is_loose);
+            call->out->is_loose = call->out->is_loose || (uses_input && call->in->is_loose) ||
+                                  (is_search && machine->disk.changes.count);
             VEC_EACH (arg, &args)
                 call->out->is_loose = call->out->is_loose || arg->may_vanish;
             return MAYBE;

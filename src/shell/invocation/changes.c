@@ -57,6 +57,8 @@ void target_touch_path(struct invocation *call, const char *path, enum access_ki
         if (kind == ACCESS_DELETE && is_recursive)
             target_note_swept(machine, resolved);
         moves_add_access(call, (struct access){ kind, resolved, is_recursive, .command = call->index });
+        if (!is_exact && (kind == ACCESS_EDIT || kind == ACCESS_OVERWRITE))
+            map_add(&machine->edited, str_of(resolved));
         if (is_refused)
             continue;
         if (removes && (sight.kinds != IS_NOTHING || kind == ACCESS_MOVE))

@@ -15,10 +15,11 @@
 #define MAX_INPUT_BYTES (4 * MIB)
 
 static const struct program *const families[] = {
-    builtin_programs,  folder_programs,  text_programs,    git_programs,     file_programs,
-    copy_programs,     wrapper_programs, find_programs,    network_programs, interpreter_programs,
-    database_programs, archive_programs, package_programs, make_programs,    just_programs,
-    mise_programs,     kin_programs,     windows_programs, zsh_programs,     macos_programs,
+    builtin_programs,     folder_programs,   text_programs,    git_programs,     file_programs,
+    copy_programs,        wrapper_programs,  xargs_programs,   find_programs,    network_programs,
+    interpreter_programs, database_programs, archive_programs, package_programs, make_programs,
+    just_programs,        mise_programs,     kin_programs,     windows_programs, zsh_programs,
+    macos_programs,
 };
 
 static const struct program *find_in(const struct program *family, const char *name)
@@ -167,7 +168,7 @@ struct str invocation_input(struct invocation *call)
     if (in->file && (written || (is_file(in->file) && !is_secret_path(in->file) &&
                                  file_read(call->machine->arena, in->file, MAX_INPUT_BYTES, &text, NULL)))) {
         buf_add(&in->text, text);
-        in->unknown = written ? written->unknown : disk_novelty(call->machine, in->file) == DISK_NEW;
+        in->unknown = !target_content_is_known(call->machine, in->file);
         in->is_loose = written && written->is_loose;
     }
     in->file = NULL;

@@ -23,8 +23,8 @@ struct program {
 
 extern const struct program builtin_programs[], folder_programs[], wrapper_programs[], file_programs[],
     copy_programs[], archive_programs[], text_programs[], network_programs[], find_programs[], git_programs[],
-    database_programs[], interpreter_programs[], package_programs[], make_programs[], just_programs[],
-    mise_programs[], kin_programs[], windows_programs[], zsh_programs[], macos_programs[];
+    xargs_programs[], database_programs[], interpreter_programs[], package_programs[], make_programs[],
+    just_programs[], mise_programs[], kin_programs[], windows_programs[], zsh_programs[], macos_programs[];
 
 /* invocation.c */
 /* "/usr/bin/python3.12" is "python", "prisma@latest" is "prisma", and "Git.exe" is "git". */
@@ -126,6 +126,8 @@ void target_read(struct invocation *call, const struct value *value, bool recurs
 struct stream *target_write(struct invocation *call, const struct value *value, enum access_kind kind);
 /* What this command line wrote to path, or NULL. */
 struct stream *target_content(struct machine *machine, const char *path);
+/* Whether the file will hold just that, or else just what it holds now. */
+bool target_content_is_known(struct machine *machine, const char *path);
 /* After the whole line: gives each overwrite the content that its file ends up with, where that is known. */
 void target_note_contents(struct machine *machine);
 
@@ -153,8 +155,10 @@ enum dialect shell_dialect_of(const char *program);
 /* In a shell of its own, which sees only exported variables. */
 enum truth shell_run_child(struct invocation *call, enum dialect dialect, struct str source,
                            struct values arguments, bool exits_on_error);
-/* Runs argv once for each item, with the item in place of `marker`. */
-void shell_run_for_each(struct invocation *call, struct values argv, const char *marker, struct values items);
 enum truth shell_run_elsewhere(struct invocation *call, enum venue venue, struct values argv);
 /* Runs what follows any NAME=value words, in `folder` if there is one. */
 enum truth shell_run_wrapped(struct invocation *call, struct values argv, const struct value *folder);
+
+/* xargs.c */
+/* Runs argv once for each item, with the item in place of `marker`. */
+void shell_run_for_each(struct invocation *call, struct values argv, const char *marker, struct values items);

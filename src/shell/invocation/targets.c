@@ -247,12 +247,29 @@ struct stream *target_write(struct invocation *call, const struct value *value, 
     struct machine *machine = call->machine;
     const char *path = target_path(machine, value);
     struct stream *content = kind == ACCESS_EDIT ? target_content(machine, path) : NULL;
+    size_t first_change = machine->disk.changes.count;
     target_touch(call, value, kind, TOUCH_EXACT);
     machine->is_question = machine->is_question || !*value->text;
-    content = content ? content : stream_new(machine);
+    if (!content) {
+        content = stream_new(machine);
+        content->opening =
+            machine->disk.changes.count > first_change ? *VEC_LAST(&machine->disk.changes) : NULL;
+    }
     if (path && !target_is_sink(path))
         map_entry(&machine->written, key_of(machine, path))->value = content;
     return content;
+}
+
+bool target_content_is_known(struct machine *machine, const char *path)
+{
+    const struct stream *written = target_content(machine, path);
+    if (machine->edited.entries.count &&
+        map_find(&machine->edited, str_of(*disk_look(machine, path).paths.items)))
+        return false;
+    if (!written)
+        return disk_novelty(machine, path) != DISK_NEW;
+    return !written->unknown && written->opening && written->opening->certainty == CHANGE_SURE &&
+           written->opening == disk_last_change(machine, path);
 }
 
 /* The file that `cat FILE > TARGET` copies, if that is the whole line. */

@@ -53,7 +53,9 @@ struct stream {
     bool wanted;   /* a later command reads it */
     bool shown;    /* the model reads it */
     struct origin origin;
-    const char *file;            /* of an input whose text is read from there when needed */
+    const char *file; /* of an input whose text is read from there when needed */
+    const struct disk_change
+        *opening;                /* of a file's content: what made or emptied the file, if anything did */
     const struct values *diffed; /* of the output of `git diff`: its operands */
     struct archive archive;      /* of the output of `git archive` */
     struct strings secrets;      /* the live ones that it carries, each as NAME=value */
@@ -174,6 +176,7 @@ struct machine {
 
     /* What earlier commands of this line have done to the disk, by path. */
     struct disk disk;
+    struct map edited;
     struct map read, written; /* `written` maps to the struct stream that a file was filled from */
     bool any_staged, all_staged, changes_kept, untracked_kept, stash_pushed;
 
@@ -212,6 +215,16 @@ void stream_doubt(struct stream *stream, size_t printed);
 void origin_add(struct machine *machine, struct origin *to, const struct origin *from);
 /* Marks the reads behind some text as shown. */
 void origin_show(struct machine *machine, const struct origin *origin);
+
+/* commands.c */
+enum truth shell_run_command(struct machine *machine, const struct node *node, struct stream *in,
+                             struct stream *out);
+
+/* redirects.c */
+/* Opens the node's redirects, and sets the streams that it runs with. Returns whether they can all be opened.
+ */
+enum truth redirects_open(struct machine *machine, const struct node *node, struct stream **in,
+                          struct stream **out);
 
 /* branches.c */
 struct doubt {
@@ -321,6 +334,15 @@ struct subshell {
 
 struct subshell subshell_begin(struct machine *machine, struct stream *out);
 void subshell_end(struct machine *machine, struct subshell subshell);
+
+/* parameters.c */
+/* The items that a variable or positional parameter selects. False if it is unset. */
+bool parameter_select(struct machine *machine, const struct part *part, struct values *items);
+/* ${!name} is the variable whose name is in `name`. */
+const struct part *parameter_follow(struct machine *machine, const struct part *part);
+/* An item after an operation such as ${name%.txt}, or a modifier of zsh. */
+struct value parameter_edit(struct machine *machine, struct value item, const struct part *part);
+bool values_may_vanish(struct machine *machine, struct values items);
 
 /* expand.c */
 void expand_fields(struct machine *machine, const struct word *word, struct values *fields);

@@ -25,7 +25,7 @@ static void print_value(struct invocation *call, const struct value *value, bool
 static struct values printed_args(struct invocation *call, size_t start)
 {
     struct values args = values_from(call->args, start);
-    return call->out->wanted ? pathnames_expand_exactly(call->machine, args) : args;
+    return call->out->shown ? args : pathnames_expand_exactly(call->machine, args);
 }
 
 static enum truth run_echo(struct invocation *call)

@@ -148,6 +148,8 @@ static bool accept_redirect(struct parser *parser, struct node *node)
         parser->in_arguments = true;
         *redirect = (struct redirect){ forms[i].kind, (int)fd, expect_word(parser) };
         parser->in_arguments = false;
+        if (equal(sign, "<<<"))
+            VEC_PUSH(parser->arena, &redirect->target->parts, (struct part){ PART_TEXT, true, STR("\n") });
         if (among(sign, "<< <<-"))
             await_heredoc(parser, redirect, equal(sign, "<<-"));
         VEC_PUSH(parser->arena, &node->redirects, redirect);
@@ -460,16 +462,28 @@ static struct node *parse_chain(struct parser *parser)
     return list;
 }
 
+/* Bash sends a whole chain to the background, and zsh only its last pipeline. */
+static struct node *in_background(struct parser *parser, struct node *chain)
+{
+    struct node *job = new_node(parser, NODE_SUBSHELL), **last = VEC_LAST(&chain->children);
+    job->is_background = true;
+    if (!parser_is_zsh(parser) || !last) {
+        add_child(parser, job, chain);
+        return job;
+    }
+    job->join = (*last)->join;
+    add_child(parser, job, *last);
+    *last = job;
+    return chain;
+}
+
 static struct node *parse_statement(struct parser *parser)
 {
     struct node *list = parse_chain(parser);
     if (parser_accept(parser, "&")) {
         if (parser_is_zsh(parser) && is_one_of(parser_peek(parser, 0), "!|"))
             parser_take(parser, 1);
-        struct node *background = new_node(parser, NODE_SUBSHELL);
-        background->is_background = true;
-        add_child(parser, background, list);
-        return background;
+        return in_background(parser, list);
     }
     bool separated = !is_one_of(parser_peek(parser, 1), ";&") && parser_accept(parser, ";");
     if (!separated && !accept_newline(parser) && !at_list_end(parser))

@@ -1,0 +1,19 @@
+/* One file or folder on its way to a new name. Paths are absolute. */
+#pragma once
+
+#include "shell/invocation/invocation.h"
+
+struct transfer {
+    struct invocation *call;
+    const struct options *options;
+    enum access_kind replaces; /* what happens to a file that is in the way */
+    unsigned flags;
+    bool recursive, mirrors;
+    bool is_sure;  /* of its operands, and of what its options mean */
+    bool is_exact; /* it makes no folder on the way to its target */
+};
+
+/* Copies, moves or hard-links it, as the call's program does. */
+void transfer_one(struct transfer transfer, const char *from, const char *to);
+/* Makes a symbolic link, whose text is read from the folder that it lies in. */
+void transfer_link(const struct transfer *transfer, const char *text, const char *to);
