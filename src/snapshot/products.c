@@ -12,6 +12,8 @@
     ".nox .venv .eggs .gradle .next .nuxt .svelte-kit .angular .turbo .parcel-cache .sass-cache "       \
     ".nyc_output .dart_tool .zig-cache .stack-work .ccls-cache .docusaurus htmlcov CMakeFiles DerivedData"
 
+#define DATABASE_EXTENSIONS ".db .sqlite .sqlite3 .duckdb"
+
 /* From the Cache Directory Tagging Specification, which Cargo and uv follow. */
 #define CACHE_TAG_SIGNATURE "Signature: 8a477f597d28d172789f06886806bc55"
 
@@ -73,7 +75,7 @@ static bool is_named_as_output(const char *path)
 
 bool product_is_never(const char *path)
 {
-    return is_secret_path(path) || among(path_extension(path), ".db .sqlite .sqlite3 .duckdb .mdb");
+    return is_secret_path(path) || among(path_extension(path), DATABASE_EXTENSIONS " .mdb");
 }
 
 static bool is_log(const char *name)
@@ -100,6 +102,39 @@ static bool is_data(const char *name)
                  ".pkl .h5 .hdf5 .pt .pth .ckpt .safetensors .db .sqlite .sqlite3 .duckdb .dump");
 }
 
+bool product_is_borrowed(const char *path)
+{
+    return is_sample_path(path) || has_segment(path, "vendor deps _deps Pods site-packages checkouts", "");
+}
+
+/* Xcode and SwiftPM keep their own state in a build.db. */
+static bool is_someones_database(const char *path)
+{
+    const char *name = path_name(path);
+    return among(path_extension(name), DATABASE_EXTENSIONS) && !among(name, "build.db Thumbs.db") &&
+           !starts_with(name, "test") && !strcasestr(name, "cache") && !starts_with(name, "coverage") &&
+           !is_named_as_output(path) && !product_is_borrowed(path);
+}
+
+static bool is_note(struct str name)
+{
+    LIST_EACH (start, LIST("note", "todo", "ideas", "draft"))
+        if (str_starts_nocase(name, str_of(start)))
+            return among(path_extension(name.ptr), ".md .txt .org") && !str_contains(name, STR("/"));
+    return false;
+}
+
+/* People write near the top of a folder for scraps. Tools unpack and stage whole trees, with their READMEs.
+ */
+static bool is_written_by_hand(const char *below)
+{
+    const char *name = path_name(below), *slash = strchr(below, '/');
+    if (!slash && among(path_extension(name), ".py .sh .rb .patch .diff .http"))
+        return true;
+    return (!slash || slash + 1 == name) && among(path_extension(name), ".md .org .rst .adoc .tex .odt") &&
+           !among(name, "README.md README.rst CHANGELOG.md LICENSE.md");
+}
+
 bool product_is_stray(const char *path)
 {
     struct str rest = str_of(path), folder = { 0 };
@@ -107,11 +142,13 @@ bool product_is_stray(const char *path)
         char name[256];
         snprintf(name, sizeof name, "%.*s", STR_ARG(folder));
         if (among(name, "log logs"))
-            return !is_log(path_name(path));
+            return !is_log(path_name(path)) || is_note(rest);
         if (among(name, "tmp temp .tmp out"))
-            return is_data(path_name(path)) && !is_named_as_output(path);
+            return (is_data(path_name(path)) || is_note(rest) ||
+                    (!equal(name, "out") && is_written_by_hand(rest.ptr))) &&
+                   !is_named_as_output(path);
         if (product_is_likely(name))
-            return false;
+            return is_someones_database(path) || is_note(rest);
     }
     return false;
 }

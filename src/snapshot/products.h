@@ -12,8 +12,11 @@ bool product_is_rebuilt_folder(struct arena *arena, const char *path);
 bool product_is_certain(const char *path);
 /* The name suggests that, if git ignores it too: build, dist, *.log. It is only a guess. */
 bool product_is_likely(const char *path);
-/* The file lies in a folder for logs or scraps, but is named like someone's data: logs/results.csv. */
+/* The file lies among products, but is named like someone's own: logs/results.csv, tmp/plan.md, build/app.db.
+ */
 bool product_is_stray(const char *path);
+/* The file comes with a fetched package, or is a sample for tests. */
+bool product_is_borrowed(const char *path);
 /* A secret or a database, which is no product wherever it lies. */
 bool product_is_never(const char *path);
 

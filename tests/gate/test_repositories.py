@@ -192,6 +192,25 @@ def test_what_people_leave_among_a_builds_products_is_kept(repo):
     assert "dist/tree/README.md" in reason(repo.hook("rm -rf dist"))
 
 
+def test_notes_secrets_and_databases_are_no_products_unless_they_are_copies(repo):
+    secret = "API_TOKEN=q7Zt4Lm9Xv2Rb8Nw5Kc3\n"
+    repo.write({".gitignore": "build/\ndist/\ntmp/\n.env\n", "api/.env": secret, "public/map.db": "rows\n"})
+    repo.sh("git add -A && git commit -qm ignore")
+    products = ["build/XCBuildData/build.db", "build/cache/a.db", "build/test.db", "build/_deps/a/b.db"]
+    products += ["build/docs.md", "dist/README.md", "dist/notes/a.md", "tmp/gem/README.md", "tmp/a/b/c.md"]
+    products += ["tmp/cache/a.md", "tmp/restart.txt", "tmp/app/setup.py"]
+    repo.write(dict.fromkeys(products, "x\n"))
+    repo.write({"build/server/api/.env": secret, "build/a/tests/.env": secret, "build/a/c/.env": "PORT=1\n"})
+    repo.write({"dist/map.db": "rows\n"})
+    assert not wrong_answers(repo, allow=["rm -rf build dist tmp", "rm -rf dist/*"])
+    strays = ["tmp/notes.md", "tmp/ideas/plan.md", "tmp/todo.txt", "tmp/fix.py", "build/NOTES.md"]
+    for name in [*strays, "build/a/b/.env", "build/app.db", "dist/a/b/users.sqlite3"]:
+        repo.write({name: secret})
+        assert name in reason(repo.hook("rm -rf build dist tmp"))
+        assert decision(repo.hook(f"rm {name}")) == "hold", name
+        (repo.project / name).unlink()
+
+
 def test_a_name_alone_does_not_make_an_ignored_file_a_product(repo):
     kept = ["src/core/app.py", "site/views.py", "bin/run", "conf.d/app", "out/.keep", "out/README.md"]
     repo.write(dict.fromkeys(kept, "x\n") | {".gitignore": "*.local\n*.log\nlogs/\ntmp/\n"})

@@ -7,10 +7,12 @@
 #include "base/text/glob.h"
 #include "gate/loss/survey.h"
 #include "hosts/hosts.h"
+#include "secrets/known.h"
 #include "secrets/paths.h"
 #include "snapshot/products.h"
 
 #define MAX_NEIGHBOURS 64
+#define MAX_TWIN_BYTES (32 * MIB)
 
 static const char *name_in_project(const struct walk *walk, const char *path)
 {
@@ -57,10 +59,42 @@ static bool is_among_sources(const struct walk *walk, const char *path)
     return false;
 }
 
+static bool has_same_content(const char *path, const char *other)
+{
+    AUTO(arena_release) struct arena scratch = { 0 };
+    struct str ours, theirs;
+    return is_file(other) && is_file(path) && file_read(&scratch, path, MAX_TWIN_BYTES, &ours, NULL) &&
+           file_read(&scratch, other, MAX_TWIN_BYTES, &theirs, NULL) && str_eq(ours, theirs);
+}
+
+/* A build may copy the project's own files into its output: api/.env to build/server/api/.env. */
+static bool has_twin(const struct walk *walk, const char *path)
+{
+    struct arena *arena = walk->survey->arena;
+    for (const char *tail = name_in_project(walk, path); (tail = strchr(tail, '/')); tail++) {
+        LIST_EACH (sources, LIST("", "/src", "/public", "/static", "/assets", "/src/main/resources")) {
+            const char *twin = format(arena, "%s%s%s", walk->survey->zones->project, sources, tail);
+            if (!path_within(twin, walk->access->path) && has_same_content(path, twin))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the file's name makes it someone's own, though it lies among products. */
+static bool is_out_of_place(const struct walk *walk, const char *path)
+{
+    return (is_secret_path(path) || product_is_stray(name_in_project(walk, path))) && !has_twin(walk, path);
+}
+
 static bool is_likely_output(const struct walk *walk, const char *path)
 {
-    return product_is_likely(name_in_project(walk, path)) && !is_secret_path(path) &&
-           (product_is_likely(path_name(path)) || !is_among_sources(walk, path));
+    struct arena *arena = walk->survey->arena;
+    const char *any_file_there = path_join(arena, path_parent(arena, name_in_project(walk, path)), "_");
+    return (product_is_likely(path_name(path)) ||
+            ((product_is_likely(name_in_project(walk, path)) || product_is_likely(any_file_there)) &&
+             !is_among_sources(walk, path))) &&
+           !is_out_of_place(walk, path);
 }
 
 enum making walk_making(const struct walk *walk, const char *path, const struct stat *info,
@@ -84,23 +118,28 @@ enum making walk_making(const struct walk *walk, const char *path, const struct 
                                                                            : MADE_BY_HAND;
 }
 
-/* A build may copy the project's own .env into its output. */
-static bool has_twin(const struct walk *walk, const char *path)
+static bool sets_real_secret(struct arena *arena, const char *path)
 {
-    struct arena *arena = walk->survey->arena;
-    const char *twin = path_join(arena, walk->survey->zones->project, path_name(path));
-    struct str ours, theirs;
-    return !path_within(twin, walk->access->path) && is_file(twin) && is_file(path) &&
-           file_read(arena, path, MIB, &ours, NULL) && file_read(arena, twin, MIB, &theirs, NULL) &&
-           str_eq(ours, theirs);
+    struct known_secrets secrets = { 0 };
+    struct str text;
+    if (is_file(path) && file_read(arena, path, MIB, &text, NULL))
+        secrets_of_file(arena, path_name(path), text, &secrets);
+    VEC_EACH (secret, &secrets)
+        if (secret_is_distinctive(secret->value))
+            return true;
+    return false;
 }
 
 bool walk_is_stray(const struct walk *walk, const char *path, int depth)
 {
-    /* Deeper down, keys are the fixtures of fetched packages and of tests. */
     if (depth <= (starts_with(path_name(path), ".env") ? 2 : 1) && is_secret_path(path))
         return !has_twin(walk, path);
-    return product_is_stray(name_in_project(walk, path));
+    /* Deeper down, keys are as a rule the fixtures of fetched packages and of tests. */
+    const char *name = name_in_project(walk, path);
+    if (is_secret_settings_name(path_name(path)))
+        return !product_is_borrowed(name) && sets_real_secret(walk->survey->arena, path) &&
+               !has_twin(walk, path);
+    return product_is_stray(name);
 }
 
 /* With no ignore rule to confirm it, only the plainest names pass, and what they hold is still saved. */
@@ -111,7 +150,7 @@ static bool looks_built(const struct walk *walk, const char *path)
     const char *folder = str_dup(walk->survey->arena, top);
     if (walk->zone != ZONE_PROJECT || among(path_extension(path), ".log .tmp"))
         return walk->zone == ZONE_PROJECT;
-    return among(folder, "build dist target coverage") && !is_secret_path(path) &&
+    return among(folder, "build dist target coverage") && !is_out_of_place(walk, path) &&
            (!walk->status ||
             status_of(walk->status, path_join(walk->survey->arena, walk->status->root, folder)).state ==
                 FILE_UNTRACKED);
