@@ -2,6 +2,7 @@
 
 #include "base/system/file.h"
 #include "base/system/path.h"
+#include "shell/programs/search.h"
 #include "snapshot/products.h"
 
 #define MAX_ENTRIES 50000 /* for one call */
@@ -28,19 +29,24 @@ static struct strings paths_below(struct arena *arena, const char *top, size_t *
 static bool takes_folder(const struct access *access)
 {
     struct stat info;
-    return (access->kind == ACCESS_MOVE || (access->kind == ACCESS_DELETE && access->recursive)) &&
-           !product_is_certain(path_name(access->path)) && lstat(access->path, &info) == 0 &&
-           S_ISDIR(info.st_mode);
+    bool reaches_in = access->recursive && (access->kind == ACCESS_DELETE || access->shown);
+    return (access->kind == ACCESS_MOVE || reaches_in) && !product_is_certain(path_name(access->path)) &&
+           lstat(access->path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
-static void add_first_covered(struct effects *effects, const struct rule *rule, const char *project,
+static void add_first_covered(struct effects *effects, const char *const *globs, const char *project,
                               struct access folder, struct strings paths)
 {
+    struct search search;
+    bool is_search =
+        folder.kind == ACCESS_READ && folder.command != NO_COMMAND &&
+        search_of_command(effects->arena, effects->commands.items[folder.command].items, &search);
     LIST_EACH (path, paths.items) {
-        if (!rule_globs_cover(rule->paths, project, path, false))
+        if (!rule_globs_cover(globs, project, path, false) ||
+            (is_search && !search_shows_file(&search, folder.path, path)))
             continue;
         VEC_PUSH(effects->arena, &effects->accesses,
-                 (struct access){ .kind = folder.kind, .path = path, .command = folder.command });
+                 (struct access){ folder.kind, path, .shown = folder.shown, .command = folder.command });
         return;
     }
 }
@@ -51,13 +57,15 @@ void contents_add_ruled(const struct policy *policy, const char *project, struct
     for (size_t i = 0, count = effects->accesses.count; i < count; i++) {
         struct access folder = effects->accesses.items[i];
         struct strings paths = { 0 };
+        bool reads = folder.kind == ACCESS_READ;
         VEC_EACH (rule, &policy->rules) {
-            if (rule->decision == DECISION_ALLOW || !rule->paths || !takes_folder(&folder) ||
-                rule_globs_cover(rule->paths, project, folder.path, true))
+            const char *const *globs = reads ? rule->reads : rule->paths;
+            if (rule->decision == DECISION_ALLOW || !globs || !takes_folder(&folder) ||
+                rule_globs_cover(globs, project, folder.path, !reads))
                 continue;
             if (!paths.count)
                 paths = paths_below(effects->arena, folder.path, &seen);
-            add_first_covered(effects, rule, project, folder, paths);
+            add_first_covered(effects, globs, project, folder, paths);
         }
     }
 }

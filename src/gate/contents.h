@@ -1,4 +1,4 @@
-/* What the owner's rules cover inside a folder that a call deletes or moves whole. */
+/* What the owner's rules cover inside a folder that a call deletes, moves, searches or sends whole. */
 #pragma once
 
 #include "policy/policy.h"

@@ -217,6 +217,29 @@ def test_a_rule_covers_a_file_whose_folder_is_deleted_or_moved(repo):
     assert rules(repo, "rm -rf src web; cp -r db copy") == ("allow",)
 
 
+def test_a_rule_covers_what_git_rm_takes(repo):
+    repo.write({"db/old/1.sql": "x", "db/notes.md": "x"})
+    repo.sh("git add -A && git commit -qm more && git clone -q . ../other && echo new >src/new.sql")
+    set_policy(repo, "rules:\n- {id: mine, decision: deny, paths: '*.sql'}\n")
+    for words in ("rm -r db", "rm -f db/old/1.sql", "-C db rm '*.sql'", "rm $(git ls-files db)"):
+        assert rules(repo, f"git {words}") == ("deny", "mine"), words
+    repo.write({"README.md": "unsaved\n"})
+    for words in ("rm -r src db/notes.md", "rm -rn db", "rm README.md", "-C ../other rm README.md"):
+        assert rules(repo, f"git {words}") == ("allow",), words
+
+
+def test_a_rule_covers_a_file_that_a_search_of_its_folder_would_show(repo):
+    repo.write({"data/2026/users.csv": "Ada (admin)\n", "data/old.csv": "Bob\n", ".gitignore": "old.csv\n"})
+    set_policy(repo, "rules:\n- {id: mine, decision: deny, reads: '*.csv'}\n")
+    for command in ("grep -r Ada data", "grep -rin ada", "grep -r 'a (adm' .", "rg Ada", "grep -rv x . | head",
+                    "grep -r Bob .", "rg -u Bob data", "scp -r data host:"):  # fmt: skip
+        assert rules(repo, command) == ("deny", "mine"), command
+    for command in ("grep -r print .", "grep -rl Ada .", "grep -r Ada src", "grep -r --include='*.py' Ada .",
+                    "grep -r --exclude-dir=data Ada", "rg Bob", "rg -g '!*.csv' Ada", "ls | rg Ada",
+                    "grep -r Ada . | wc -l"):  # fmt: skip
+        assert rules(repo, command) == ("allow",), command
+
+
 def test_a_policy_may_be_named_yaml(repo):
     repo.write({".telos/policy.yaml": "rules: [{decision: deny, command: deploy}]"})
     repo.write({".config/telos/policy.yaml": "rules: [{decision: deny, command: ship}]"}, repo.home)

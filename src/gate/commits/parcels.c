@@ -146,6 +146,13 @@ static void apply_access(struct staging *staging, const struct git_step *step, c
     arrive(staging, step, access->destination, (struct str){ 0 }, access->path);
 }
 
+/* It takes only what git has already, and may take thousands. */
+static bool is_by_git_rm(const struct effects *effects, const struct access *access)
+{
+    return access->kind == ACCESS_MOVE && !access->destination && access->command != NO_COMMAND &&
+           equal(*effects->commands.items[access->command].items, "git");
+}
+
 static void stage(struct staging *staging, const struct git_step *step)
 {
     struct arena *arena = staging->arena;
@@ -164,8 +171,11 @@ static void stage(struct staging *staging, const struct git_step *step)
         put(staging, (struct parcel){ name.ptr });
     /* Each may cost a question to git. */
     for (size_t i = 0, changes = 0; i < step->earlier_accesses && changes < MAX_FOLLOWED_CHANGES; i++) {
-        changes += staging->effects->accesses.items[i].kind >= ACCESS_MOVE;
-        apply_access(staging, step, &staging->effects->accesses.items[i]);
+        const struct access *access = &staging->effects->accesses.items[i];
+        if (is_by_git_rm(staging->effects, access))
+            continue;
+        changes += access->kind >= ACCESS_MOVE;
+        apply_access(staging, step, access);
     }
 }
 

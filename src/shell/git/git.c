@@ -159,9 +159,27 @@ static void git_restore(struct invocation *call, const struct options *options)
         git_discard(call, options->operands, source ? source->text : usual_source);
 }
 
+/* The files are not lost but put away in git's history, so to the rules this is a move. */
+static void note_removed(struct invocation *call, struct values pathspecs)
+{
+    struct machine *machine = call->machine;
+    pathspecs = pathnames_expand(machine, pathspecs);
+    VEC_EACH (pathspec, &pathspecs)
+        machine->must_ask = machine->must_ask || (pathspec->unknown && machine->skipped_output);
+    LIST_EACH (name, git_names(call, LIST("ls-files", "-z"), pathspecs).items) {
+        if (!shell_spend(machine, 1))
+            return;
+        const char *path = path_resolve_parent(machine->arena, machine->scope.cwd, name);
+        effects_access(machine->effects, (struct access){ ACCESS_MOVE, path, .command = call->index });
+    }
+}
+
 /* Without force, both refuse to touch a changed file. */
 static void git_remove(struct invocation *call, const struct options *options)
 {
+    if (equal(call->name, "git rm") && options->operands.count &&
+        !options_have(options, "-n --dry-run --cached"))
+        note_removed(call, options->operands);
     if (options_have(options, "-f --force") && !options_have(options, "-n --dry-run --cached") &&
         (options->operands.count || options_have(options, "-a --all")))
         git_discard(call, options->operands, equal(call->name, "git rm") ? "HEAD" : NULL);

@@ -7,7 +7,7 @@
 #include "secrets/find.h"
 #include "secrets/known.h"
 #include "secrets/paths.h"
-#include "shell/invocation/invocation.h"
+#include "shell/programs/search.h"
 
 #define SHORTEST_LIVE_BYTES 3
 #define LONGEST_GLIMPSE_BYTES 12 /* so much of a key tells only its kind */
@@ -180,24 +180,10 @@ static void trace_code(struct invocation *call, const struct printer *printer)
 
 static bool grep_passes(struct invocation *call, const struct options *options, const char *line)
 {
-    struct arena *arena = call->machine->arena;
-    struct strings patterns = { 0 };
-    struct regex *regex = NULL;
-    VEC_EACH (option, &options->given)
-        if (among(option->flag, "-e --regexp"))
-            strings_add(arena, &patterns, option->value.text);
-    if (!patterns.count && options->operands.count)
-        strings_add(arena, &patterns, options->operands.items->text);
-    if (options_have(options, "-q -c -l -L --quiet --silent --count") || !patterns.count)
+    if (options_have(options, "-q -c -l -L --quiet --silent --count"))
         return false;
-    const char *pattern =
-        str_replace(arena, str_of(list_join(arena, patterns.items, "|")), STR("\\|"), STR("|"));
-    const char *mode = options_have(options, "-i --ignore-case") ? "(?i)" : "";
-    if (options_have(options, "-F --fixed-strings") || equal(call->name, "fgrep"))
-        pattern = format(arena, "\\Q%s\\E", list_join(arena, patterns.items, "\\E|\\Q"));
-    if (options_have(options, "-w --word-regexp"))
-        pattern = format(arena, "\\b(?:%s)\\b", pattern);
-    if (strstr(pattern, "${") || !regex_compile(arena, format(arena, "%s%s", mode, pattern), &regex, NULL))
+    struct regex *regex = search_of(call->machine->arena, call->name, *options).regex;
+    if (!regex)
         return true;
     bool matches = regex_find(regex, str_of(line), 0);
     if (matches && options_have(options, "-o --only-matching"))

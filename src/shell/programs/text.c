@@ -4,9 +4,8 @@
 #include "base/text/regex.h"
 #include "secrets/known.h"
 #include "secrets/paths.h"
-#include "shell/invocation/invocation.h"
+#include "shell/programs/search.h"
 
-#define MAX_SEARCHED_SECRET_BYTES (64 * KIB)
 #define MAX_FILTERED_SECRET_BYTES (16 * KIB)
 
 /* `cat .npmrc || echo none` shows nothing where there is none, and no earlier command can have made one. */
@@ -117,22 +116,16 @@ static enum truth run_filter(struct invocation *call)
 
 /* grep -r, unlike ripgrep, looks into a folder's .env, and prints the lines of it that match. */
 static void search_env_file(struct invocation *call, const struct options *options,
-                            const struct value *pattern, const struct value *folder)
+                            const struct value *folder)
 {
     struct arena *arena = call->machine->arena;
     const char *path = target_path(call->machine, folder);
+    path = path ? path_normal(arena, NULL, path) : NULL;
     struct value file = value_of_text(path ? path_join(arena, path, ".env") : "");
-    struct str text;
-    struct regex *regex = NULL;
-    if (options_have(options, "--include --exclude -v") || !is_file(file.text) ||
-        !file_read(arena, file.text, MAX_SEARCHED_SECRET_BYTES, &text, NULL))
+    if (options_have(options, "-v") || !is_file(file.text))
         return;
-    const char *alternatives = str_replace(arena, str_of(pattern->text), STR("\\|"), STR("|"));
-    if (regex_compile(
-            arena,
-            format(arena, "(?m%s)%s", options_have(options, "-i --ignore-case") ? "i" : "", alternatives),
-            &regex, NULL) &&
-        regex_find(regex, text, 0))
+    struct search search = search_of(arena, call->name, *options);
+    if (search.regex && search_shows_file(&search, path, file.text))
         target_read(call, &file, false, &call->out->origin);
 }
 
@@ -144,7 +137,7 @@ static enum truth run_grep(struct invocation *call)
     const struct value *pattern = options_value(&options, "-e --regexp -f --file");
     struct values files = values_from(options.operands, !pattern && !options_have(&options, "--files"));
     struct value here = value_of_text(".");
-    pattern = pattern ? pattern : options.operands.items;
+    bool is_fed = call->in->wanted || call->in->file || call->in->text.len;
     if (recursive && !ripgrep && !files.count)
         files = (struct values){ &here, 1 };
     bool quiet = options_have(
@@ -154,8 +147,10 @@ static enum truth run_grep(struct invocation *call)
               : read_operands(call, files, recursive,
                               origin_for(call, files,
                                          !quiet && !options_have(&options, "--pre --hostname-bin --pager")));
-    for (size_t i = 0; !quiet && recursive && !ripgrep && pattern && i < files.count; i++)
-        search_env_file(call, &options, pattern, &files.items[i]);
+    for (size_t i = 0; !quiet && recursive && !ripgrep && i < files.count; i++)
+        search_env_file(call, &options, &files.items[i]);
+    if (ripgrep && !quiet && !files.count && !is_fed)
+        target_read(call, &here, true, &call->out->origin);
     if (options_have(&options, "--pre --hostname-bin --pager")) {
         shell_note_unseen(call->machine);
         return invocation_print_unknown(call);
@@ -268,13 +263,8 @@ static enum truth run_summary(struct invocation *call)
 const struct program text_programs[] = {
     { "seq date whoami id nproc", run_lister, .reads_only = true },
     { "cat", run_cat, .reads_only = true },
-    { "grep egrep fgrep zgrep", run_grep,
-      "-e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count",
-      .reads_only = true },
-    { "rg ag", run_grep,
-      "-e -f -m -A -B -C -g -t -T -r -j -M --regexp --file --glob --iglob --type --type-not --max-count "
-      "--max-depth --replace --sort",
-      .reads_only = true },
+    { "grep egrep fgrep zgrep", run_grep, GREP_VALUED, .reads_only = true },
+    { "rg ag", run_grep, RIPGREP_VALUED, .reads_only = true },
     { "head tail", run_filter, "-n -c --lines --bytes", .reads_only = true },
     { "sort", run_filter, "-o -k -t -S -T --output --key --field-separator", .reads_only = true },
     { "cut", run_filter, "-d -f -c -b --delimiter --fields", .reads_only = true },
