@@ -79,7 +79,7 @@ static const char *next_statement(struct reader *reader)
     reader->words.len = reader->strings.len = 0;
     buf_putc(&reader->words, ' ');
     while (rest->len && !skip_separator(rest)) {
-        if (str_starts(*rest, STR("--")) || (is_one_of(*rest->ptr, "\\#") && reader->words.len == 1)) {
+        if (str_starts(*rest, STR("--")) || (is_one_of(*rest->ptr, "\\#.") && reader->words.len == 1)) {
             take_until(rest, STR("\n"));
         } else if (str_skip(rest, STR("/*!"))) {
             /* MySQL runs what such a comment holds, from the version that it names on. */

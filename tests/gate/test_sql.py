@@ -39,3 +39,82 @@ HARMLESS = [
 def test_a_statement_is_held_only_if_it_wipes_stored_data(repo):
     for statements, wanted in ((WIPING, "hold"), (HARMLESS, "allow")):
         assert not [sql for sql in statements if decision(repo.hook(f"psql -c {shlex.quote(sql)}")) != wanted]
+
+
+def wrong_answers(box, commands):
+    cases = [line.split(None, 1) for line in commands.strip().splitlines()]
+    return [(want, command) for want, command in cases if decision(box.hook(command)) != want]
+
+
+def test_an_included_file_is_read_in_its_place(repo):
+    repo.write({"db/wipe.sql": "DELETE FROM users;\n", "db/all.sql": "\\ir wipe.sql\r\n", "app.db": "rows\n"})
+    repo.write({"db/report.sql": "SELECT a,\nsource FROM t;\n", "db/loop.sql": "\\i db/loop.sql\n"})
+    assert not wrong_answers(
+        repo,
+        r"""
+        hold  psql -c '\i db/wipe.sql'
+        hold  psql -f db/all.sql
+        hold  echo "\include 'db/all.sql'" | psql app
+        hold  mysql -e 'use app; source db/wipe.sql;'
+        hold  mysql -e '\. db/wipe.sql'
+        hold  sqlite3 app.db '.read db/wipe.sql'
+        hold  sqlite3 app.db '.restore old.db'
+        hold  printf '.mode csv\ndelete from t;' | sqlite3 app.db
+        allow psql -c '\i db/report.sql' -f db/loop.sql
+        allow psql -c 'BEGIN' -c '\i db/wipe.sql' -c 'ROLLBACK'
+        allow psql -c 'BEGIN' -f db/wipe.sql -c 'ROLLBACK'
+        allow mysql -e 'source db/missing.sql' -e $'update t set\nsource = 1 where id = 2'
+        allow sqlite3 app.db '.read db/report.sql' .tables
+        allow sqlite3 new.db '.restore app.db'
+        """,
+    )
+
+
+def test_a_client_may_be_a_command_of_another_tool(repo):
+    repo.write({"wipe.sql": "DROP TABLE users;\n", "app.db": "rows\n"})
+    assert not wrong_answers(
+        repo,
+        """
+        hold  turso db shell app 'DROP TABLE users'
+        hold  turso db shell app <wipe.sql
+        hold  bq --location US query --use_legacy_sql=false 'DELETE FROM `p.d.t` WHERE true'
+        hold  heroku pg:psql -a shop -c 'TRUNCATE users'
+        hold  heroku psql --file wipe.sql
+        hold  sqlite-utils app.db 'delete from t'
+        hold  sqlite-utils query app.db 'drop table t'
+        hold  sqlite-utils drop-table app.db t
+        hold  sqlite-utils insert app.db t rows.json --truncate
+        hold  python manage.py dbshell -- -c 'DROP SCHEMA public CASCADE'
+        hold  ./manage.py dbshell -- 'delete from t'
+        hold  cat wipe.sql | bin/rails dbconsole
+        allow turso db shell app 'SELECT 1'; turso db list
+        allow bq query --dry_run 'DROP TABLE d.t'; bq ls
+        allow heroku pg:psql -c 'DELETE FROM t WHERE id = 1'; heroku logs
+        allow sqlite-utils app.db 'select 1'; sqlite-utils memory 'drop table t'; sqlite-utils tables app.db
+        allow python manage.py dbshell -- -c 'select 1'
+        """,
+    )
+
+
+def test_a_model_may_lose_some_rows_but_not_all(repo):
+    assert not wrong_answers(
+        repo,
+        """
+        hold  ./manage.py shell -c 'User.objects.all().delete()'
+        hold  python -c 'db.session.query(User).delete(synchronize_session=False)'
+        hold  python -c 'models.User.query.delete()'
+        hold  rails runner 'User.delete_all'
+        hold  rails r 'Shop::Order.unscoped.destroy_all; puts 1'
+        hold  php artisan tinker --execute 'User::truncate();'
+        hold  php artisan tinker --execute 'DB::table("users")->delete();'
+        hold  node -e 'knex("users").del()'
+        hold  node -e 'User.destroy({ where: {}, truncate: true })'
+        hold  node -e 'db.sequelize.sync({ force: true })'
+        allow ./manage.py shell -c 'User.objects.filter(id=1).all().delete(); user.posts.all().delete()'
+        allow python -c 'session.query(User).filter_by(id=1).delete(); f.truncate(); Cache.delete("a")'
+        allow rails runner 'User.where(id: 1).delete_all; User.first.posts.destroy_all'
+        allow rails runner -e test 'User.delete_all'; RAILS_ENV=test rails r 'User.delete_all'
+        allow php artisan tinker --execute 'DB::table("users")->where("id", 1)->delete();'
+        allow node -e 'knex("users").del().where({ id: 1 }); sequelize.sync()'
+        """,
+    )

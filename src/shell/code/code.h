@@ -31,3 +31,5 @@ void code_effects(struct invocation *call, struct str source, enum language lang
 /* The same, for the interpreter that a file's first line names. Only Python and JavaScript are followed. */
 void code_run_file(struct invocation *call, const char *interpreter, struct str source,
                    struct values arguments);
+/* Whether the call is Rails's, on the database that its tests empty anyway. */
+bool code_is_for_tests(struct invocation *call);

@@ -45,6 +45,8 @@ static bool is_call(const struct code *code, size_t at)
     const struct token *next = token_at(code, at + 1);
     if (code->language == JAVASCRIPT && next->kind == TOKEN_STRING)
         return *next->position == '`';
+    if (code->language == RUBY && is_name(code, at, RUBY_WIPES))
+        return true;
     return is_sign(code, at + 1, "(") || ((code->language == RUBY || code->language == PERL) &&
                                           (next->kind == TOKEN_STRING || next->kind == TOKEN_NAME));
 }

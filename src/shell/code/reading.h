@@ -3,6 +3,9 @@
 
 #include "shell/code/code.h"
 
+/* Calls that take no argument, and so in Ruby need no brackets. */
+#define RUBY_WIPES "delete_all destroy_all"
+
 struct span {
     size_t start, end;
 };

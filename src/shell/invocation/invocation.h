@@ -50,6 +50,10 @@ bool invocation_runs_download(struct invocation *call, const struct origin *orig
 /* Follows live secrets from a call's words and input to its output, and reports those that are shown. */
 void invocation_trace_secrets(struct invocation *call);
 
+/* databases.c */
+/* A client of whichever database a project has, as `manage.py dbshell` is. Any operand may be a statement. */
+enum truth database_run_console(struct invocation *call, struct values args);
+
 /* ask.c */
 /* The arguments of a git, after those that say where its repository is. */
 const char *const *shell_git_args(struct machine *machine, const char *const *args);
