@@ -85,7 +85,7 @@ bool command_mentions(struct str text, size_t at, const char *const *texts)
     return false;
 }
 
-static size_t after_argument(struct str text, size_t at)
+size_t after_argument(struct str text, size_t at)
 {
     bool quoted = false;
     struct str value = value_at(text, at, &quoted);

@@ -272,6 +272,8 @@ static struct str value_at_word(struct str text, size_t start, size_t end)
 {
     struct str found = argument_secret(text, start, end);
     bool quoted = false;
+    if (!found.len)
+        found = operand_secret(text, start, end);
     if (!found.len && may_be_token(text, start, end))
         found = issued_token(str_from(text, start));
     if (!found.len)

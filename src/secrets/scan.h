@@ -63,5 +63,11 @@ struct str headless_key(struct str text);
 /* arguments.c */
 /* The secret that a program takes after the flag or word at [start, end). */
 struct str argument_secret(struct str text, size_t start, size_t end);
+/* Where the next word starts, after the one at `at`. */
+size_t after_argument(struct str text, size_t at);
 /* Whether one of the texts stands in the command that leads up to `at`. */
 bool command_mentions(struct str text, size_t at, const char *const *texts);
+
+/* operands.c */
+/* The secret among the operands of the program or statement that starts with the word at [start, end). */
+struct str operand_secret(struct str text, size_t start, size_t end);
