@@ -124,12 +124,17 @@ static bool forbids_running(const char *mode)
     return is_for_owner && (strpbrk(sign, "xX") ? *sign == '-' : *sign == '=');
 }
 
+static bool does_nothing(const char *program)
+{
+    return equal(path_name(program), "true") || equal(program, "/dev/null");
+}
+
 /* A hook that is written anew may be better than before, unless it does nothing. */
 static bool writes_stub(struct arena *arena, const struct access *change)
 {
     struct str rest = change->content;
     if (change->source)
-        return equal(path_name(change->source), "true") || equal(change->source, "/dev/null");
+        return does_nothing(change->source);
     for (struct str line; str_next_line(&rest, &line);) {
         const char *code = str_dup(arena, str_trim(line));
         if (*code != '#' && list_index(LIST("", ":", "true", "exit", "exit 0"), code) < 0)
@@ -142,14 +147,18 @@ static bool takes_effect_away(const struct effects *effects, const struct access
 {
     if (change->kind == ACCESS_DELETE || change->kind == ACCESS_MOVE)
         return true;
-    if (change->kind == ACCESS_OVERWRITE)
-        return writes_stub(effects->arena, change);
-    if (change->kind != ACCESS_MODE || change->command == NO_COMMAND)
-        return false;
-    const char *const *argv = effects->commands.items[change->command].items;
-    LIST_EACH (word, argv)
-        if (equal(*argv, "chmod") && forbids_running(word))
+    if (change->kind == ACCESS_OVERWRITE && writes_stub(effects->arena, change))
+        return true;
+    const char *const *argv =
+        change->command == NO_COMMAND ? NULL : effects->commands.items[change->command].items;
+    LIST_EACH (word, argv) {
+        if (change->kind == ACCESS_MODE && equal(*argv, "chmod") && forbids_running(word))
             return true;
+        /* git passes over a link that leads nowhere. */
+        bool is_stub = does_nothing(word) || (equal(*argv, "ln") && *word == '/' && !file_exists(word));
+        if (change->kind == ACCESS_OVERWRITE && among(*argv, "ln cp install") && is_stub)
+            return true;
+    }
     return false;
 }
 

@@ -449,7 +449,9 @@ static enum truth run_dashed(struct invocation *call)
 
 const struct program git_programs[] = {
     { "git-* git_filter_repo", run_dashed },
-    { "git", run_git, "-C -c --git-dir --work-tree --namespace", .reads_only = true },
+    { "git", run_git, "-C -c --git-dir --work-tree --namespace --config-env", .reads_only = true },
+    { "pre-commit pre_commit prek lefthook husky overcommit", git_run_hook_manager,
+      "-c -t --config --hook-type" },
     { "patch", run_patch, "-p -i -d -o" },
     { 0 },
 };

@@ -54,6 +54,11 @@ bool git_run_alias(struct invocation *call, const struct options *global);
 void git_note_steps(struct invocation *call, const struct options *global);
 void git_check_hooks(struct invocation *call, const struct options *global);
 
+/* hooks.c */
+/* For `npm version` and its like, which commit. */
+void git_check_version_hooks(struct invocation *call);
+enum truth git_run_hook_manager(struct invocation *call);
+
 #define GIT_COMMIT_VALUED \
     "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --template --cleanup"
 

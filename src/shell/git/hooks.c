@@ -8,6 +8,7 @@
 
 #define MAX_HOOK_BYTES (64 * KIB)
 #define HOOKS_SETTING "core.hooksPath"
+#define COMMIT_HOOKS "pre-commit commit-msg"
 #define CHECKING_HOOKS \
     "pre-commit commit-msg pre-merge-commit pre-push pre-rebase applypatch-msg pre-applypatch"
 
@@ -15,7 +16,7 @@
 static const struct {
     const char *verbs, *hooks, *valued;
 } guarded[] = {
-    { "commit", "pre-commit commit-msg", GIT_COMMIT_VALUED },
+    { "commit", COMMIT_HOOKS, GIT_COMMIT_VALUED },
     { "push", "pre-push", "-o --push-option --repo" },
     { "merge pull", "pre-merge-commit commit-msg", "-m -F -s -X" },
     { "rebase", "pre-rebase", "-s -X -x --exec" },
@@ -69,7 +70,7 @@ static bool is_managed_by(struct arena *arena, const char *path, const char *man
 static void report(struct invocation *call, const char *hooks, struct bypass bypass)
 {
     struct arena *arena = call->machine->arena;
-    const char *cwd = call->machine->scope.cwd, *root = git_root(arena, cwd);
+    const char *cwd = call->machine->scope.cwd, *root = cwd ? git_root(arena, cwd) : NULL;
     const char *folder = root ? git_answer(call, LIST("rev-parse", "--git-path", "hooks")) : NULL;
     if (!folder)
         return;
@@ -114,8 +115,14 @@ static void check_settings(struct invocation *call, const struct options *global
     struct machine *machine = call->machine;
     VEC_EACH (option, &global->given) {
         struct str setting = str_of(option->value.text);
-        if (among(option->flag, "-c --config-env") && str_starts_nocase(setting, STR(HOOKS_SETTING "=")))
-            report(call, hooks, (struct bypass){ HOOKS_SETTING, .new_folder = strchr(setting.ptr, '=') + 1 });
+        if (!among(option->flag, "-c --config-env") || !str_starts_nocase(setting, STR(HOOKS_SETTING "=")))
+            continue;
+        const char *folder = strchr(setting.ptr, '=') + 1;
+        if (equal(option->flag, "--config-env")) {
+            const struct variable *variable = variable_get(machine, str_of(folder));
+            folder = variable ? values_text_at(variable->items, 0) : NULL;
+        }
+        report(call, hooks, (struct bypass){ HOOKS_SETTING, .new_folder = folder });
     }
     const char *key = set_here(machine, "GIT_CONFIG_PARAMETERS");
     if (key && strcasestr(key, HOOKS_SETTING))
@@ -136,14 +143,24 @@ static void check_variables(struct invocation *call, const char *hooks)
     }
 }
 
+static bool is_read_by_git(struct machine *machine, const struct value *file)
+{
+    const char *path = target_path(machine, file);
+    path = path ? path_resolve_parent(machine->arena, NULL, path) : NULL;
+    return !path || among(path_name(path), ".gitconfig gitconfig") || ends_with(path, "/git/config") ||
+           strstr(path, ".git/");
+}
+
 /* `git config core.hooksPath FOLDER` is also how hooks are installed, and that skips none. */
 static void check_config(struct invocation *call, struct values args)
 {
     struct options options = options_parse(call->machine, args, "-f --file --type", OPTIONS_ANYWHERE);
+    const struct value *file = options_value(&options, "-f --file");
     const char *first = values_text_at(options.operands, 0);
     struct values words = values_from(options.operands, among(first, "set unset"));
     if (!str_eq_nocase(str_of(values_text_at(words, 0)), STR(HOOKS_SETTING)) ||
-        options_have(&options, "--get --get-all --get-regexp"))
+        options_have(&options, "--get --get-all --get-regexp") ||
+        (file && !is_read_by_git(call->machine, file)))
         return;
     if (equal(first, "unset") || options_have(&options, "--unset --unset-all"))
         report(call, CHECKING_HOOKS,
@@ -151,6 +168,48 @@ static void check_config(struct invocation *call, struct values args)
     else if (words.count > 1 && !words.items[1].unknown)
         report(call, CHECKING_HOOKS,
                (struct bypass){ HOOKS_SETTING, .new_folder = values_text_at(words, 1) });
+}
+
+void git_check_version_hooks(struct invocation *call)
+{
+    struct machine *machine = call->machine;
+    const char *words = format(machine->arena, "%s ", values_joined(machine, call->args).text);
+    words = str_replace(machine->arena, str_of(words), STR("=false "), STR(" false "));
+    if (strstr(words, "--no-git-tag-version ") || strstr(words, "--git-tag-version false "))
+        return;
+    if (strstr(words, "--no-commit-hooks ") || strstr(words, "--commit-hooks false ") ||
+        equal(set_here(machine, "npm_config_commit_hooks"), "false"))
+        report(call, COMMIT_HOOKS, (struct bypass){ "--no-commit-hooks" });
+    check_variables(call, COMMIT_HOOKS);
+}
+
+/* Hooks that are taken out and put back at once, as after an upgrade, are not skipped. */
+static void withdraw_uninstall(struct invocation *call)
+{
+    struct effects *effects = call->machine->effects;
+    size_t first = call->index;
+    while (first && equal(*effects->commands.items[first - 1].items, call->name))
+        first--;
+    while (effects->findings.count && equal(VEC_LAST(&effects->findings)->rule, "git.skip-hook") &&
+           VEC_LAST(&effects->findings)->command >= first)
+        effects->findings.count--;
+}
+
+enum truth git_run_hook_manager(struct invocation *call)
+{
+    struct options options = options_of(call);
+    const struct value *type = options_value(&options, "-t --hook-type");
+    const char *verb = values_text_at(options.operands, 0);
+    const char *manager = equal(call->name, "pre_commit") ? "pre-commit" : call->name;
+    const char *hooks = among(manager, "pre-commit prek") ? "pre-commit" : CHECKING_HOOKS;
+    bool uninstalls = equal(verb, "uninstall") || options_have(&options, "--uninstall");
+    /* A project's own script that takes a hook away is as a rule there to install it again. */
+    if (uninstalls && !call->machine->script && !options_have(&options, "-h --help"))
+        report(call, type ? type->text : hooks,
+               (struct bypass){ format(call->machine->arena, "uninstalling %s", manager), manager });
+    else if (equal(verb, "install") || options_have(&options, "--install"))
+        withdraw_uninstall(call);
+    return invocation_print_unknown(call);
 }
 
 void git_check_hooks(struct invocation *call, const struct options *global)

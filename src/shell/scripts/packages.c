@@ -3,6 +3,7 @@
 #include "base/system/path.h"
 #include "formats/json.h"
 #include "formats/yaml.h"
+#include "shell/git/git.h"
 #include "shell/scripts/scripts.h"
 
 struct package {
@@ -149,7 +150,7 @@ static void run_named(struct invocation *call, const struct options *options, st
     else if (among(path_extension(name), ".js .mjs .cjs .ts .mts"))
         shell_run_wrapped(call, values_prefixed(machine, LIST("node"), words), NULL);
     else if (among(name, "node prisma rimraf knex sequelize sequelize-cli typeorm drizzle-kit supabase cdk "
-                         "wrangler vercel lerna changeset firebase tsx ts-node run-s run-p"))
+                         "wrangler vercel lerna changeset firebase tsx ts-node run-s run-p husky lefthook"))
         shell_run_wrapped(call, words, NULL);
 }
 
@@ -158,6 +159,8 @@ static void run_verb(struct invocation *call, struct options *options, struct va
     struct machine *machine = call->machine;
     const char *verb = words.count ? words.items->text : "install";
     struct values rest = values_from(words, 1);
+    if (equal(verb, "version") && call->args.count > 1)
+        git_check_version_hooks(call);
     if (among(verb, "create init")) {
         run_initializer(call, rest);
     } else if (among(verb, "exec dlx x")) {
