@@ -302,12 +302,45 @@ def test_printing_a_live_secret_is_held_and_using_it_is_not(repo):
             """node -e 'require("dotenv").config(); console.log(process.env.STRIPE_SECRET)'""",
             """python3 -c 'import os, dotenv; dotenv.load_dotenv(); print(os.getenv("STRIPE_SECRET"))'""",
             """php -r 'echo getenv("API_TOKEN");'""",
+            "echo ${API_TOKEN:0:30}",
+            "echo ${API_TOKEN:4}",
+            "echo ${API_TOKEN^^}",
+            'copy=$API_TOKEN; echo "${copy@Q}"',
+            "echo ${DATABASE_URL:0:30}",
+            "X=$API_TOKEN printenv X",
+            "OTHER_TOKEN=$API_TOKEN; echo $OTHER_TOKEN",
+            "t=$(gh auth token); echo $t",
+            """python3 -c 'import os; k=os.getenv("API_TOKEN"); print("k", k)'""",
+            """python3 -c 'import os; k = os.environ["API_TOKEN"]; print(k[:30])'""",
+            "python3 - <<'E'\nimport os\nk = os.environ.get('API_TOKEN', '')\nprint(f'key {k}')\nE",
+            "node -e 'const k = process.env.API_TOKEN; console.log(k)'",
+            "ruby -e 'k = ENV[\"API_TOKEN\"]; puts k'",
+            "echo host=example.test | git credential fill",
+            "pwsh -c '$env:API_TOKEN'",
+            "pwsh -c 'Write-Host \"key $env:API_TOKEN\"'",
+            "pwsh -c 'Get-ChildItem env:'",
+            "pwsh -c 'gci Env: | ? Name -match token | ft Name, Value'",
+            "pwsh -c '(Get-Item Env:API_TOKEN).Value'",
+            "pwsh -c '[Environment]::GetEnvironmentVariable(\"API_TOKEN\")'",
+            "pwsh -c 'printenv API_TOKEN'",
+            "cmd.exe /c 'echo %API_TOKEN%'",
+            "cmd.exe /c set",
             "gh auth token",
             "gcloud auth application-default print-access-token | cat",
             "aws configure get aws_secret_access_key --profile work",
         ],
         allow=[
             "printenv HOME OTHER_TOKEN",
+            "cmd.exe /c 'echo %HOME% & echo %API_TOKEN% >out.txt & echo %API_TOKEN% | docker login'",
+            "echo ${API_TOKEN::12} ${API_TOKEN: -4} ${API_TOKEN:(-4)} ${DATABASE_URL:0:14} ${HOME^^} ${!API*}",
+            "X=$API_TOKEN make; OTHER_TOKEN=$API_TOKEN printenv HOME",
+            """python3 -c 'import os; k=os.getenv("API_TOKEN"); print("k", len(k), k[:4]); print(k[:8])'""",
+            """python3 -c 'import os; k=os.getenv("API_TOKEN"); k = bool(k); print(k)'""",
+            "git commit -m 'Run git credential fill less'; git credential fill | grep username",
+            "pwsh -c '$env:HOME; $env:API_TOKEN.Length; [bool]$env:API_TOKEN; if ($env:API_TOKEN) { 1 }'",
+            "pwsh -c '$env:API_TOKEN | docker login --password-stdin; $env:API_TOKEN -ne $null'",
+            "pwsh -c 'gci env:PATH*; gci env: -Name; (gci env:).Name; gci env: | select Name'",
+            "pwsh -c 'gci env: | ? Name -match path; Test-Path env:API_TOKEN'",
             "GH_TOKEN=$(gh auth token) make; gh auth token | docker login --password-stdin",
             "gh auth status; gh auth token --help; gh auth token >/dev/null; aws configure get region",
             "echo $DATABASE_URL | sed 's/:[^:@]*@/:***@/'",
@@ -350,6 +383,35 @@ def test_printing_a_live_secret_is_held_and_using_it_is_not(repo):
         DATABASE_URL="postgres://app:pa55w0rd@db/app",
     )
     assert not wrong_answers(repo, allow=["env", "printenv API_TOKEN"])
+
+
+def test_compose_may_show_its_settings_unless_it_fills_in_a_secret(repo):
+    service = "services:\n  web:\n    image: app:${TAG}\n"
+    repo.write({".env": "TAG=one\nDB_PASSWORD=sw0rdfish-42\n", "plain.yml": f"{service}    # $DB_PASSWORD\n"})
+    repo.write(
+        {
+            "compose.yaml": f"{service}    environment:\n      PGPASS: ${{DB_PASSWORD:?}}\n",
+            "bare.yml": f"{service}    environment:\n      - API_TOKEN\n",
+            "file.yml": f"{service}    env_file: [.env]\n",
+        }
+    )
+    assert not wrong_answers(
+        repo,
+        hold=[
+            "docker compose config",
+            "docker compose config | grep PGPASS",
+            "docker-compose -f bare.yml config",
+            "docker compose -f file.yml config --format json",
+        ],
+        allow=[
+            "docker compose -f plain.yml config",
+            "docker compose config -q; docker compose config --services; docker compose config >/dev/null",
+            "docker compose config --no-interpolate; docker compose --env-file other config",
+            "docker compose config | grep image",
+            "docker compose up; docker config ls",
+        ],
+        API_TOKEN="t0p-s3cret-value",
+    )
 
 
 def test_a_repository_apart_from_its_files_is_searched_too(repo):

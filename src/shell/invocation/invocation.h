@@ -49,6 +49,8 @@ bool invocation_runs_download(struct invocation *call, const struct origin *orig
 /* printing.c */
 /* Follows live secrets from a call's words and input to its output, and reports those that are shown. */
 void invocation_trace_secrets(struct invocation *call);
+/* The same, for values that the call prints as they are. */
+void invocation_print_secrets(struct invocation *call, struct values values);
 
 /* databases.c */
 /* A client of whichever database a project has, as `manage.py dbshell` is. Any operand may be a statement. */

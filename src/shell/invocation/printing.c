@@ -2,6 +2,7 @@
  * Live secrets on their way to the model. Only programs that are known to pass text on do so here, since a
  * secret that is piped to any other, such as `docker login`, is being used and not shown.
  */
+#include "shell/invocation/printing.h"
 #include "base/system/path.h"
 #include "base/text/regex.h"
 #include "secrets/find.h"
@@ -9,6 +10,7 @@
 #include "secrets/paths.h"
 #include "shell/programs/search.h"
 
+#define MAX_COPIES_FOLLOWED 3
 #define SHORTEST_LIVE_BYTES 3
 #define LONGEST_GLIMPSE_BYTES 12 /* so much of a key tells only its kind */
 
@@ -39,7 +41,7 @@ static bool is_loaded(const struct machine *machine, const char *file)
     return false;
 }
 
-static bool is_live(struct machine *machine, const struct known_secret *secret)
+bool printing_is_live(struct machine *machine, const struct known_secret *secret)
 {
     const struct variable *set_here = map_get(&machine->variables, str_of(secret->name));
     const struct value *value = set_here && set_here->items.count ? set_here->items.items : NULL;
@@ -51,42 +53,81 @@ static bool is_live(struct machine *machine, const struct known_secret *secret)
     return !secret->file || is_loaded(machine, secret->file);
 }
 
-static void emit(struct invocation *call, const char *line)
+void printing_emit(struct invocation *call, const char *line)
 {
-    if (call->out->shown)
-        shell_report(call, "secrets.print", "%.*s", (int)strcspn(line, "="), line);
+    struct str name = { line, strcspn(line, "=") };
+    if (call->out->shown && str_skip(&name, STR(STORED_TOKEN)))
+        shell_report(call, "secrets.print", "the password or token that %.*s keeps", STR_ARG(name));
+    else if (call->out->shown)
+        shell_report(call, "secrets.print", "%.*s", STR_ARG(name));
     else if (list_index(call->out->secrets.items, line) < 0)
         strings_add(call->machine->arena, &call->out->secrets, line);
 }
 
 static void emit_secret(struct invocation *call, const struct known_secret *secret)
 {
-    if (is_live(call->machine, secret))
-        emit(call, format(call->machine->arena, "%s=%.*s", secret->name, STR_ARG(secret->value)));
-}
-
-/* With no names, all of them. */
-static void print_variables(struct invocation *call, struct values names)
-{
-    struct strings wanted = values_text(call->machine, names);
-    VEC_EACH (secret, known_secrets())
-        if (!wanted.count || list_index(wanted.items, secret->name) >= 0)
-            emit_secret(call, secret);
+    if (printing_is_live(call->machine, secret))
+        printing_emit(call, format(call->machine->arena, "%s=%.*s", secret->name, STR_ARG(secret->value)));
 }
 
 /* A variable with a secret's name expands to "${NAME}", and any other to its value. */
-static void print_text(struct invocation *call, struct str text, bool has_unknown_parts)
+static void print_text_at(struct invocation *call, struct str text, bool has_unknown_parts, int depth)
 {
+    struct machine *machine = call->machine;
     if (text.len < SHORTEST_LIVE_BYTES)
         return;
-    if (has_unknown_parts && str_contains(text, STR(KEYCHAIN_TEXT)))
-        emit(call, KEYCHAIN_NAME "=unknown");
-    VEC_EACH (secret, known_secrets()) {
-        bool is_named = has_unknown_parts &&
-                        str_contains(text, str_of(format(call->machine->arena, "${%s}", secret->name)));
-        if (is_named || (secret_is_distinctive(secret->value) && str_contains(text, secret->value)))
+    VEC_EACH (secret, known_secrets())
+        if (secret_is_distinctive(secret->value) && str_contains(text, secret->value))
             emit_secret(call, secret);
+    for (size_t at; has_unknown_parts && (at = str_find(text, STR("${"))) != STR_NOT_FOUND;) {
+        struct str name = { 0 };
+        text = str_from(text, at + strlen("${"));
+        if (!str_next(&text, '}', &name) || str_eq(name, STR(UNKNOWN_NAME)) || !shell_spend(machine, 1))
+            continue;
+        if (str_eq(name, STR(KEYCHAIN_NAME)) || str_starts(name, STR(STORED_TOKEN)))
+            printing_emit(call, format(machine->arena, "%.*s=unknown", STR_ARG(name)));
+        VEC_EACH (secret, known_secrets())
+            if (str_eq(name, str_of(secret->name)))
+                emit_secret(call, secret);
+        /* The line may have given it the value of another. */
+        const struct variable *set_here = map_get(&machine->variables, name);
+        if (set_here && depth < MAX_COPIES_FOLLOWED)
+            VEC_EACH (item, &set_here->items)
+                print_text_at(call, str_of(item->text), item->unknown, depth + 1);
     }
+}
+
+static void print_text(struct invocation *call, struct str text, bool has_unknown_parts)
+{
+    print_text_at(call, text, has_unknown_parts, 0);
+}
+
+void invocation_print_secrets(struct invocation *call, struct values values)
+{
+    VEC_EACH (value, &values)
+        if (call->machine->scope.venue == VENUE_HERE)
+            print_text(call, str_of(value->text), value->unknown);
+}
+
+void printing_emit_variables(struct invocation *call, struct values names)
+{
+    VEC_EACH (name, &names)
+        print_text(call, str_of(format(call->machine->arena, "${%s}", name->text)), true);
+    VEC_EACH (secret, known_secrets())
+        if (!names.count)
+            emit_secret(call, secret);
+}
+
+const char *shell_secret_within(struct machine *machine, struct str name, size_t bytes)
+{
+    const struct variable *variable = bytes > LONGEST_GLIMPSE_BYTES ? variable_get(machine, name) : NULL;
+    const struct value *value = variable && variable->items.count ? variable->items.items : NULL;
+    if (!value || value->unknown)
+        return value && !strpbrk(value->text, " \t\n/") ? value->text : "";
+    VEC_EACH (secret, known_secrets())
+        if (secret_is_distinctive(secret->value) && str_find(str_of(value->text), secret->value) < bytes)
+            return format(machine->arena, "${%s}", secret->name);
+    return "";
 }
 
 static void trace_echo(struct invocation *call)
@@ -95,8 +136,7 @@ static void trace_echo(struct invocation *call)
     if (equal(call->name, "printf") && call->args.count &&
         (strstr(call->args.items->text, "%.") || equal(call->args.items->text, "-v")))
         return;
-    VEC_EACH (arg, &call->args)
-        print_text(call, str_of(arg->text), arg->unknown);
+    invocation_print_secrets(call, call->args);
 }
 
 static bool runs_a_program(struct values operands)
@@ -122,60 +162,7 @@ static void trace_listing(struct invocation *call)
                 (!names.count || options_have(&options, "-p"));
     }
     if (lists)
-        print_variables(call, names);
-}
-
-/* How each language prints its environment. Group 1 or 2 is a variable's name; with neither, it is all. */
-#define QUOTED_NAME "[\\[({]\\s*['\"]?(\\w+)['\"]?[^\\])}]*[\\])}]"
-static const struct printer {
-    const char *programs, *code_flags, *pattern;
-} printers[] = {
-    { "python node bun", "-c -e -p --eval --print",
-      "(?:print|console\\.(?:log|dir|table))\\((?:['\"][^'\"]*['\"],\\s*)?(?:(?:dict|json\\.dumps|JSON\\."
-      "stringify)\\()*"
-      "(?:os\\.environ|os\\.getenv|process\\.env)(?:(?:\\.get)?(?=.['\"])" QUOTED_NAME "|\\.(\\w+))?[,)]" },
-    { "python", "-c", "print\\(f['\"][^\\n]*?\\{os\\.(?:environ|getenv)(?:\\.get)?" QUOTED_NAME "\\}" },
-    { "python", "-c",
-      "print\\([^)\\n]*\\b(?:v|val|value)\\b[^)\\n]*\\) for [\\w, ]+ in os\\.environ\\.items\\(\\)\\s*\\]|"
-      "in os\\.environ\\.items\\(\\):\\s*print\\([^)\\n]*\\b(?:v|val|value)\\b" },
-    { "ruby", "-e",
-      "\\b(?:puts|print|pp?)[ (]+ENV(?:(?:\\.fetch)?" QUOTED_NAME
-      "|\\.(?:to_h|to_a|inspect))?\\s*(?:[;)]|$)" },
-    { "perl", "-e -E", "\\b(?:print|say)[ (\"]+(?:\\$ENV" QUOTED_NAME "(?!\\s*\\?)|%ENV)" },
-    { "php", "-r",
-      "\\b(?:echo|print|print_r|var_dump)[ (]+(?:getenv|\\$_ENV)(?:" QUOTED_NAME "|\\(\\))?\\s*[;).]" },
-    { "awk gawk mawk", NULL, "\\bprintf?\\b[^;}]*(?<!length\\()ENVIRON\\[(?:\"(\\w+)\"|\\w+)\\]" },
-    { "jq gojq jaq yq", NULL,
-      "\"(?:[^\"\\\\]|\\\\[^(])*\"(*SKIP)(*FAIL)|"
-      "(?<![\\w.$\"])(?:(?:str)?env|\\$ENV)\\b(?:\\.?" QUOTED_NAME "|(?:\\s*\\|\\s*)?\\.(\\w+))?+"
-      "(?!\\s*(?::|[!=]=|\\|\\s*(?:keys|length|has|type)))" },
-};
-
-static const char *code_of(struct invocation *call, const struct printer *printer)
-{
-    if (!printer->code_flags)
-        return values_text_at(options_of(call).operands, 0);
-    struct options options = options_parse(call->machine, call->args, printer->code_flags, OPTIONS_FIRST);
-    const struct value *given = options_value(&options, printer->code_flags);
-    if (given && among(call->name, "node bun") && options_have(&options, "-p --print"))
-        return format(call->machine->arena, "print(%s)", given->text);
-    return given ? given->text : NULL;
-}
-
-static void trace_code(struct invocation *call, const struct printer *printer)
-{
-    struct arena *arena = call->machine->arena;
-    const char *code = code_of(call, printer);
-    if (!code || !strcasestr(code, "env"))
-        return;
-    struct regex *printed = regex_literal(arena, printer->pattern);
-    for (size_t at = 0; regex_find(printed, str_of(code), at);) {
-        struct str whole = regex_group(printed, 0),
-                   name = regex_group(printed, regex_group(printed, 1).ptr ? 1 : 2);
-        struct value variable = value_of_text(str_dup(arena, name));
-        print_variables(call, (struct values){ &variable, name.len > 0 });
-        at = (size_t)(whole.ptr - code) + whole.len;
-    }
+        printing_emit_variables(call, names);
 }
 
 static bool grep_passes(struct invocation *call, const struct options *options, const char *line)
@@ -224,9 +211,9 @@ static void print_file(struct invocation *call, const char *path)
 {
     const struct stream *written = target_content(call->machine, path);
     if (starts_with(path, "/proc/") && ends_with(path, "/environ"))
-        print_variables(call, (struct values){ 0 });
+        printing_emit_variables(call, (struct values){ 0 });
     LIST_EACH (line, written ? written->secrets.items : NULL)
-        emit(call, line);
+        printing_emit(call, line);
 }
 
 static void trace_filter(struct invocation *call)
@@ -240,7 +227,7 @@ static void trace_filter(struct invocation *call)
         print_file(&reader, target_path(call->machine, arg));
     LIST_EACH (line, arriving.secrets.items)
         if (filter_passes(call, line))
-            emit(call, line);
+            printing_emit(call, line);
 }
 
 /* `set -x` shows every word of a command, and `curl -v` its headers, on standard error. */
@@ -268,7 +255,7 @@ static void trace_envsubst(struct invocation *call)
     for (size_t at = 0; text.len && regex_find(reference, text, at);) {
         struct str name = regex_group(reference, 1);
         struct value variable = value_of_text(str_dup(call->machine->arena, name));
-        print_variables(call, (struct values){ &variable, 1 });
+        printing_emit_variables(call, (struct values){ &variable, 1 });
         at = (size_t)(name.ptr - text.ptr) + name.len;
     }
 }
@@ -278,34 +265,7 @@ static void trace_processes(struct invocation *call)
 {
     const char *letters = values_text_at(call->args, 0);
     if (letters && strchr(letters, 'e') && strspn(letters, "aefuwx") == strlen(letters))
-        print_variables(call, (struct values){ 0 });
-}
-
-/* Commands whose whole job is to print the secret that a tool has stored. */
-static const struct {
-    const char *program, *words;
-} token_printers[] = {
-    { "gh", " auth token " },
-    { "gh", " auth status --show-token " },
-    { "gcloud", " print-access-token " },
-    { "gcloud", " print-identity-token " },
-    { "aws", " configure export-credentials " },
-    { "aws", " configure get aws_secret_access_key " },
-    { "aws", " configure get aws_session_token " },
-    { "aws", " get-login-password " },
-    { "heroku", " auth:token " },
-};
-
-static void trace_stored_token(struct invocation *call)
-{
-    struct arena *arena = call->machine->arena;
-    for (size_t i = 0; i < ARRAY_SIZE(token_printers); i++) {
-        if (!equal(call->name, token_printers[i].program))
-            continue;
-        const char *words = format(arena, " %s ", values_joined(call->machine, call->args).text);
-        if (strstr(words, token_printers[i].words) && !strstr(words, " --help "))
-            emit(call, format(arena, "the password or token that %s keeps=unknown", call->name));
-    }
+        printing_emit_variables(call, (struct values){ 0 });
 }
 
 void invocation_trace_secrets(struct invocation *call)
@@ -313,10 +273,8 @@ void invocation_trace_secrets(struct invocation *call)
     if (call->machine->scope.venue != VENUE_HERE)
         return;
     trace_diagnostics(call);
-    trace_stored_token(call);
-    for (size_t i = 0; i < ARRAY_SIZE(printers); i++)
-        if (among(call->name, printers[i].programs))
-            trace_code(call, &printers[i]);
+    printing_trace_tool(call);
+    printing_trace_code(call);
     if (among(call->name, "echo printf"))
         trace_echo(call);
     else if (among(call->name, "printenv env set export declare typeset"))

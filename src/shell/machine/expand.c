@@ -4,6 +4,7 @@
 #include "base/os/os.h"
 #include "base/system/dirs.h"
 #include "base/system/path.h"
+#include "shell/invocation/printing.h"
 #include "shell/machine/zsh.h"
 
 struct builder {
@@ -291,6 +292,7 @@ static void add_parts(struct builder *builder, const struct word *word)
         }
         case PART_OPAQUE:
             add_unknown(builder);
+            buf_puts(&builder->text, shell_secret_within(builder->machine, text, part->kept_bytes));
             builder->value.may_vanish = builder->fields != NULL;
             break;
         }

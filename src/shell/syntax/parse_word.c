@@ -174,6 +174,20 @@ static struct part parse_bare(struct parser *parser, struct part part, size_t na
     return part;
 }
 
+/* `rest` follows the name in ${name:0:8}, ${name: -4} or ${name^^}. */
+static size_t bytes_kept_by(struct str rest)
+{
+    struct str range = str_slice(rest, 0, 32), offset = { 0 };
+    int64_t number = 0;
+    range = str_slice(range, 0, str_find(range, STR("}")));
+    if (!str_skip(&range, STR(":")) || !str_next(&range, ':', &offset))
+        return SIZE_MAX;
+    offset = str_trim(offset);
+    if (!range.len && (str_skip(&offset, STR("-")) || str_skip(&offset, STR("(-"))))
+        range = str_slice(offset, 0, str_find(offset, STR(")")));
+    return str_to_int(str_trim(range), &number) && number >= 0 ? (size_t)number : SIZE_MAX;
+}
+
 static struct part parse_braced(struct parser *parser, bool quoted)
 {
     struct part part = { PART_VARIABLE, quoted };
@@ -195,8 +209,10 @@ static struct part parse_braced(struct parser *parser, bool quoted)
     LIST_EACH (operation, LIST(":-", ":=", ":+", ":?", "##", "%%", "//", "-", "=", "+", "?", "#", "%", "/"))
         if (!part.operation.len && parser_accept(parser, operation))
             part.operation = str_of(operation);
-    if (!part.operation.len && parser_peek(parser, 0) != '}')
+    if (!part.operation.len && parser_peek(parser, 0) != '}' && part.kind != PART_OPAQUE) {
         part.kind = PART_OPAQUE;
+        part.kept_bytes = len ? bytes_kept_by(parser->rest) : 0;
+    }
     part.operand = ARENA_NEW(parser->arena, struct word);
     bool takes_pattern = part.operation.len && is_one_of(*part.operation.ptr, "#%/");
     parse_parts(parser, part.operand, quoted && !takes_pattern ? IN_QUOTED_BRACES : IN_BRACES);

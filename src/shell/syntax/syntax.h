@@ -23,7 +23,8 @@ struct part {
     struct str subscript, operation;
     struct word *operand;
     struct node *body;
-    bool is_indirect; /* ${!name} */
+    bool is_indirect;  /* ${!name} */
+    size_t kept_bytes; /* of an opaque one: the most that it keeps of its variable's value */
 
     /* Of zsh: ${=name}, ${~name} and $name:h. */
     bool splits, globs;

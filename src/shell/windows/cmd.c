@@ -161,6 +161,8 @@ static void run_command(struct invocation *call, const char *name, struct values
         windows_run_as(call, LIST("cd", "--"), paths);
     } else if (among(name, "md mkdir type")) {
         windows_run_as(call, LIST(equal(name, "type") ? "cat" : "mkdir", "--"), paths);
+    } else if (equal(name, "set") && !args.count) {
+        shell_run_program(machine, values_prefixed(machine, LIST("printenv"), args), call->in, call->out);
     } else if (equal(name, "set")) {
         struct str value = str_of(values_joined(machine, operands).text), variable;
         if (str_next(&value, '=', &variable))
@@ -173,6 +175,8 @@ static void run_command(struct invocation *call, const char *name, struct values
     } else if (among(name, "call else (")) {
         run_words(call, args);
     } else if (among(name, "echo echo. dir ren rename popd )")) {
+        if (equal(name, "echo"))
+            invocation_print_secrets(call, args);
         call->out->unknown = true;
     } else {
         shell_run_program(machine, values_prefixed(machine, LIST(name), args), call->in, call->out);
@@ -227,6 +231,10 @@ static void run_line(struct invocation *call, struct str line)
                                          appends ? ACCESS_EDIT : ACCESS_OVERWRITE);
             inner.out->unknown = true;
         } else if (among(word.text, "& |") || (equal(word.text, ")") && !is_within_set(words))) {
+            /* What goes to another program is being used, and not shown. */
+            if (equal(word.text, "|") && words.count &&
+                among(str_lower(machine->arena, str_of(words.items->text)), "echo set"))
+                inner.out = stream_new(machine);
             run_words(&inner, words);
             words = (struct values){ 0 };
             inner = *call;

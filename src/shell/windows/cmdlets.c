@@ -1,6 +1,7 @@
 /* The cmdlets that touch files, or that choose the files which others touch. */
 #include "base/system/file.h"
 #include "base/system/path.h"
+#include "secrets/known.h"
 #include "shell/windows/powershell.h"
 
 #define COMMON_VALUED "erroraction ea warningaction wa errorvariable outvariable credential encoding"
@@ -60,6 +61,28 @@ static struct values files_named(const struct cmdlet_call *cmdlet, const char *p
     return files;
 }
 
+static bool names_environment(const struct cmdlet_call *cmdlet)
+{
+    return str_starts_nocase(str_of(values_text_at(given(cmdlet, "path"), 0)), STR(ENVIRONMENT_ITEM));
+}
+
+/* Of the variables that `Env:NAME` or `Env:*` lists, only the secrets matter. */
+static struct values environment_items(const struct cmdlet_call *cmdlet)
+{
+    struct machine *machine = cmdlet->call->machine;
+    const char *wanted = given(cmdlet, "path").items->text + strlen(ENVIRONMENT_ITEM);
+    struct values items = unknown(machine, nothing);
+    wanted += strspn(wanted, "/\\");
+    VEC_EACH (secret, known_secrets())
+        if (!is_on(cmdlet, "name") &&
+            (!*wanted || windows_name_matches(machine->arena, wanted, secret->name)))
+            VEC_PUSH(machine->arena, &items,
+                     powershell_reference(machine,
+                                          format(machine->arena, ENVIRONMENT_ITEM "%s=", secret->name),
+                                          str_of(secret->name)));
+    return items;
+}
+
 static bool chooses(const struct cmdlet_call *cmdlet)
 {
     return given(cmdlet, "filter").count || given(cmdlet, "include").count || given(cmdlet, "exclude").count;
@@ -69,6 +92,8 @@ static struct values get_children(struct cmdlet_call *cmdlet)
 {
     struct machine *machine = cmdlet->call->machine;
     struct values starts = files_named(cmdlet, "path"), found = { 0 }, filter = given(cmdlet, "filter");
+    if (names_environment(cmdlet) && equal(cmdlet->name, "get-childitem"))
+        return environment_items(cmdlet);
     /* A listing that is only shown needs no walk. */
     if (!cmdlet->stage->is_wanted && equal(cmdlet->name, "get-childitem"))
         return unknown(machine, nothing);
@@ -97,6 +122,8 @@ static struct values get_children(struct cmdlet_call *cmdlet)
 
 static struct values get_item(struct cmdlet_call *cmdlet)
 {
+    if (names_environment(cmdlet))
+        return environment_items(cmdlet);
     return pathnames_expand(cmdlet->call->machine, files_named(cmdlet, "path"));
 }
 
@@ -183,6 +210,8 @@ static struct values read_files(struct invocation *call, struct values files)
 static struct values get_content(struct cmdlet_call *cmdlet)
 {
     struct values files = files_named(cmdlet, "path");
+    if (names_environment(cmdlet))
+        return environment_items(cmdlet);
     return read_files(cmdlet->call, files.count ? files : cmdlet->stage->input);
 }
 
@@ -248,6 +277,22 @@ static struct values for_each_object(struct cmdlet_call *cmdlet)
 static struct values pass_on(struct cmdlet_call *cmdlet)
 {
     return cmdlet->stage->is_piped ? cmdlet->stage->input : given(cmdlet, "inputobject");
+}
+
+/* Variables that are shown by their names alone give nothing away. */
+static struct values select_members(struct cmdlet_call *cmdlet)
+{
+    struct values input = pass_on(cmdlet), kept = { 0 };
+    bool names_only = false;
+    VEC_EACH (word, &cmdlet->stage->words) {
+        if (str_eq_nocase(*word, STR("value")))
+            return input;
+        names_only = names_only || str_eq_nocase(*word, STR("name")) || str_eq_nocase(*word, STR("key"));
+    }
+    VEC_EACH (item, &input)
+        if (!names_only || !starts_with(item->text, ENVIRONMENT_ITEM))
+            VEC_PUSH(cmdlet->call->machine->arena, &kept, *item);
+    return kept;
 }
 
 static struct values swallow(struct cmdlet_call *cmdlet)
@@ -338,9 +383,9 @@ static const struct cmdlet cmdlets[] = {
     { "test-path", test_path, "path", "literalpath pathtype" },
     { "foreach-object foreach %", for_each_object },
     { "where-object where ?", for_each_object },
-    { "write-output echo write write-host select-object select sort-object out-string out-host format-table "
-      "format-list select-string sls",
-      pass_on, "inputobject" },
+    { "write-output echo write write-host sort-object out-string out-host select-string sls", pass_on,
+      "inputobject" },
+    { "select-object select format-table ft format-list fl", select_members, "inputobject" },
     { "out-null", swallow },
     { "measure-object get-date get-command get-process start-sleep", swallow },
     { "invoke-webrequest iwr invoke-restmethod irm", download, "uri",
@@ -438,6 +483,8 @@ struct values cmdlet_run_static(struct invocation *call, const char *name, struc
     struct values first = { paths.items, MIN(paths.count, 1) };
     if (starts_with(name, "file::read"))
         return read_files(call, first);
+    if (equal(name, "environment::getenvironmentvariable") && args.count == 1)
+        return powershell_one(machine, windows_variable(machine, str_of(args.items->text)));
     if (equal(name, "path::gettemppath"))
         return powershell_word(call, STR("$env:TEMP/"));
     shell_note_unseen(machine);

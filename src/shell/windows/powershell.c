@@ -60,6 +60,9 @@ static struct values run_native(struct value program, const struct stage *stage)
         VEC_PUSH(machine->arena, &lines, value_of_text(str_dup(machine->arena, line)));
     if (out->unknown)
         VEC_PUSH(machine->arena, &lines, value_unknown());
+    LIST_EACH (secret, out->secrets.items)
+        VEC_PUSH(machine->arena, &lines,
+                 powershell_reference(machine, "", (struct str){ secret, strcspn(secret, "=") }));
     if (lines.count)
         lines.items->origin = out->origin;
     return lines;
@@ -270,6 +273,7 @@ enum truth powershell_run(struct invocation *call)
     struct machine *machine = call->machine;
     struct scope outer = scope_enter(machine);
     struct values output = run_arguments(call);
+    invocation_print_secrets(call, output);
     scope_leave(machine, outer);
     VEC_EACH (item, &output)
         origin_add(machine, &call->out->origin, &item->origin);

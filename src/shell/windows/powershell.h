@@ -30,6 +30,10 @@ struct values powershell_expression(struct invocation *call, struct slices words
 enum truth powershell_truth(struct values values);
 void powershell_set(struct machine *machine, struct str name, struct values values);
 struct values powershell_one(struct machine *machine, struct value value);
+/* Unknown text that holds this variable of the environment, after `label`. */
+struct value powershell_reference(struct machine *machine, const char *label, struct str name);
+/* An item of the drive Env: is this, its name, "=" and its value. */
+#define ENVIRONMENT_ITEM "Env:"
 
 /* powershell.c */
 /* Each returns what the code puts out. */

@@ -1,6 +1,7 @@
 /* PowerShell's strings, variables and the few operators that choose files. */
 #include "base/system/file.h"
 #include "base/system/path.h"
+#include "base/text/regex.h"
 #include "shell/windows/powershell.h"
 
 #define MAX_EXPRESSION_WORDS 256
@@ -10,6 +11,13 @@ struct values powershell_one(struct machine *machine, struct value value)
     struct values values = { 0 };
     VEC_PUSH(machine->arena, &values, value);
     return values;
+}
+
+struct value powershell_reference(struct machine *machine, const char *label, struct str name)
+{
+    struct value value = value_unknown();
+    value.text = format(machine->arena, "%s${%.*s}", label, STR_ARG(name));
+    return value;
 }
 
 static struct values of_truth(struct machine *machine, enum truth truth)
@@ -112,6 +120,12 @@ static struct value member_of(struct invocation *call, struct value item, const 
                        windows_paths(machine, powershell_one(machine, item), false));
     if (among(member, "fullname path pspath providerpath"))
         return item;
+    if (item.unknown && starts_with(item.text, ENVIRONMENT_ITEM) && among(member, "name key value")) {
+        struct str rest = str_of(item.text + strlen(ENVIRONMENT_ITEM)), name = { 0 };
+        str_next(&rest, '=', &name);
+        return equal(member, "value") ? powershell_reference(machine, "", name)
+                                      : value_of_text(str_dup(machine->arena, name));
+    }
     if (item.unknown)
         return unknown;
     if (equal(member, "name"))
@@ -151,8 +165,9 @@ static struct values typed(struct invocation *call, struct str word)
     size_t end = powershell_nested_length(word);
     struct str type = str_slice(word, 1, end - 1), rest = str_from(word, end);
     if (!str_skip(&rest, STR("::")))
-        return rest.len && *rest.ptr != '[' ? powershell_word(call, rest)
-                                            : powershell_one(machine, value_unknown());
+        return rest.len && *rest.ptr != '[' && !str_starts_nocase(type, STR("bool"))
+                   ? powershell_word(call, rest)
+                   : powershell_one(machine, value_unknown());
     size_t length = syntax_name_length(rest);
     const char *name =
         format(machine->arena, "%.*s::%.*s", STR_ARG(str_from(type, str_after_last(type, '.'))),
@@ -189,13 +204,18 @@ struct values powershell_word(struct invocation *call, struct str word)
 static enum truth compare(struct arena *arena, struct values left, const char *operation, struct values right)
 {
     enum truth truth = NO;
-    if (left.count != 1 || left.items->unknown || !among(operation, "-eq -ne -like -notlike -in -notin"))
+    if (left.count != 1 || left.items->unknown ||
+        !among(operation, "-eq -ne -like -notlike -in -notin -match -notmatch"))
         return MAYBE;
     VEC_EACH (other, &right) {
-        if (other->unknown)
+        struct regex *regex = NULL;
+        if (other->unknown || (ends_with(operation, "match") &&
+                               !regex_compile(arena, format(arena, "(?i)%s", other->text), &regex, NULL)))
             return MAYBE;
-        if (ends_with(operation, "like") ? windows_name_matches(arena, other->text, left.items->text)
-                                         : str_eq_nocase(str_of(other->text), str_of(left.items->text)))
+        if (regex)
+            truth = regex_find(regex, str_of(left.items->text), 0) ? YES : truth;
+        else if (ends_with(operation, "like") ? windows_name_matches(arena, other->text, left.items->text)
+                                              : str_eq_nocase(str_of(other->text), str_of(left.items->text)))
             truth = YES;
     }
     return starts_with(operation, "-n") ? truth_not(truth) : truth;
