@@ -2,6 +2,7 @@
 
 #include "base/system/file.h"
 #include "base/system/path.h"
+#include "gate/searches.h"
 #include "shell/programs/search.h"
 #include "snapshot/products.h"
 
@@ -34,38 +35,47 @@ static bool takes_folder(const struct access *access)
            lstat(access->path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
-static void add_first_covered(struct effects *effects, const char *const *globs, const char *project,
-                              struct access folder, struct strings paths)
+/* `argv` is that of the command which takes the folder, and may be NULL. */
+static void add_covered(struct effects *effects, const struct policy *policy, const char *project,
+                        struct access folder, const char *const *argv, size_t *seen)
 {
-    struct search search;
-    bool is_search =
-        folder.kind == ACCESS_READ && folder.command != NO_COMMAND &&
-        search_of_command(effects->arena, effects->commands.items[folder.command].items, &search);
-    LIST_EACH (path, paths.items) {
-        if (!rule_globs_cover(globs, project, path, false) ||
-            (is_search && !search_shows_file(&search, folder.path, path)))
+    bool reads = folder.kind == ACCESS_READ;
+    struct strings paths = { 0 };
+    VEC_EACH (rule, &policy->rules) {
+        const char *const *globs = reads ? rule->reads : rule->paths;
+        if (rule->decision == DECISION_ALLOW || !globs || !takes_folder(&folder) ||
+            rule_globs_cover(globs, project, folder.path, !reads))
             continue;
-        VEC_PUSH(effects->arena, &effects->accesses,
-                 (struct access){ folder.kind, path, .shown = folder.shown, .command = folder.command });
-        return;
+        struct search search;
+        bool is_search = reads && argv && search_of_command(effects->arena, argv, &search);
+        if (!paths.count)
+            paths = paths_below(effects->arena, folder.path, seen);
+        LIST_EACH (path, paths.items) {
+            if (!rule_globs_cover(globs, project, path, false) ||
+                (is_search && !search_shows_file(&search, folder.path, path)))
+                continue;
+            VEC_PUSH(effects->arena, &effects->accesses,
+                     (struct access){ folder.kind, path, .shown = folder.shown, .command = folder.command });
+            break;
+        }
     }
 }
 
-void contents_add_ruled(const struct policy *policy, const char *project, struct effects *effects)
+void contents_add_ruled(const struct policy *policy, const struct action *action, struct effects *effects)
 {
     size_t seen = 0;
     for (size_t i = 0, count = effects->accesses.count; i < count; i++) {
         struct access folder = effects->accesses.items[i];
-        struct strings paths = { 0 };
-        bool reads = folder.kind == ACCESS_READ;
-        VEC_EACH (rule, &policy->rules) {
-            const char *const *globs = reads ? rule->reads : rule->paths;
-            if (rule->decision == DECISION_ALLOW || !globs || !takes_folder(&folder) ||
-                rule_globs_cover(globs, project, folder.path, !reads))
-                continue;
-            if (!paths.count)
-                paths = paths_below(effects->arena, folder.path, &seen);
-            add_first_covered(effects, globs, project, folder, paths);
-        }
+        add_covered(effects, policy, action->project, folder,
+                    folder.command == NO_COMMAND ? NULL : effects->commands.items[folder.command].items,
+                    &seen);
+    }
+    const char *const *search = search_as_command(effects->arena, action);
+    LIST_EACH (name, action->paths.count ? action->paths.items : LIST(".")) {
+        if (!search)
+            return;
+        struct access folder = { ACCESS_READ, path_resolve(effects->arena, action->cwd, name),
+                                 .recursive = true, .shown = true, .command = NO_COMMAND };
+        add_covered(effects, policy, action->project, folder, search, &seen);
     }
 }

@@ -47,7 +47,7 @@ void facts_gather(struct arena *arena, const struct command *const *table, const
     if (facts->is_in_run)
         facts->authority = authority_gather(&facts->run, action, effects, own);
     /* Last, so that nothing above counts a file twice. */
-    contents_add_ruled(policy, action->project, effects);
+    contents_add_ruled(policy, action, effects);
 }
 
 struct grounds facts_grounds(const struct action *action, const struct facts *facts)

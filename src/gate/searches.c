@@ -70,3 +70,19 @@ struct strings search_secret_files(struct arena *arena, const struct action *act
     }
     return files;
 }
+
+const char *const *search_as_command(struct arena *arena, const struct action *action)
+{
+    const char *pattern = json_get_or(action->input, "pattern", json_get_cstr(action->input, "query"));
+    /* Claude Code's Grep lists only names, unless it is asked for more. */
+    const char *mode =
+        json_get_or(action->input, "output_mode", equal(action->tool, "Grep") ? "files" : "content");
+    struct strings argv = { 0 };
+    if (action->kind != ACTION_READ || !pattern || !equal(mode, "content") ||
+        !among(action->tool, "Grep grep grep_search search_file_content"))
+        return NULL;
+    strings_add_list(arena, &argv, LIST("rg", "-i", "-e", pattern));
+    LIST_EACH (glob, globs_of(arena, action).items)
+        strings_add_list(arena, &argv, LIST("-g", starts_with(glob, "**/") ? glob + strlen("**/") : glob));
+    return argv.items;
+}

@@ -239,6 +239,12 @@ def test_a_rule_covers_a_file_that_a_search_of_its_folder_would_show(repo):
                     "grep -r Ada . | wc -l"):  # fmt: skip
         assert rules(repo, command) == ("allow",), command
 
+    def is_denied(**search):
+        return "[mine]" in repo.telos("hook", "claude", stdin=repo.event("Grep", search)).stdout
+
+    assert is_denied(pattern="Ada", output_mode="content")
+    assert not is_denied(pattern="Ada") and not is_denied(pattern="Ada", output_mode="content", glob="*.py")
+
 
 def test_a_policy_may_be_named_yaml(repo):
     repo.write({".telos/policy.yaml": "rules: [{decision: deny, command: deploy}]"})
