@@ -261,6 +261,8 @@ def test_printing_a_live_secret_is_held_and_using_it_is_not(repo):
     assert not wrong_answers(
         repo,
         hold=[
+            'echo "${API_TOKEN#Bearer }"',
+            'h="Bearer $API_TOKEN"; echo $h',
             "printenv API_TOKEN",
             "printenv",
             "env | sort | grep -i token",
@@ -372,6 +374,7 @@ def test_printing_a_live_secret_is_held_and_using_it_is_not(repo):
             "printenv API_TOKEN | wc -c",
             '[ -n "$API_TOKEN" ] && echo set',
             'echo "${API_TOKEN:+set} ${#API_TOKEN} ${API_TOKEN:0:4}"',
+            'echo "${API_TOKEN%%-*}"',
             "echo '${API_TOKEN}'",
             "API_TOKEN=fake printenv API_TOKEN",
             "echo $API_TOKEN | docker login --password-stdin",

@@ -120,14 +120,35 @@ static void add_zsh_value(struct builder *builder, const char *text, const struc
         add_text(builder, str_of(text), !globs);
 }
 
+/* The known parts of "build/a ${name}" are words of their own, and do not confine the unknown one. */
+static void add_split_unknown(struct builder *builder, struct str text)
+{
+    for (size_t start = 0, end = 0; end <= text.len; end++) {
+        if (end < text.len && !is_space(text.ptr[end]))
+            continue;
+        struct str word = str_slice(text, start, end);
+        size_t known_len = str_find(word, STR("${"));
+        add_text(builder, str_slice(word, 0, known_len), false);
+        if (known_len < word.len) {
+            mark_unknown(builder, builder->pattern.len, false);
+            buf_add(&builder->text, str_from(word, known_len));
+            builder->value.may_vanish = true;
+        }
+        if (end < text.len)
+            end_field(builder);
+        start = end + 1;
+    }
+}
+
 static void add_value(struct builder *builder, const struct value *value, const struct part *part)
 {
     origin_add(builder->machine, &builder->value.origin, &value->origin);
     bool is_split = builder->fields && !part->quoted;
-    if (value->unknown && is_split && strpbrk(value->text, " \t\n")) {
-        /* Its known parts may be words of their own, so they do not confine it. */
-        add_unknown(builder);
-        builder->value.may_vanish = true;
+    bool has_blanks =
+        value->unknown && is_split && strstr(value->text, "${") && strpbrk(value->text, " \t\n");
+    builder->machine->differs_from_bash = builder->machine->differs_from_bash || has_blanks;
+    if (has_blanks && (!is_zsh(builder) || part->splits || builder->machine->scope.words.splits_values)) {
+        add_split_unknown(builder, str_of(value->text));
     } else if (value->unknown) {
         mark_unknown(builder, builder->pattern.len + value->known_len, value->unset);
         builder->value.may_vanish = builder->value.may_vanish || is_split;

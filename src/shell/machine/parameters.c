@@ -1,4 +1,5 @@
 /* What stands between the braces of ${name[1]%.txt}: which items it selects, and how it edits them. */
+#include "secrets/redact.h"
 #include "shell/machine/zsh.h"
 
 #define MAX_TRIMMED_BYTES 4096
@@ -119,14 +120,25 @@ const struct part *parameter_follow(struct machine *machine, const struct part *
     return direct;
 }
 
+/* A secret keeps its name, unless a wildcard may take most of it away, as in ${DATABASE_URL##*@}. */
+static struct value edited_unknown(struct machine *machine, struct value item, const struct part *part)
+{
+    struct value edited = value_unknown();
+    if (is_secret_name(part->text) && !expand_whole(machine, part->operand).globs)
+        edited.text = item.text;
+    return edited;
+}
+
 struct value parameter_edit(struct machine *machine, struct value item, const struct part *part)
 {
     bool may_vanish = item.may_vanish;
     if (part->operation.len && is_one_of(*part->operation.ptr, "#%/")) {
         if (item.unknown)
-            item = value_unknown();
+            item = edited_unknown(machine, item, part);
+        else if (*part->operation.ptr == '/')
+            item = replaced(machine, item.text, part);
         else
-            item = (*part->operation.ptr == '/' ? replaced : trimmed)(machine, item.text, part);
+            item = trimmed(machine, item.text, part);
     }
     if (part->modifiers.len)
         item = zsh_modify(machine, item, part->modifiers);
