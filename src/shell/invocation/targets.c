@@ -252,8 +252,9 @@ struct stream *target_write(struct invocation *call, const struct value *value, 
     machine->is_question = machine->is_question || !*value->text;
     if (!content) {
         content = stream_new(machine);
-        content->opening =
-            machine->disk.changes.count > first_change ? *VEC_LAST(&machine->disk.changes) : NULL;
+        content->opening = machine->disk.changes.count > first_change
+                               ? machine->disk.changes.items[machine->disk.changes.count - 1]
+                               : NULL;
     }
     if (path && !target_is_sink(path))
         map_entry(&machine->written, key_of(machine, path))->value = content;

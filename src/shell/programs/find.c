@@ -178,7 +178,7 @@ static void run_in_own_folders(struct invocation *call, struct values words, str
 static void run_exec(struct invocation *call, const char *action, struct values words, struct values files)
 {
     struct machine *machine = call->machine;
-    const char *end = VEC_LAST(&words)->text;
+    const char *end = values_text_at(words, words.count - 1);
     words.count -= among(end, "; +");
     if (ends_with(action, "dir")) {
         run_in_own_folders(call, words, files);
