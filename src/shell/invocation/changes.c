@@ -16,55 +16,73 @@ bool target_names_itself(struct machine *machine, const char *path)
            (equal(bare, path) || disk_look_at_link(machine, bare).kinds == IS_FOLDER);
 }
 
+struct touch {
+    enum access_kind kind;
+    unsigned flags;
+    bool removes;
+    struct sight sight;
+    enum certainty certainty;
+};
+
 /* Whether the touch is sure to remove the path, or to leave a file there. */
-static bool is_sure(struct machine *machine, const char *path, struct sight sight, enum access_kind kind,
-                    unsigned flags)
+static bool is_sure(struct machine *machine, const struct touch *touch, const char *path)
 {
-    bool removes = kind == ACCESS_DELETE || kind == ACCESS_MOVE;
-    if ((flags & TOUCH_MAYBE) || !((flags & TOUCH_EXACT) || kind == ACCESS_MOVE) || !sight_is_plain(sight))
+    bool is_modelled = (touch->flags & TOUCH_EXACT) || touch->kind == ACCESS_MOVE;
+    if (!is_modelled || (touch->flags & TOUCH_MAYBE) || !sight_is_plain(touch->sight))
         return false;
-    if ((sight.kinds & IS_FOLDER) && !(removes && (flags & TOUCH_RECURSIVE)))
-        return false;
-    return removes ? target_names_itself(machine, path) : !ends_with(path, "/") && !(sight.kinds & IS_LINK);
+    if (!touch->removes)
+        return !(touch->sight.kinds & (IS_FOLDER | IS_LINK)) && !ends_with(path, "/");
+    return ((touch->flags & TOUCH_RECURSIVE) || !(touch->sight.kinds & IS_FOLDER)) &&
+           target_names_itself(machine, path);
 }
 
-static void note_removal(struct machine *machine, struct disk_change removal, enum access_kind kind)
+static void note_removal(struct machine *machine, const struct touch *touch, const char *path)
 {
-    const struct disk_change *change = disk_change(machine, removal);
-    if (kind == ACCESS_MOVE)
+    bool is_refused =
+        (touch->flags & TOUCH_EXACT) && !(touch->flags & TOUCH_RECURSIVE) && touch->sight.kinds == IS_FOLDER;
+    if (touch->kind == ACCESS_DELETE && (is_refused || touch->sight.kinds == IS_NOTHING))
+        return;
+    const struct disk_change *change =
+        disk_change(machine, (struct disk_change){ DISK_REMOVE, touch->certainty, path });
+    if (touch->kind == ACCESS_MOVE)
         VEC_PUSH(machine->arena, &machine->disk.moves,
-                 (struct move){ change->path, NULL, change, machine->effects->accesses.count - 1 });
+                 (struct move){ path, NULL, change, machine->effects->accesses.count - 1 });
+}
+
+static void note_write(struct machine *machine, const struct touch *touch, const char *path)
+{
+    if (!(touch->flags & TOUCH_EXACT)) {
+        machine->disk.has_unseen_files = machine->disk.has_unseen_files || !(touch->flags & TOUCH_NOTED);
+        if (touch->kind != ACCESS_CREATE)
+            map_add(&machine->edited, str_of(path));
+        return;
+    }
+    machine->is_question = machine->is_question || touch->certainty != CHANGE_SURE;
+    bool is_new = touch->kind == ACCESS_OVERWRITE || !(touch->sight.kinds & IS_FILE);
+    if (is_new && touch->sight.kinds != IS_FOLDER)
+        disk_change(machine, (struct disk_change){ DISK_FILE, touch->certainty, path });
 }
 
 void target_touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags)
 {
     struct machine *machine = call->machine;
-    bool removes = kind == ACCESS_DELETE || kind == ACCESS_MOVE, on_link = removes || (flags & TOUCH_LINK);
+    struct touch touch = { kind, flags, .removes = kind == ACCESS_DELETE || kind == ACCESS_MOVE };
+    bool on_link = touch.removes || (flags & TOUCH_LINK), is_recursive = flags & TOUCH_RECURSIVE;
     if ((target_is_sink(path) && !on_link) || machine->guesses || !shell_spend(machine, 1))
         return;
-    if ((flags & TOUCH_EXACT) && !removes && disk_look(machine, path).may_be_blocked)
+    if ((flags & TOUCH_EXACT) && !touch.removes && disk_look(machine, path).may_be_blocked)
         target_expect_folder(machine, path_parent(machine->arena, path), false);
-    struct sight sight = on_link ? disk_look_at_link(machine, path) : disk_look(machine, path);
-    bool is_exact = flags & TOUCH_EXACT, is_recursive = flags & TOUCH_RECURSIVE;
-    bool is_refused = is_exact && sight.kinds == IS_FOLDER && !is_recursive;
-    enum certainty certainty = certainty_of(is_sure(machine, path, sight, kind, flags));
+    touch.sight = on_link ? disk_look_at_link(machine, path) : disk_look(machine, path);
+    touch.certainty = certainty_of(is_sure(machine, &touch, path));
     machine->failures.risks += kind >= ACCESS_MOVE;
-    if (!removes && kind != ACCESS_MODE && !(flags & (TOUCH_EXACT | TOUCH_NOTED)))
-        machine->disk.has_unseen_files = true;
-    if (is_exact && !removes && certainty != CHANGE_SURE)
-        machine->is_question = true;
-    LIST_EACH (resolved, sight.paths.items) {
+    LIST_EACH (resolved, touch.sight.paths.items) {
         if (kind == ACCESS_DELETE && is_recursive)
             target_note_swept(machine, resolved);
         moves_add_access(call, (struct access){ kind, resolved, is_recursive, .command = call->index });
-        if (!is_exact && (kind == ACCESS_EDIT || kind == ACCESS_OVERWRITE))
-            map_add(&machine->edited, str_of(resolved));
-        if (is_refused)
-            continue;
-        if (removes && (sight.kinds != IS_NOTHING || kind == ACCESS_MOVE))
-            note_removal(machine, (struct disk_change){ DISK_REMOVE, certainty, resolved }, kind);
-        else if (!removes && is_exact && (kind == ACCESS_OVERWRITE || !(sight.kinds & IS_FILE)))
-            disk_change(machine, (struct disk_change){ DISK_FILE, certainty, resolved });
+        if (touch.removes)
+            note_removal(machine, &touch, resolved);
+        else if (kind != ACCESS_MODE)
+            note_write(machine, &touch, resolved);
     }
 }
 

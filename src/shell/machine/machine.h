@@ -176,7 +176,7 @@ struct machine {
 
     /* What earlier commands of this line have done to the disk, by path. */
     struct disk disk;
-    struct map edited;
+    struct map edited;        /* a set of the files whose new text is not followed */
     struct map read, written; /* `written` maps to the struct stream that a file was filled from */
     bool any_staged, all_staged, changes_kept, untracked_kept, stash_pushed;
 

@@ -137,11 +137,13 @@ static enum truth goes_into(const struct transfer *transfer, struct values sourc
 }
 
 /* A rule about a path applies to a call that would fail there too. */
-static void note_attempt(struct invocation *call, struct values sources, const char *target, bool into)
+static void note_attempt(const struct transfer *transfer, struct values sources, const char *target,
+                         bool into)
 {
+    struct arena *arena = transfer->call->machine->arena;
     VEC_EACH (source, &sources)
-        target_touch_path(call, path_join(call->machine->arena, target, into ? path_name(source->text) : ""),
-                          ACCESS_CREATE, TOUCH_NOTED);
+        target_touch_path(transfer->call, path_join(arena, target, into ? path_name(source->text) : ""),
+                          transfer->replaces, transfer->flags);
 }
 
 static enum truth transfer_all(struct transfer transfer, struct values sources,
@@ -162,7 +164,7 @@ static enum truth transfer_all(struct transfer transfer, struct values sources,
         target = path_trim_slashes(machine->arena, target);
     const char *folder = is_folder_wanted ? target : path_parent(machine->arena, target);
     if (transfer.is_exact && !target_expect_folder(machine, folder, true)) {
-        note_attempt(transfer.call, sources, target, is_folder_wanted);
+        note_attempt(&transfer, sources, target, is_folder_wanted);
         return NO;
     }
     enum truth into = transfer.is_exact && is_folder_wanted ? YES : goes_into(&transfer, sources, target);

@@ -1,6 +1,7 @@
 /* What a copy, a move or a link replaces, and what it leaves on the disk. */
 #include "shell/programs/transfer.h"
 
+#include "base/system/file.h"
 #include "base/system/path.h"
 
 static bool is_excluded(const struct transfer *transfer, const char *path)
@@ -65,8 +66,10 @@ static bool is_made_from(struct machine *machine, const char *source, const char
 {
     const struct disk_change *making = disk_last_change(machine, source),
                              *since = disk_last_change(machine, target);
-    if (!making || making->certainty != CHANGE_SURE ||
-        (since && since->kind == DISK_COPY && since->time > making->time))
+    if (!making || (since && since->kind == DISK_COPY && since->time > making->time))
+        return false;
+    /* If it may not have been made, nothing else may be there. */
+    if (making->certainty != CHANGE_SURE && (making->earlier || file_exists(source)))
         return false;
     if (making->kind == DISK_COPY)
         return equal(making->source, *disk_look_at_link(machine, target).paths.items);
