@@ -76,6 +76,8 @@ static void add_matches(struct matching *matching, const char *prefix, struct st
             continue;
         const char *path = format(arena, "%s%s", prefix, name);
         unsigned kinds = *slash ? disk_look_at_link(machine, located(machine, path)).kinds : 0;
+        /* Shells differ on whether they go through a link on the way down. */
+        matching->is_loose = matching->is_loose || (descends && (kinds & IS_LINK));
         if (descends && (kinds & IS_FOLDER) && !(kinds & IS_LINK))
             add_matches(matching, format(arena, "%s/", path), whole);
         else if (!*slash || (kinds & IS_LINK) || (!descends && (kinds & IS_FOLDER)))
@@ -103,7 +105,8 @@ struct values pathnames_glob(struct machine *machine, const char *pattern)
     struct qualified glob = zsh_qualified(machine->arena, pattern);
     struct word_options *options = &machine->scope.words, before = *options;
     struct matching matching = { machine, glob.kinds,
-                                 glob.is_loose || options->is_unknown || strstr(glob.pattern, "**") };
+                                 glob.is_loose || options->is_unknown ||
+                                     (machine->scope.dialect != DIALECT_ZSH && strstr(glob.pattern, "**")) };
     options->globs_dot_files = options->globs_dot_files || glob.with_dot_files || options->is_unknown;
     if (machine->scope.venue == VENUE_HERE && *glob.pattern)
         add_matches(&matching, "", str_of(glob.pattern));

@@ -29,6 +29,12 @@ static void move_to_unknown(struct invocation *call, struct values sources, cons
         VEC_PUSH(machine->arena, &machine->disk.moves, (struct move){ NULL, path, change });
 }
 
+/* A source that is not known may be a folder, with any name in it. */
+static unsigned reach_of_unknown(const struct transfer *transfer)
+{
+    return transfer->recursive && !transfer->call->machine->script ? TOUCH_RECURSIVE : 0;
+}
+
 /* A file of unknown name may take the place of any in the folder. */
 static void transfer_unknown(const struct transfer *transfer, const struct value *source, const char *folder)
 {
@@ -39,8 +45,7 @@ static void transfer_unknown(const struct transfer *transfer, const struct value
                             .known_len = strlen(start),
                             .unknown =
                                 strstr(name, "${") || (source->unknown && !strstr(source->text, "${")) };
-    target_touch(transfer->call, &target, transfer->replaces,
-                 transfer->flags | (transfer->recursive && !machine->script ? TOUCH_RECURSIVE : 0));
+    target_touch(transfer->call, &target, transfer->replaces, transfer->flags | reach_of_unknown(transfer));
     if (equal(transfer->call->name, "mv"))
         move_to_unknown(transfer->call, (struct values){ (struct value *)source, 1 }, &target);
 }
@@ -102,7 +107,7 @@ static void transfer_source(struct transfer transfer, const struct value *source
     } else if (!from && into) {
         transfer_unknown(&transfer, source, target);
     } else if (!from) {
-        target_touch_path(call, target, transfer.replaces, 0);
+        target_touch_path(call, target, transfer.replaces, reach_of_unknown(&transfer));
         if (equal(call->name, "mv"))
             move_to_unknown(call, (struct values){ (struct value *)source, 1 }, &(struct value){ target });
     } else if (equal(call->name, "ln") && options_have(transfer.options, "-s --symbolic")) {
