@@ -95,14 +95,19 @@ static const char *attributes_of(struct machine *machine, struct values argv)
     return buf_cstr(&letters);
 }
 
-/* An assignment before a command lasts only if the command makes it read-only. */
-static void end_prefix(struct machine *machine, const struct node *node, size_t locals)
+/* An assignment before a command ends with it, unless the command exports the variable or makes it read-only.
+ */
+static void end_prefix(struct machine *machine, const struct node *node, size_t locals, size_t undo_count)
 {
-    const struct variable *first = variable_get(machine, node->assignments.items->name);
-    bool may_last = first && first->is_opaque;
+    VEC(struct str) touched = { 0 };
+    for (size_t i = undo_count;
+         i < machine->undo.count && !machine->script && shell_spend(machine, i % 8 == 7); i++)
+        VEC_EACH (assignment, &node->assignments)
+            if (str_eq(assignment->name, machine->undo.items[i].name))
+                VEC_PUSH(machine->arena, &touched, assignment->name);
     variables_drop_locals(machine, locals);
-    if (may_last)
-        variable_set(machine, node->assignments.items->name, values_unknown(machine), false);
+    VEC_EACH (name, &touched)
+        variable_set(machine, *name, values_unknown(machine), false);
 }
 
 /* Runs a command with its assignments, which last only if they are all that it is about. */
@@ -135,9 +140,10 @@ static enum truth run_words(struct machine *machine, const struct node *node, st
     }
     machine->declares = lasting && node->assignments.count;
     machine->is_question = false;
+    size_t undo_count = machine->undo.count;
     enum truth truth = run_named(machine, function_find(machine, name), argv, in, out);
     if (!lasting && node->assignments.count)
-        end_prefix(machine, node, locals);
+        end_prefix(machine, node, locals, undo_count);
     return truth;
 }
 

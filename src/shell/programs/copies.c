@@ -235,6 +235,12 @@ static enum truth run_copy(struct invocation *call)
                                  .is_sure = is_plain,
                                  .is_exact = is_plain,
                                  .recursive = options_have(&options, "-r -R -a --recursive --archive") };
+    /* If its other operands vanish, ln makes a link in the working folder. */
+    if (links && destination && !values_sure_count(sources) &&
+        !options_have(&options, "-t --target-directory")) {
+        transfer.is_sure = false;
+        transfer_all(transfer, (struct values){ (struct value *)destination, 1 }, &here);
+    }
     if (destination && among(destination->text, "/dev/stdout /dev/stderr /dev/tty"))
         VEC_EACH (source, &sources)
             target_read(call, source, false, &call->out->origin);
