@@ -203,6 +203,15 @@ static bool has_plain_options(const struct invocation *call, const struct option
     return !equal(call->name, "install");
 }
 
+/* An unknown word with a known part, such as $(pwd)/tool, is at least one. */
+static bool may_all_vanish(struct values words)
+{
+    VEC_EACH (word, &words)
+        if (!word->may_vanish || (word->unknown && *word->pattern))
+            return false;
+    return true;
+}
+
 static enum truth run_copy(struct invocation *call)
 {
     struct options options = options_of(call);
@@ -236,8 +245,7 @@ static enum truth run_copy(struct invocation *call)
                                  .is_exact = is_plain,
                                  .recursive = options_have(&options, "-r -R -a --recursive --archive") };
     /* If its other operands vanish, ln makes a link in the working folder. */
-    if (links && destination && !values_sure_count(sources) &&
-        !options_have(&options, "-t --target-directory")) {
+    if (links && destination && may_all_vanish(sources) && !options_have(&options, "-t --target-directory")) {
         transfer.is_sure = false;
         transfer_all(transfer, (struct values){ (struct value *)destination, 1 }, &here);
     }
