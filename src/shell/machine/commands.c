@@ -95,6 +95,13 @@ static const char *attributes_of(struct machine *machine, struct values argv)
     return buf_cstr(&letters);
 }
 
+/* Bash expands the braces in `export name={a,b}`, as it would in any argument. */
+static bool has_braces(struct machine *machine, struct word *word)
+{
+    struct words words = { 0 };
+    return !braces_expand(machine->arena, word, &words) || words.count > 1;
+}
+
 /* An assignment before a command ends with it, unless the command exports the variable or makes it read-only.
  */
 static void end_prefix(struct machine *machine, const struct node *node, size_t locals, size_t undo_count)
@@ -124,6 +131,8 @@ static enum truth run_words(struct machine *machine, const struct node *node, st
         if (is_local || !lasting)
             variable_make_local(machine, assignment->name);
         assign(machine, assignment, !lasting || equal(name, "export") || strchr(attributes, 'x'));
+        if (declares && !assignment->array && has_braces(machine, *assignment->values.items))
+            variable_set(machine, assignment->name, values_unknown(machine), false);
         variable_declare(machine, assignment->name, attributes);
     }
     for (size_t i = 1; declares && i < argv.count; i++)
