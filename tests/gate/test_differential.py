@@ -147,7 +147,7 @@ def generate(grammar, rng, text="<LINE>", depth=0):
 def destroyed_by(box, shell, command):
     """The files whose text is nowhere to be found after the shell has run the command on a copy of the project."""
     copy = box.folder / "copy"
-    shutil.copytree(box.project, copy)
+    shutil.copytree(box.project, copy / box.project.name)
     system = [word for name in ("bin", "lib", "lib64") for word in ("--symlink", f"usr/{name}", f"/{name}")]
     sandbox = ["bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/usr", "/usr", *system]
     sandbox += [
@@ -155,7 +155,7 @@ def destroyed_by(box, shell, command):
         "/scratch",
         "--bind",
         copy,
-        box.project,
+        box.home,
         "--remount-ro",
         "/",
         "--chdir",

@@ -55,6 +55,8 @@ static void note_write(struct machine *machine, const struct touch *touch, const
         machine->disk.has_unseen_files = machine->disk.has_unseen_files || !(touch->flags & TOUCH_NOTED);
         if (touch->kind != ACCESS_CREATE)
             map_add(&machine->edited, str_of(path));
+        if (touch->kind != ACCESS_CREATE && !(touch->flags & TOUCH_NOTED) && touch->sight.kinds == IS_NOTHING)
+            disk_change(machine, (struct disk_change){ DISK_FILE, CHANGE_MAYBE, path });
         return;
     }
     machine->is_question = machine->is_question || touch->certainty != CHANGE_SURE;

@@ -138,6 +138,8 @@ enum truth shell_run_program(struct machine *machine, struct values argv, struct
         machine->effects->read_only = false;
     if (!call.program || !(call.program->reads_only || call.program->is_exact))
         shell_note_unseen(machine);
+    /* With other words, as after a failed step, it may destroy what it now leaves alone. */
+    machine->failures.risks += call.program && (call.program->is_exact || among(call.name, "find xargs"));
     machine->is_question = among(call.name, "grep rg cmp diff which type command ls");
     return call.program ? call.program->run(&call) : invocation_print_unknown(&call);
 }

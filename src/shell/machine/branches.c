@@ -152,6 +152,7 @@ void branch_case(struct machine *machine, const struct node *node, struct stream
     struct value subject = expand_whole(machine, node->words.items[0]);
     bool doubtful = false, fell = false, is_guess = machine->script && subject.unknown;
     machine->guesses += is_guess;
+    machine->failures.risks++;
     VEC_EACH (slot, &node->children) {
         const struct node *body = *slot;
         enum truth truth = fell ? MAYBE : case_matches(machine, &subject, &body->words);

@@ -4,6 +4,7 @@
 static struct stretch loop_begin(struct machine *machine, struct stream *out)
 {
     machine->flow.loops++;
+    machine->failures.risks++;
     return stretch_begin(machine, UNWIND_LOOP, out);
 }
 

@@ -1,6 +1,9 @@
 /* What a copy, a move or a link replaces, and what it leaves on the disk. */
 #include "shell/programs/transfer.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/system/file.h"
 #include "base/system/path.h"
 
@@ -141,6 +144,11 @@ static void copy_one(const struct transfer *transfer, const char *from, const ch
         note_copies(transfer, source, target, is_sure);
 }
 
+static bool is_in_closed_folder(struct machine *machine, const char *path)
+{
+    return access(path_parent(machine->arena, path), W_OK) != 0 && errno != ENOENT && errno != ENOTDIR;
+}
+
 static void move_one(const struct transfer *transfer, const char *from, const char *to)
 {
     struct invocation *call = transfer->call;
@@ -156,7 +164,7 @@ static void move_one(const struct transfer *transfer, const char *from, const ch
     bool replaces_file =
         transfer->replaces != ACCESS_CREATE && source.kinds == IS_FILE && !(target.kinds & IS_FOLDER);
     bool is_sure = is_straight(transfer, source, target) && (target.kinds == IS_NOTHING || replaces_file) &&
-                   target_names_itself(machine, from);
+                   target_names_itself(machine, from) && !is_in_closed_folder(machine, *target.paths.items);
     size_t first_change = machine->disk.changes.count, first_move = machine->disk.moves.count;
     target_touch_path(call, to, transfer->replaces, transfer->flags);
     note_source(machine, from);
