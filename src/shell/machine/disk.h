@@ -34,6 +34,7 @@ struct move {
     const struct disk_change *change;
     size_t access; /* which took it away */
     bool is_hard_link;
+    bool goes_into; /* `to` is its folder, since its name is not known */
 };
 
 /* Lets a path that no move is near skip them all. */

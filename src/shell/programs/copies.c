@@ -26,7 +26,9 @@ static void move_to_unknown(struct invocation *call, struct values sources, cons
     const struct disk_change *change =
         disk_change(machine, (struct disk_change){ DISK_FILE, CHANGE_MAYBE, path });
     if (has_unknown_source)
-        VEC_PUSH(machine->arena, &machine->disk.moves, (struct move){ NULL, path, change });
+        VEC_PUSH(machine->arena, &machine->disk.moves,
+                 (struct move){ NULL, destination->unknown ? path_parent(machine->arena, path) : path, change,
+                                .goes_into = destination->unknown });
 }
 
 /* A source that is not known may be a folder, with any name in it. */
@@ -159,6 +161,8 @@ static enum truth transfer_all(struct transfer transfer, struct values sources,
     if (!*destination->text || !sources.count)
         return NO;
     if (!target) {
+        if (equal(transfer.call->name, "mv") && step_may_fail(machine, false))
+            return NO;
         transfer_to_unknown(&transfer, sources, destination);
         return MAYBE;
     }
