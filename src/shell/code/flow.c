@@ -195,10 +195,14 @@ static enum truth test_condition(const struct code *code, struct span span)
 
 static void follow_branch(struct code *code, struct span block, enum truth taken)
 {
-    code->call->machine->doubts += taken == MAYBE;
+    struct machine *machine = code->call->machine;
+    size_t first_change = machine->disk.changes.count;
+    machine->doubts += taken == MAYBE;
     if (taken != NO)
         follow_span(code, block);
-    code->call->machine->doubts -= taken == MAYBE;
+    machine->doubts -= taken == MAYBE;
+    if (taken == MAYBE)
+        disk_revise(machine, first_change, CHANGE_SURE, CHANGE_MAYBE);
 }
 
 /* From `if` to the end of its last branch, which is returned. */
@@ -258,6 +262,7 @@ static void follow_span(struct code *code, struct span span)
     if (code->depth >= MAX_DEPTH)
         return;
     code->depth++;
+    bool may_be_skipped = false;
     for (size_t at = span.start; at < span.end && shell_spend(machine, at % 8 == span.start % 8); at++) {
         if (at == span.start || is_sign(code, at - 1, ";"))
             bind_loops(code, at);
@@ -268,6 +273,8 @@ static void follow_span(struct code *code, struct span span)
         }
         if (token_at(code, at)->kind != TOKEN_NAME)
             continue;
+        /* A one-liner's branches are not told apart, so all that follows the first may not run. */
+        may_be_skipped = may_be_skipped || (!code->is_script && is_name(code, at, "if try while"));
         bind_assignment(code, at);
         if (!is_call(code, at) || is_name(code, at - 1, "def function"))
             continue;
@@ -276,10 +283,13 @@ static void follow_span(struct code *code, struct span span)
         if (code->is_script)
             script_seek(machine->script, token_at(code, at)->position);
         code->called = token_at(code, at)->text;
+        size_t first_change = machine->disk.changes.count;
         if (function)
             call_function(code, at, function);
         else
             code->follow_call(code, at);
+        if (may_be_skipped)
+            disk_revise(machine, first_change, CHANGE_SURE, CHANGE_MAYBE);
     }
     code->depth--;
 }

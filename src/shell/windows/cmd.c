@@ -91,13 +91,17 @@ static void run_if(struct invocation *call, struct values words)
     size_t length = among(test, "exist defined errorlevel") ? 2 : 3;
     if (strstr(test, "=="))
         length = 1;
+    enum truth truth = MAYBE;
     if (equal(test, "exist") && words.count > 1) {
         struct value path = windows_path(machine, words.items[1], true);
-        if (condition_test(machine, values_prefixed(machine, LIST("-e"), (struct values){ &path, 1 }),
-                           false) == truth_of(negated))
-            return;
+        truth =
+            condition_test(machine, values_prefixed(machine, LIST("-e"), (struct values){ &path, 1 }), false);
     }
-    run_words(call, values_from(words, length));
+    size_t first_change = machine->disk.changes.count;
+    if (truth != truth_of(negated))
+        run_words(call, values_from(words, length));
+    if (truth == MAYBE)
+        disk_revise(machine, first_change, CHANGE_SURE, CHANGE_MAYBE);
 }
 
 /* for [/d] [/r [FOLDER]] %f in (SET) do COMMAND */
@@ -160,7 +164,7 @@ static void run_command(struct invocation *call, const char *name, struct values
     } else if (among(name, "cd chdir pushd")) {
         windows_run_as(call, LIST("cd", "--"), paths);
     } else if (among(name, "md mkdir type")) {
-        windows_run_as(call, LIST(equal(name, "type") ? "cat" : "mkdir", "--"), paths);
+        windows_run_as(call, equal(name, "type") ? LIST("cat", "--") : LIST("mkdir", "-p", "--"), paths);
     } else if (equal(name, "set") && !args.count) {
         shell_run_program(machine, values_prefixed(machine, LIST("printenv"), args), call->in, call->out);
     } else if (equal(name, "set")) {

@@ -163,7 +163,7 @@ static struct values new_item(struct cmdlet_call *cmdlet)
                               false);
     }
     if (equal(cmdlet->name, "mkdir") || *type == 'd')
-        windows_run_as(cmdlet->call, LIST("mkdir", "--"), paths);
+        windows_run_as(cmdlet->call, LIST("mkdir", "-p", "--"), paths);
     else
         target_touch_all(cmdlet->call, paths, is_on(cmdlet, "force") ? ACCESS_OVERWRITE : ACCESS_CREATE, 0);
     return paths;
