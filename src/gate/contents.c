@@ -71,9 +71,9 @@ void contents_add_ruled(const struct policy *policy, const struct action *action
                     &seen);
     }
     const char *const *search = search_as_command(effects->arena, action);
+    if (!search)
+        return;
     LIST_EACH (name, action->paths.count ? action->paths.items : LIST(".")) {
-        if (!search)
-            return;
         struct access folder = { ACCESS_READ, path_resolve(effects->arena, action->cwd, name),
                                  .recursive = true, .shown = true, .command = NO_COMMAND };
         add_covered(effects, policy, action->project, folder, search, &seen);

@@ -75,13 +75,10 @@ static bool touch_matches(struct invocation *call, const char *pattern, enum acc
         return true;
     }
     struct values matches = pathnames_glob(machine, pattern);
-    bool has_sure_match = false;
-    VEC_EACH (match, &matches) {
-        has_sure_match = has_sure_match || !match->may_vanish;
+    VEC_EACH (match, &matches)
         target_touch_path(call, locate(machine, match->text), kind,
                           flags | (match->may_vanish ? TOUCH_MAYBE : 0));
-    }
-    return has_sure_match;
+    return values_sure_count(matches) > 0;
 }
 
 /* A pattern that matches nothing is taken as a name by Bash, and refused by zsh. */
@@ -227,14 +224,13 @@ static void add_read(struct invocation *call, const char *path, bool recursive, 
 void target_read(struct invocation *call, const struct value *value, bool recursive, struct origin *origin)
 {
     struct machine *machine = call->machine;
-    struct values names = target_path(machine, value)
-                              ? pathnames_expand(machine, (struct values){ (struct value *)value, 1 })
-                              : (struct values){ 0 };
     if (value->stream)
         origin_add(machine, origin, &value->origin);
     else if (target_path(machine, value))
-        VEC_EACH (name, &names)
-            add_read(call, locate(machine, name->text), recursive, origin);
+        LIST_EACH (
+            name, values_text(machine, pathnames_expand(machine, (struct values){ (struct value *)value, 1 }))
+                      .items)
+            add_read(call, locate(machine, name), recursive, origin);
     else if (is_secret_path(value->text) || (value->unknown && machine->secret_sought && !machine->script))
         add_read(call,
                  path_join(machine->arena, "/…",

@@ -145,7 +145,7 @@ static struct state state_before(struct machine *machine, const struct place *pl
     return state;
 }
 
-struct search {
+struct lookup {
     struct machine *machine;
     bool follows_last_link;
     int links_left;
@@ -166,9 +166,9 @@ static void pass_through(struct way *way)
     way->kinds = IS_FOLDER;
 }
 
-static void walk(struct search *search, struct way way, const char *path)
+static void walk(struct lookup *lookup, struct way way, const char *path)
 {
-    struct machine *machine = search->machine;
+    struct machine *machine = lookup->machine;
     if (*path == '/')
         way.place = root_of(machine);
     for (struct str rest = str_of(path), name; str_next(&rest, '/', &name);) {
@@ -182,10 +182,10 @@ static void walk(struct search *search, struct way way, const char *path)
         struct place *child = child_of(machine, way.place, name);
         struct state state = state_before(machine, child, SIZE_MAX);
         const char *after = name.ptr + name.len;
-        if (state.links.count && (*after || search->follows_last_link) && search->links_left > 0) {
+        if (state.links.count && (*after || lookup->follows_last_link) && lookup->links_left > 0) {
             LIST_EACH (link, state.links.items) {
-                search->links_left--;
-                walk(search, way, format(machine->arena, "%s%s", link, after));
+                lookup->links_left--;
+                walk(lookup, way, format(machine->arena, "%s%s", link, after));
             }
             state.kinds &= ~(unsigned)IS_LINK;
         }
@@ -196,17 +196,17 @@ static void walk(struct search *search, struct way way, const char *path)
     }
     if (ends_with(path, "/") && (way.kinds & IS_FILE))
         pass_through(&way);
-    strings_add(machine->arena, &search->sight.paths, way.place->path);
-    search->sight.kinds |= (way.is_blocked ? 0 : way.kinds) | (way.may_be_blocked ? IS_NOTHING : 0);
-    search->sight.may_be_blocked = search->sight.may_be_blocked || way.may_be_blocked;
+    strings_add(machine->arena, &lookup->sight.paths, way.place->path);
+    lookup->sight.kinds |= (way.is_blocked ? 0 : way.kinds) | (way.may_be_blocked ? IS_NOTHING : 0);
+    lookup->sight.may_be_blocked = lookup->sight.may_be_blocked || way.may_be_blocked;
 }
 
 static struct sight look(struct machine *machine, const char *path, bool follows_last_link)
 {
-    struct search search = { machine, follows_last_link, PATH_MAX_LINKS };
-    walk(&search, (struct way){ root_of(machine), IS_FOLDER }, path);
-    strings_sort_unique(&search.sight.paths);
-    return search.sight;
+    struct lookup lookup = { machine, follows_last_link, PATH_MAX_LINKS };
+    walk(&lookup, (struct way){ root_of(machine), IS_FOLDER }, path);
+    strings_sort_unique(&lookup.sight.paths);
+    return lookup.sight;
 }
 
 struct sight disk_look(struct machine *machine, const char *path)

@@ -10,10 +10,8 @@
 static const char *modified(struct machine *machine, const char *text, char letter)
 {
     struct arena *arena = machine->arena;
-    struct str path = str_of(text);
-    while (is_one_of(letter, "ht") && path.len > 1 && str_ends(path, STR("/")))
-        path.len--;
-    const char *whole = str_dup(arena, path), *name = path_name(whole), *dot = strrchr(name, '.');
+    const char *whole = is_one_of(letter, "ht") ? path_trim_slashes(arena, text) : text;
+    const char *name = path_name(whole), *dot = strrchr(name, '.');
     switch (letter) {
     case 'h':
         return path_parent(arena, whole);
@@ -24,7 +22,7 @@ static const char *modified(struct machine *machine, const char *text, char lett
     case 'e':
         return dot ? dot + 1 : "";
     case 'l':
-        return str_lower(arena, path);
+        return str_lower(arena, str_of(text));
     case 'a':
         return machine->scope.cwd && *text ? path_normal(arena, machine->scope.cwd, text) : NULL;
     case 'A':

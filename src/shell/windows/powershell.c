@@ -133,12 +133,9 @@ static struct values run_pipeline(struct invocation *call, struct slices words, 
 
 static struct values run_doubtful(struct invocation *call, struct str block, bool is_wanted)
 {
-    struct machine *machine = call->machine;
-    struct scope outer = scope_enter(machine);
-    machine->doubts += machine->script != NULL;
+    struct doubt doubt = doubt_begin(call->machine, stream_new(call->machine));
     struct values output = powershell_block(call, block, is_wanted);
-    machine->doubts -= machine->script != NULL;
-    scope_blur(machine, outer);
+    doubt_end(call->machine, doubt);
     return output;
 }
 
