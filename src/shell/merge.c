@@ -52,8 +52,9 @@ static struct str ref_key(struct arena *arena, const struct lost_ref *ref)
 
 static struct str discard_key(struct arena *arena, const struct discard *discard)
 {
-    return str_of(format(arena, "discard %zu %d %d %s", discard->command, discard->kept,
-                         discard->with_untracked, discard->folder));
+    return str_of(format(arena, "discard %zu %d %d %s\n%s\n%s", discard->command, discard->kept,
+                         discard->with_untracked, discard->folder, discard->source ? discard->source : "",
+                         list_join(arena, discard->pathspecs.items, "\n")));
 }
 
 static struct str step_key(struct arena *arena, const struct git_step *step, size_t command)
