@@ -27,6 +27,8 @@ static const struct place {
     { STR_INIT("-p"), NEXT,
       TEXTS(" login ", "mongo", "twine ", "useradd ", "usermod ", "cqlsh ", "cypher-shell ", "-keychain ") },
     { STR_INIT("-P"), EITHER, TEXTS("sqlcmd ", "bcp ", "zip ", "mosquitto_", "ipmitool ", "ssh-keygen ") },
+    { STR_INIT("-pw"), NEXT, TEXTS("plink ", "pscp ", "psftp ", "putty ") },
+    { STR_INIT("-c"), NEXT, TEXTS("snmpwalk ", "snmpget ", "snmpset ", "snmpbulkwalk ") },
     { STR_INIT("-N"), NEXT, TEXTS("ssh-keygen ") },
     { STR_INIT("-a"), NEXT, TEXTS("redis-", "valkey-", "keydb-") },
     { STR_INIT("-a"), IN_PAIR, TEXTS("http ", "https ", "xh ") },

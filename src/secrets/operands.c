@@ -16,6 +16,7 @@ static const struct {
 } operand_places[] = {
     { "mc", " alias set ", 3 },     { "mc", " config host add ", 3 }, { "mc", " admin user add ", 2 },
     { "user-secrets", " set ", 1 }, { "bundle", " config set ", 1 },  { "bundle", " config ", 1 },
+    { "rclone", " obscure ", 0 },   { "wpa_passphrase", " ", 1 },
 };
 
 /* Passes over flags, of which these take a value. */
@@ -92,7 +93,7 @@ static struct str sql_password(struct str text, struct str word, size_t end)
 struct str operand_secret(struct str text, size_t start, size_t end)
 {
     struct str word = str_slice(text, start, end);
-    if (char_at(text, end) != ' ' || !is_one_of(*word.ptr, "Sbeimrsu"))
+    if (char_at(text, end) != ' ' || !is_one_of(*word.ptr, "Sbeimrsuw"))
         return (struct str){ 0 };
     struct str found = counted_operand(text, word, end);
     found = found.len ? found : oracle_password(text, word, end);

@@ -74,6 +74,10 @@ TEST(secrets_are_masked_and_their_context_kept)
         "htpasswd -Bbn me |@| 2>&1",
         "poetry config http-basic.work me '|@|' && make",
         "cargo login |@|",
+        "plink -pw |@| host",
+        "snmpwalk -v2c -c |@| host",
+        "rclone obscure |@|",
+        "wpa_passphrase home |@|",
         "sqlplus -S app/|@|\x40"
         "db:1521/main",
         "sqlplus 'sys/|@| as sysdba'",
