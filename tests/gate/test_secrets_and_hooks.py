@@ -327,6 +327,8 @@ def test_printing_a_live_secret_is_held_and_using_it_is_not(repo):
             "pwsh -c 'printenv API_TOKEN'",
             "cmd.exe /c 'echo %API_TOKEN%'",
             "cmd.exe /c set",
+            "cmd.exe /c 'set | findstr TOKEN'",
+            "cmd.exe /c 'echo %API_TOKEN% | more'",
             "gh auth token",
             "gcloud auth application-default print-access-token | cat",
             "aws configure get aws_secret_access_key --profile work",
@@ -334,6 +336,7 @@ def test_printing_a_live_secret_is_held_and_using_it_is_not(repo):
         allow=[
             "printenv HOME OTHER_TOKEN",
             "cmd.exe /c 'echo %HOME% & echo %API_TOKEN% >out.txt & echo %API_TOKEN% | docker login'",
+            "cmd.exe /c 'set | findstr /i java_home'",
             "echo ${API_TOKEN::12} ${API_TOKEN: -4} ${API_TOKEN:(-4)} ${DATABASE_URL:0:14} ${HOME^^} ${!API*}",
             "X=$API_TOKEN make; OTHER_TOKEN=$API_TOKEN printenv HOME",
             """python3 -c 'import os; k=os.getenv("API_TOKEN"); print("k", len(k), k[:4]); print(k[:8])'""",
@@ -395,6 +398,8 @@ def test_compose_may_show_its_settings_unless_it_fills_in_a_secret(repo):
         {
             "compose.yaml": f"{service}    environment:\n      PGPASS: ${{DB_PASSWORD:?}}\n",
             "bare.yml": f"{service}    environment:\n      - API_TOKEN\n",
+            "outer.yml": "include:\n  - bare.yml\n",
+            "sub/keep": "",
             "file.yml": f"{service}    env_file: [.env]\n",
         }
     )
@@ -404,10 +409,14 @@ def test_compose_may_show_its_settings_unless_it_fills_in_a_secret(repo):
             "docker compose config",
             "docker compose config | grep PGPASS",
             "docker-compose -f bare.yml config",
+            "docker compose -f outer.yml config",
+            "cd sub && docker compose config",
+            "COMPOSE_FILE=plain.yml:bare.yml docker compose config",
             "docker compose -f file.yml config --format json",
         ],
         allow=[
             "docker compose -f plain.yml config",
+            "COMPOSE_FILE=plain.yml docker compose config",
             "docker compose config -q; docker compose config --services; docker compose config >/dev/null",
             "docker compose config --no-interpolate; docker compose --env-file other config",
             "docker compose config | grep image",

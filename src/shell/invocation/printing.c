@@ -178,6 +178,18 @@ static bool grep_passes(struct invocation *call, const struct options *options, 
     return matches != options_have(options, "-v --invert-match");
 }
 
+/* A line passes if it has any of the words. Patterns and /v are not worked out. */
+static bool findstr_passes(struct invocation *call, const char *line)
+{
+    struct str words = str_of(values_joined(call->machine, call->args).text);
+    for (struct str word; str_next_word(&words, &word);) {
+        const char *text = str_dup(call->machine->arena, word);
+        if (!str_eq_nocase(word, STR("/i")) && (strpbrk(text, "/.*[^$\\") || strcasestr(line, text)))
+            return true;
+    }
+    return false;
+}
+
 static bool is_glimpse(const struct value *range)
 {
     struct str text = str_of(range->text);
@@ -188,6 +200,8 @@ static bool is_glimpse(const struct value *range)
 /* A substitution in sed, or a field in awk, is how values are masked. */
 static bool filter_passes(struct invocation *call, const char *line)
 {
+    if (equal(call->name, "findstr"))
+        return findstr_passes(call, line);
     struct options options = options_of(call);
     const struct value *fields = options_value(&options, "-f --fields"),
                        *bytes = options_value(&options, "-c -b --bytes");
@@ -285,6 +299,6 @@ void invocation_trace_secrets(struct invocation *call)
         trace_processes(call);
     else if (among(call->name,
                    "cat tee head tail sort uniq tr cut grep egrep fgrep rg sed gsed awk gawk mawk less more "
-                   "nl tac rev column fold strings base64 xxd od hexdump"))
+                   "findstr nl tac rev column fold strings base64 xxd od hexdump"))
         trace_filter(call);
 }

@@ -4,6 +4,7 @@
 #include "base/text/regex.h"
 #include "shell/invocation/printing.h"
 
+#define MAX_COMPOSE_FILES 64
 #define COMPOSE_VALUED                                                                                  \
     "-f -p -o --file --project-name --project-directory --profile --env-file --output --format --hash " \
     "--context"
@@ -55,22 +56,49 @@ static void trace_stored_token(struct invocation *call)
     }
 }
 
-/* The files that Compose would read, one after another. */
+/* Without -f, Compose takes COMPOSE_FILE, or else the files of the nearest folder that has any. */
+static struct strings compose_files(struct machine *machine, const struct options *options)
+{
+    struct arena *arena = machine->arena;
+    const char *const *usual = LIST("compose.yaml", "compose.yml", "docker-compose.yaml",
+                                    "docker-compose.yml", "compose.override.yaml", "compose.override.yml",
+                                    "docker-compose.override.yaml", "docker-compose.override.yml");
+    struct strings files = { 0 };
+    const char *cwd = machine->scope.cwd;
+    VEC_EACH (option, &options->given)
+        if (among(option->flag, "-f --file") && target_path(machine, &option->value))
+            strings_add(arena, &files, target_path(machine, &option->value));
+    if (files.count || !cwd)
+        return files;
+    const struct variable *chosen = variable_get(machine, STR("COMPOSE_FILE"));
+    for (struct str rest = str_of(chosen ? values_text_at(chosen->items, 0) : NULL), name;
+         str_next(&rest, ':', &name);)
+        strings_add(arena, &files, path_normal(arena, cwd, str_dup(arena, name)));
+    const char *folder = files.count ? NULL : path_find_upward(arena, cwd, usual);
+    LIST_EACH (name, folder ? usual : NULL)
+        strings_add(arena, &files, path_join(arena, folder, name));
+    return files;
+}
+
+/* The files that Compose would read, one after another, with those that they include or extend. */
 static struct str compose_text(struct machine *machine, const struct options *options)
 {
-    struct values files = { 0 };
-    struct buf all = { machine->arena };
-    VEC_EACH (option, &options->given)
-        if (among(option->flag, "-f --file"))
-            VEC_PUSH(machine->arena, &files, option->value);
-    LIST_EACH (stem, options_have(options, "-f --file") ? NULL : LIST("compose", "docker-compose"))
-        LIST_EACH (ending, LIST(".yaml", ".yml", ".override.yaml", ".override.yml"))
-            VEC_PUSH(machine->arena, &files, value_of_text(format(machine->arena, "%s%s", stem, ending)));
-    VEC_EACH (file, &files) {
-        const char *path = target_path(machine, file);
+    struct arena *arena = machine->arena;
+    struct strings files = compose_files(machine, options);
+    struct regex *mention = regex_literal(
+        arena, "(?m)^[ \\t-]*(?:(?:include|path|file):)?[ \\t\\[\"']*([\\w./-]+\\.ya?ml)[\"'\\] \\t\\r]*$");
+    struct buf all = { arena };
+    for (size_t i = 0; i < MIN(files.count, MAX_COMPOSE_FILES); i++) {
+        const char *path = files.items[i];
         struct str text;
-        if (path && is_file(path) && file_read(machine->arena, path, MIB, &text, NULL))
-            buf_printf(&all, "%.*s\n", STR_ARG(text));
+        if (!is_file(path) || !file_read(arena, path, MIB, &text, NULL))
+            continue;
+        buf_printf(&all, "%.*s\n", STR_ARG(text));
+        for (size_t at = 0; regex_find(mention, text, at);) {
+            struct str name = regex_group(mention, 1);
+            strings_add(arena, &files, path_normal(arena, path_parent(arena, path), str_dup(arena, name)));
+            at = (size_t)(name.ptr - text.ptr) + name.len;
+        }
     }
     return buf_str(&all);
 }

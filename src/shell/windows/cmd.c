@@ -172,6 +172,8 @@ static void run_command(struct invocation *call, const char *name, struct values
         if (str_next(&value, '=', &variable))
             variable_set_value(machine, variable,
                                *switches ? value_unknown() : word_of(str_dup(machine->arena, value)), true);
+    } else if (equal(name, "find")) {
+        shell_run_program(machine, values_prefixed(machine, LIST("findstr"), args), call->in, call->out);
     } else if (equal(name, "if")) {
         run_if(call, args);
     } else if (equal(name, "for")) {
@@ -235,13 +237,17 @@ static void run_line(struct invocation *call, struct str line)
                                          appends ? ACCESS_EDIT : ACCESS_OVERWRITE);
             inner.out->unknown = true;
         } else if (among(word.text, "& |") || (equal(word.text, ")") && !is_within_set(words))) {
-            /* What goes to another program is being used, and not shown. */
-            if (equal(word.text, "|") && words.count &&
-                among(str_lower(machine->arena, str_of(words.items->text)), "echo set"))
-                inner.out = stream_new(machine);
+            struct stream *pipe =
+                equal(word.text, "|") && inner.out == call->out ? stream_new(machine) : NULL;
+            inner.out = pipe ? pipe : inner.out;
             run_words(&inner, words);
             words = (struct values){ 0 };
             inner = *call;
+            if (pipe) {
+                pipe->unknown = true;
+                origin_add(machine, &call->out->origin, &pipe->origin);
+                inner.in = pipe;
+            }
         } else {
             VEC_PUSH(machine->arena, &words, word);
         }
