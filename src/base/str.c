@@ -26,6 +26,22 @@ bool str_starts_nocase(struct str s, struct str prefix)
     return str_eq_nocase(str_slice(s, 0, prefix.len), prefix);
 }
 
+bool str_starts_any(struct str s, const char *const *prefixes)
+{
+    LIST_EACH (prefix, prefixes)
+        if (str_starts(s, str_of(prefix)))
+            return true;
+    return false;
+}
+
+bool str_ends_any(struct str s, const char *const *suffixes)
+{
+    LIST_EACH (suffix, suffixes)
+        if (str_ends(s, str_of(suffix)))
+            return true;
+    return false;
+}
+
 size_t str_find(struct str s, struct str needle)
 {
     if (!needle.len)

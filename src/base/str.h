@@ -107,6 +107,8 @@ static inline char to_lower(char c)
 int str_compare(struct str a, struct str b);
 bool str_eq_nocase(struct str a, struct str b);
 bool str_starts_nocase(struct str s, struct str prefix);
+bool str_starts_any(struct str s, const char *const *prefixes);
+bool str_ends_any(struct str s, const char *const *suffixes);
 size_t str_find(struct str s, struct str needle);
 /* The index after the last such byte, or 0. */
 size_t str_after_last(struct str s, char byte);

@@ -1,44 +1,49 @@
-/* The places on a command line where common programs take a secret. */
+/* The flags with which common programs take a secret, and the calls that do so in code. */
 #include "secrets/scan.h"
 
 #define LOOK_BACK_BYTES 400
 #define LONGEST_FLAG_GROUP 6
+#define SNMP_CLIENTS "snmpwalk ", "snmpget", "snmpset ", "snmpbulk", "snmptrap "
 
 enum shape {
     NEXT,     /* the word after it, or what follows an equals sign */
     ATTACHED, /* only what follows it in the same word */
     EITHER,   /* attached or next */
     IN_PAIR,  /* what follows the user or key in the next word, as in me:secret */
-    SECOND,   /* the second word after it */
     LAST,     /* the command's last word */
 };
-
-#define TEXTS(...) { __VA_ARGS__, NULL }
 
 /* A short flag means a secret only to some programs, which must stand before it in the same command. */
 static const struct place {
     struct str word;
     enum shape shape;
-    const char *after[10];
+    const char *after[12];
 } places[] = {
     { STR_INIT("-p"), ATTACHED,
-      TEXTS("mysql", "mariadb", "7z ", "7za ", "rar ", "docker login ", "podman login ") },
+      TEXTS("mysql", "mariadb", "7z ", "7za ", "7zz ", "rar ", "docker login ", "podman login ") },
     { STR_INIT("-p"), EITHER, TEXTS("sshpass ") },
     { STR_INIT("-p"), NEXT,
-      TEXTS(" login ", "mongo", "twine ", "useradd ", "usermod ", "cqlsh ", "cypher-shell ", "-keychain ") },
-    { STR_INIT("-P"), EITHER, TEXTS("sqlcmd ", "bcp ", "zip ", "mosquitto_", "ipmitool ", "ssh-keygen ") },
+      TEXTS(" login ", "mongo", "twine ", "useradd ", "usermod ", "cqlsh ", "cypher-shell ", "-keychain ",
+            "rdesktop ", "vsce publish ") },
+    { STR_INIT("-P"), EITHER,
+      TEXTS("sqlcmd ", "bcp ", "zip ", "mosquitto_", "ipmitool ", "ssh-keygen ", "security import ", "p4 ") },
     { STR_INIT("-pw"), NEXT, TEXTS("plink ", "pscp ", "psftp ", "putty ") },
-    { STR_INIT("-c"), NEXT, TEXTS("snmpwalk ", "snmpget ", "snmpset ", "snmpbulkwalk ") },
+    { STR_INIT("-c"), NEXT, TEXTS(SNMP_CLIENTS) },
+    { STR_INIT("-A"), NEXT, TEXTS(SNMP_CLIENTS) },
+    { STR_INIT("-X"), NEXT, TEXTS(SNMP_CLIENTS) },
+    { STR_INIT("-W"), NEXT, TEXTS("pk12util ") },
+    { STR_INIT("-ap"), NEXT, TEXTS("swaks ") },
     { STR_INIT("-N"), NEXT, TEXTS("ssh-keygen ") },
     { STR_INIT("-a"), NEXT, TEXTS("redis-", "valkey-", "keydb-") },
     { STR_INIT("-a"), IN_PAIR, TEXTS("http ", "https ", "xh ") },
     { STR_INIT("-b"), EITHER, TEXTS("secret set ", "curl ") },
-    { STR_INIT("-k"), NEXT, TEXTS("openssl ", "nuget push ") },
+    { STR_INIT("-k"), NEXT, TEXTS("openssl ", "nuget push ", "set-key-partition-list ") },
+    { STR_INIT("-K"), NEXT, TEXTS("openssl ", "pk12util ") },
     { STR_INIT("-u"), IN_PAIR, TEXTS("curl ", "lftp ") },
     { STR_INIT("-U"), IN_PAIR, TEXTS("curl ", "smbclient ", "rpcclient ") },
-    { STR_INIT("-w"), NEXT, TEXTS("ldap", "-password ") },
+    { STR_INIT("-w"), NEXT, TEXTS("ldap", "-password ", "irssi ") },
     { STR_INIT("-b"), LAST, TEXTS("htpasswd ") },
-    { STR_INIT("-t"), NEXT, TEXTS("vercel ", "influx ", "doctl ") },
+    { STR_INIT("-t"), NEXT, TEXTS("vercel ", "influx ", "doctl ", "codecov ", "flyctl ") },
     { STR_INIT("-pass"), IN_PAIR, TEXTS("openssl ") },
     { STR_INIT("-passin"), IN_PAIR, TEXTS("openssl ") },
     { STR_INIT("-passout"), IN_PAIR, TEXTS("openssl ") },
@@ -52,28 +57,26 @@ static const struct place {
     { STR_INIT("--cookie"), NEXT, TEXTS("curl ") },
     { STR_INIT("--user"), IN_PAIR, TEXTS("curl ", "etcdctl ", "smbclient ") },
     { STR_INIT("--proxy-user"), IN_PAIR, TEXTS("curl ") },
-    { STR_INIT("--auth"), IN_PAIR, TEXTS("http ", "https ", "xh ") },
+    { STR_INIT("--auth"), IN_PAIR, TEXTS("") },
     { STR_INIT("--creds"), IN_PAIR, TEXTS("") },
     { STR_INIT("--from-literal"), IN_PAIR, TEXTS(" secret ") },
     { STR_INIT("--body"), NEXT, TEXTS("secret set ") },
     { STR_INIT("--value"), NEXT, TEXTS("secret set ", "put-parameter ") },
-    { STR_INIT("AUTH"), NEXT, TEXTS("redis-", "valkey-") },
-    { STR_INIT("login"), NEXT, TEXTS("vault ", "cargo ") },
-    { STR_INIT("auth"), NEXT, TEXTS("snyk ") },
-    { STR_INIT("pypi-token"), LAST, TEXTS("poetry config ") },
-    { STR_INIT("http-basic"), LAST, TEXTS("poetry config ", "composer config ") },
-    { STR_INIT("github-oauth"), LAST, TEXTS("composer config ") },
-    { STR_INIT("passwd"), LAST, TEXTS("openssl ") },
-    { STR_INIT("ConvertTo-SecureString"), NEXT, TEXTS("") },
     { STR_INIT("--otp"), NEXT, TEXTS("") },
-    { STR_INIT("add_user"), SECOND, TEXTS("rabbitmqctl ") },
-    { STR_INIT("change_password"), SECOND, TEXTS("rabbitmqctl ") },
-    { STR_INIT("requirepass"), NEXT, TEXTS("SET ", "set ") },
-    { STR_INIT("BY"), NEXT, TEXTS("IDENTIFIED ") },
-    { STR_INIT("by"), NEXT, TEXTS("identified ") },
+    { STR_INIT("--masterauth"), NEXT, TEXTS("") },
+    { STR_INIT("--session"), NEXT, TEXTS("bw ", "op ") },
+    { STR_INIT("-ep"), NEXT, TEXTS("mvn ") },
+    { STR_INIT("-emp"), NEXT, TEXTS("mvn ") },
+    { STR_INIT("-s"), IN_PAIR, TEXTS("act ") },
+    { STR_INIT("-String"), NEXT, TEXTS("ConvertTo-SecureString ") },
+    { STR_INIT("-setairportnetwork"), LAST, TEXTS("") },
+    { STR_INIT("/p"), NEXT, TEXTS("freerdp", "signtool", "schtasks") },
+    { STR_INIT("/gp"), NEXT, TEXTS("freerdp") },
+    { STR_INIT("/rp"), NEXT, TEXTS("schtasks") },
+    { STR_INIT("/pass"), NEXT, TEXTS("") },
 };
 
-bool command_mentions(struct str text, size_t at, const char *const *texts)
+struct str command_before(struct str text, size_t at)
 {
     size_t start = at;
     for (; start && at - start < LOOK_BACK_BYTES; start--) {
@@ -81,8 +84,14 @@ bool command_mentions(struct str text, size_t at, const char *const *texts)
         if (is_one_of(text.ptr[start - 1], "\n;|&") && !is_continued)
             break;
     }
+    return str_slice(text, start, at);
+}
+
+bool command_mentions(struct str text, size_t at, const char *const *texts)
+{
+    struct str command = command_before(text, at);
     LIST_EACH (wanted, texts)
-        if (!*wanted || str_contains(str_slice(text, start, at), str_of(wanted)))
+        if (!*wanted || str_contains(command, str_of(wanted)))
             return true;
     return false;
 }
@@ -124,8 +133,7 @@ static struct str inside_braces(struct str value)
     return str_skip(&value, STR("{")) ? str_slice(value, 0, value.len - 1) : value;
 }
 
-/* Where the last word of the command starts, or its end if no word follows `at`. */
-static size_t last_argument(struct str text, size_t at)
+size_t last_argument(struct str text, size_t at)
 {
     size_t last = at = span(text, span_until(text, at, " \t\n"), is_blank);
     for (size_t next; (next = after_argument(text, at)) > at; at = next) {
@@ -137,7 +145,8 @@ static size_t last_argument(struct str text, size_t at)
 
 static struct str value_in_place(struct str text, const struct place *place, size_t at)
 {
-    bool quoted = false, is_attached = !is_one_of(char_at(text, at), " \t=");
+    bool quoted = false,
+         is_attached = !is_one_of(char_at(text, at), *place->word.ptr == '/' ? " \t:" : " \t=");
     bool may_be_attached = place->shape == ATTACHED || place->shape == EITHER ||
                            (place->shape == IN_PAIR && place->word.len == 2);
     if (place->shape == LAST)
@@ -145,8 +154,6 @@ static struct str value_in_place(struct str text, const struct place *place, siz
     if (is_attached ? !may_be_attached : place->shape == ATTACHED)
         return (struct str){ 0 };
     at = span(text, at + !is_attached, is_blank);
-    if (place->shape == SECOND)
-        at = after_argument(text, at);
     struct str value = value_at(text, at, &quoted);
     if (place->shape == IN_PAIR && !quoted && char_at(text, at + value.len) == ',')
         return value_at(text, at + value.len + 1, &quoted);
@@ -200,7 +207,8 @@ static size_t place_length(const struct place *place, struct str word)
 {
     if (*place->word.ptr != *word.ptr)
         return 0;
-    if (str_starts(word, place->word))
+    /* The switches of Windows may be in either case. */
+    if (*word.ptr == '/' ? str_eq_nocase(word, place->word) : str_starts(word, place->word))
         return place->word.len;
     bool is_group = place->word.len == 2 && *word.ptr == '-' && word.len <= LONGEST_FLAG_GROUP &&
                     span(word, 1, is_alpha) == word.len;
@@ -211,14 +219,30 @@ static size_t place_length(const struct place *place, struct str word)
                : 0;
 }
 
+/* `-u NAME -p WORD` is how most programs sign in. A number there is a port, and journalctl's word a level. */
+static struct str password_after_user(struct str text, size_t start, size_t end)
+{
+    struct str before = str_trim(command_before(text, start));
+    before = str_slice(before, 0, str_after_last(before, ' '));
+    if (!str_eq_nocase(str_slice(text, start + 1, end), STR("p")) || !is_blank(char_at(text, end)) ||
+        !str_ends_any(before, LIST(" -u ", " -U ", " /u ", " --user ", " --username ")) ||
+        command_mentions(text, start, LIST("journalctl ", "systemd-run ", "mysql", "mariadb")))
+        return (struct str){ 0 };
+    bool quoted = false;
+    struct str value = value_at(text, span(text, end, is_blank), &quoted);
+    bool is_port = span(value, 0, is_digit) == span_until(value, 0, ":./");
+    return is_port || (!quoted && str_starts(value, STR("-"))) ? (struct str){ 0 } : value;
+}
+
 struct str argument_secret(struct str text, size_t start, size_t end)
 {
+    start -= start > 1 && text.ptr[start - 1] == '/' && is_blank(text.ptr[start - 2]);
     struct str word = str_slice(text, start, end);
     if (str_eq(word, STR("native-control")))
         return inside_braces(browser_entry(text, end));
     if (char_at(text, end) == '(' || (char_at(text, end) == '=' && char_at(text, end + 1) == '('))
         return secret_in_call(text, word, end + (text.ptr[end] == '='));
-    if (!is_one_of(*word.ptr, "-ABCabcghlpr"))
+    if (!is_one_of(*word.ptr, "-/"))
         return (struct str){ 0 };
     for (const struct place *place = places; place < places + ARRAY_SIZE(places); place++) {
         size_t length = place_length(place, word);
@@ -229,5 +253,5 @@ struct str argument_secret(struct str text, size_t start, size_t end)
             !is_another_programs(text, start, place))
             return value;
     }
-    return (struct str){ 0 };
+    return word.len == 2 ? password_after_user(text, start, end) : (struct str){ 0 };
 }

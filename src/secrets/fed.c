@@ -38,11 +38,11 @@ static bool names_secret_file(struct str word)
 
 static bool reads_secret(struct str commands)
 {
-    LIST_EACH (sign,
-               LIST("password-stdin", "secret-stdin", "token-stdin", "--with-token", "--with-api-key",
-                    "--passphrase-fd", "sudo -S", "chpasswd", "passwd --stdin", "| passwd", "secret set",
-                    "secret put", "secret create", "secrets create", "secrets versions add", "env add",
-                    "secret-tool store", "pass insert", "credential approve", "cryptsetup ", "kinit"))
+    LIST_EACH (sign, LIST("password-stdin", "secret-stdin", "token-stdin", "--with-token", "--with-api-key",
+                          "--passphrase-fd", "sudo -S", "chpasswd", "passwd --stdin", "| passwd", "vncpasswd",
+                          "smbpasswd", "mkpasswd", "passwd-on-stdin", "secret set", "secret put",
+                          "secret create", "secrets create", "secrets versions add", "env add",
+                          "secret-tool store", "pass insert", "credential approve", "cryptsetup ", "kinit"))
         if (str_contains(commands, str_of(sign)))
             return true;
     return false;

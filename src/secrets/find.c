@@ -164,6 +164,12 @@ static bool looks_like_literal(struct str value)
     return digit && value.len >= 6;
 }
 
+/* One dash will do, as in PowerShell, unless it starts a line of a diff. */
+static bool is_flag(struct str text, struct str name)
+{
+    return str_starts(name, STR("--")) || (*name.ptr == '-' && name.ptr > text.ptr && is_blank(name.ptr[-1]));
+}
+
 /* The value that the name before `at` is given: NAME=value, "name": "value", Header: value, --flag value. */
 static struct str named_value(struct str text, struct str name, size_t at)
 {
@@ -174,7 +180,7 @@ static struct str named_value(struct str text, struct str name, size_t at)
     struct str sign = str_slice(text, at, at + 2);
     size_t sign_len =
         str_eq(sign, STR(":=")) || str_eq(sign, STR("=>")) ? 2 : is_one_of(char_at(text, at), ":=");
-    bool flag = str_starts(name, STR("--")) && !sign_len && at > name_end && char_at(text, at) != '-';
+    bool flag = is_flag(text, name) && !sign_len && at > name_end && char_at(text, at) != '-';
     if ((!sign_len && !flag) || str_eq(sign, STR("==")) || str_eq(sign, STR("::")))
         return (struct str){ 0 };
 
@@ -207,10 +213,11 @@ static struct str parameter_value(struct str text, size_t start, size_t end)
     struct str name = str_slice(text, start, end);
     bool quoted = false;
     struct str value = value_at(text, end + 1, &quoted);
-    LIST_EACH (secret, LIST("sig", "signature", "x-amz-signature", "x-goog-signature", "jwt", "pwd", "pass"))
+    LIST_EACH (secret,
+               LIST("sig", "signature", "x-amz-signature", "x-goog-signature", "jwt", "pw", "pwd", "pass"))
         if (str_eq_nocase(name, str_of(secret)))
             return value;
-    LIST_EACH (doubtful, LIST("key", "auth", "code", "hmac", "sid", "session", "sessionid"))
+    LIST_EACH (doubtful, LIST("key", "appid", "auth", "code", "hmac", "sid", "session", "sessionid"))
         if (str_eq_nocase(name, str_of(doubtful)) && is_opaque(value))
             return value;
     return (struct str){ 0 };
@@ -231,7 +238,7 @@ static struct str following_value(struct str text, size_t start, size_t end)
         command_mentions(text, start,
                          LIST("configure set ", "config set ", "git config ", "config add-", "ngrok ",
                               "setx ", "setenv ", "set -x ", "set -gx ", "machine ", "nmcli ", "secrets set ",
-                              "ENV ", "env:set ", "config create ", "mysqladmin "));
+                              "ENV ", "env:set ", "variable set ", "config create ", "mysqladmin "));
     bool is_sql =
         char_at(text, end + 1) == '\'' && (str_eq(str_slice(text, start, end), STR("PASSWORD")) ||
                                            command_mentions(text, start, LIST(" user ", " role ", " with ")));
@@ -260,6 +267,7 @@ static struct str value_by_name(struct str text, size_t start, size_t end)
         found = parameter_value(text, start, end);
     if (!found.len && may_be_secret_name(name)) {
         found = named_value(text, name, end);
+        found = found.len ? found : following_value(text, start, end);
         found = found.len && fits_doubtful_name(name, found) ? found : (struct str){ 0 };
     }
     if (!found.len && is_assigned && *name.ptr != '-' && start && is_one_of(text.ptr[start - 1], " \t'\"") &&

@@ -1,22 +1,44 @@
 /* Secrets that no flag or name announces, and that only their place in a command shows. */
 #include "secrets/scan.h"
 
-static bool starts_with_any(struct str text, const char *const *starts)
-{
-    LIST_EACH (start, starts)
-        if (str_starts(text, str_of(start)))
-            return true;
-    return false;
-}
+#define LAST SIZE_MAX
 
-/* Commands that take a secret as an operand, after so many others. */
-static const struct {
-    const char *program, *words;
+/* After such a word, and so many other operands, comes a secret, if the command has one of `after` before it.
+ */
+static const struct verb {
+    struct str word;
     size_t earlier;
-} operand_places[] = {
-    { "mc", " alias set ", 3 },     { "mc", " config host add ", 3 }, { "mc", " admin user add ", 2 },
-    { "user-secrets", " set ", 1 }, { "bundle", " config set ", 1 },  { "bundle", " config ", 1 },
-    { "rclone", " obscure ", 0 },   { "wpa_passphrase", " ", 1 },
+    const char *after[5];
+} verbs[] = {
+    { STR_INIT("AUTH"), LAST, TEXTS("redis-", "valkey-") },
+    { STR_INIT("BY"), 0, TEXTS("IDENTIFIED ") },
+    { STR_INIT("ConvertTo-SecureString"), 0, TEXTS("") },
+    { STR_INIT("add"), 3, TEXTS("mc config host ") },
+    { STR_INIT("add"), 2, TEXTS("mc admin user ") },
+    { STR_INIT("add"), 1, TEXTS("samba-tool user ") },
+    { STR_INIT("add_user"), 1, TEXTS("rabbitmqctl ") },
+    { STR_INIT("attach"), 0, TEXTS("pro ", "ubuntu-advantage ") },
+    { STR_INIT("auth"), 0, TEXTS("snyk ") },
+    { STR_INIT("auth"), 1, TEXTS("cf ") },
+    { STR_INIT("authenticate_user"), 1, TEXTS("rabbitmqctl ") },
+    { STR_INIT("by"), 0, TEXTS("identified ") },
+    { STR_INIT("change_password"), 1, TEXTS("rabbitmqctl ") },
+    { STR_INIT("create"), 1, TEXTS("samba-tool user ") },
+    { STR_INIT("github-oauth"), LAST, TEXTS("composer config ") },
+    { STR_INIT("http-basic"), LAST, TEXTS("poetry config ", "composer config ") },
+    { STR_INIT("install"), 0, TEXTS("cloudflared service ") },
+    { STR_INIT("isql"), 2, TEXTS("") },
+    { STR_INIT("login"), 0, TEXTS("vault ", "bao ", "cargo ", "wandb ") },
+    { STR_INIT("login"), 1, TEXTS("bw ", "steamcmd") },
+    { STR_INIT("obscure"), 0, TEXTS("rclone ") },
+    { STR_INIT("passwd"), LAST, TEXTS("openssl ") },
+    { STR_INIT("pypi-token"), LAST, TEXTS("poetry config ") },
+    { STR_INIT("register"), 2, TEXTS("prosodyctl ") },
+    { STR_INIT("requirepass"), 0, TEXTS("SET ", "set ") },
+    { STR_INIT("set"), 3, TEXTS("mc alias ") },
+    { STR_INIT("set"), 1, TEXTS("user-secrets ", "doppler secrets ") },
+    { STR_INIT("unwrap"), 0, TEXTS("vault ", "bao ") },
+    { STR_INIT("wpa_passphrase"), 1, TEXTS("") },
 };
 
 /* Passes over flags, of which these take a value. */
@@ -27,7 +49,7 @@ static size_t next_operand(struct str text, size_t at)
             at = span(text, at + 2, is_blank);
         else if (text.ptr[at] == '\\')
             break;
-        else if (starts_with_any(str_from(text, at), LIST("-p ", "--project ", "--id ", "--api ", "--path ")))
+        else if (str_starts_any(str_from(text, at), LIST("-p ", "--project ", "--id ", "--api ", "--stack ")))
             at = after_argument(text, after_argument(text, at));
         else
             at = after_argument(text, at);
@@ -35,38 +57,86 @@ static size_t next_operand(struct str text, size_t at)
     return at;
 }
 
-/* Bundler keeps a login under the name of its host. Its other settings with a dot are for one gem or tool. */
-static bool names_gem_host(struct str key)
+/* Where the operand starts that follows so many others. */
+static size_t operand_after(struct str text, size_t at, size_t earlier)
 {
-    return str_contains(key, STR(".")) && !starts_with_any(key, LIST("build.", "local.", "mirror.", "gem."));
+    for (at = next_operand(text, at); earlier; earlier--)
+        at = next_operand(text, after_argument(text, at));
+    return at;
 }
 
-static struct str counted_operand(struct str text, struct str program, size_t end)
+static struct str counted_operand(struct str text, size_t start, size_t end)
 {
+    struct str word = str_slice(text, start, end);
     bool quoted = false;
-    for (size_t i = 0; i < ARRAY_SIZE(operand_places); i++) {
-        if (*program.ptr != *operand_places[i].program ||
-            !str_eq(program, str_of(operand_places[i].program)) ||
-            !str_starts(str_from(text, end), str_of(operand_places[i].words)))
+    for (const struct verb *verb = verbs; verb < verbs + ARRAY_SIZE(verbs); verb++) {
+        if (*verb->word.ptr != *word.ptr || !str_eq(verb->word, word) ||
+            !command_mentions(text, start, verb->after))
             continue;
-        size_t at = next_operand(text, end + strlen(operand_places[i].words));
-        if (str_eq(program, STR("bundle")) && !names_gem_host(value_at(text, at, &quoted)))
-            break;
-        for (size_t count = 0; count < operand_places[i].earlier; count++)
-            at = next_operand(text, after_argument(text, at));
+        size_t at =
+            verb->earlier == LAST ? last_argument(text, end) : operand_after(text, end, verb->earlier);
         return value_at(text, at, &quoted);
     }
     return (struct str){ 0 };
 }
 
-/* Oracle's tools take user/password@database. A script is @file, and a setting is name=value. */
-static struct str oracle_password(struct str text, struct str program, size_t end)
+/* Bundler keeps a login under the name of its host. Its other settings with a dot are for one gem or tool. */
+static struct str bundler_login(struct str text, size_t end)
 {
-    bool quoted = false, is_tool = false;
-    LIST_EACH (name, LIST("sqlplus", "sqlldr", "expdp", "impdp", "rman"))
-        is_tool = is_tool || (*name == *program.ptr && str_eq(program, str_of(name)));
-    for (size_t at = span(text, end, is_blank), next; is_tool && (next = after_argument(text, at)) > at;
-         at = next) {
+    struct str rest = str_from(text, end);
+    if (!str_skip(&rest, STR(" config ")))
+        return (struct str){ 0 };
+    str_skip(&rest, STR("set "));
+    bool quoted = false;
+    struct str key = value_at(rest, operand_after(rest, 0, 0), &quoted);
+    if (!str_contains(key, STR(".")) || str_starts_any(key, LIST("build.", "local.", "mirror.", "gem.")))
+        return (struct str){ 0 };
+    return value_at(rest, operand_after(rest, 0, 1), &quoted);
+}
+
+/* In `pulumi config set KEY VALUE`, a flag before or after the value says that it is a secret. */
+static struct str pulumi_secret(struct str text, size_t end)
+{
+    struct str rest = str_slice(text, end, span_until(text, end, "\n"));
+    bool quoted = false;
+    if (!str_skip(&rest, STR(" config set ")) || !str_contains(rest, STR("--secret")))
+        return (struct str){ 0 };
+    return value_at(rest, operand_after(rest, 0, 1), &quoted);
+}
+
+/* Windows has `net use [DRIVE] SHARE PASSWORD` and `net user NAME PASSWORD`, with switches anywhere. */
+static struct str net_password(struct str text, size_t end)
+{
+    struct str rest = str_from(text, end);
+    str_skip(&rest, STR(".exe"));
+    bool is_for_user = str_starts_nocase(rest, STR(" user ")), has_subject = false, quoted = false;
+    if (!is_for_user && !str_starts_nocase(rest, STR(" use ")))
+        return (struct str){ 0 };
+    for (size_t at = after_argument(rest, 1), next; (next = after_argument(rest, at)) > at; at = next) {
+        struct str word = value_at(rest, at, &quoted);
+        bool is_switch = !quoted && str_starts(word, STR("/"));
+        if (has_subject && !is_switch)
+            return word.len > 1 ? word : (struct str){ 0 };
+        has_subject = has_subject || (is_for_user ? !is_switch : str_starts_any(word, LIST("\\", "//")));
+    }
+    return (struct str){ 0 };
+}
+
+/* Go's drivers for MySQL take user:password@tcp(host). */
+static struct str source_name_password(struct str text, size_t end)
+{
+    struct str rest = str_slice(text, end + 1, span_until(text, end, " \t\n\"'(=") + 1);
+    LIST_EACH (network, LIST("@tcp(", "@unix("))
+        if (str_ends(rest, str_of(network)) && *rest.ptr != '/')
+            return str_slice(rest, 0, rest.len - strlen(network));
+    return (struct str){ 0 };
+}
+
+/* Oracle's tools take user/password@database. A script is @file, and a setting is name=value. */
+static struct str oracle_password(struct str text, size_t end)
+{
+    bool quoted = false;
+    for (size_t at = span(text, end, is_blank), next; (next = after_argument(text, at)) > at; at = next) {
         struct str login = value_at(text, at, &quoted);
         str_skip(&login, STR("userid="));
         size_t slash = span(login, 0, is_name_char);
@@ -80,10 +150,10 @@ static struct str oracle_password(struct str text, struct str program, size_t en
 }
 
 /* MySQL's SET PASSWORD FOR user = 'X', or = PASSWORD('X'). */
-static struct str sql_password(struct str text, struct str word, size_t end)
+static struct str sql_password(struct str text, size_t end)
 {
     bool quoted = false;
-    if (!str_eq_nocase(word, STR("set")) || !str_starts_nocase(str_from(text, end), STR(" password for ")))
+    if (!str_starts_nocase(str_from(text, end), STR(" password for ")))
         return (struct str){ 0 };
     size_t sign = span_until(text, end, "=;\n");
     struct str value = value_at(text, span_until(text, sign, "'\"\\;\n"), &quoted);
@@ -93,9 +163,19 @@ static struct str sql_password(struct str text, struct str word, size_t end)
 struct str operand_secret(struct str text, size_t start, size_t end)
 {
     struct str word = str_slice(text, start, end);
-    if (char_at(text, end) != ' ' || !is_one_of(*word.ptr, "Sbeimrsuw"))
+    if (char_at(text, end) == ':')
+        return source_name_password(text, end);
+    if (!is_one_of(char_at(text, end), " ."))
         return (struct str){ 0 };
-    struct str found = counted_operand(text, word, end);
-    found = found.len ? found : oracle_password(text, word, end);
-    return found.len ? found : sql_password(text, word, end);
+    if (str_eq(word, STR("pulumi")))
+        return pulumi_secret(text, end);
+    if (str_eq(word, STR("bundle")))
+        return bundler_login(text, end);
+    if (str_eq_nocase(word, STR("net")))
+        return net_password(text, end);
+    LIST_EACH (tool, LIST("sqlplus", "sqlldr", "expdp", "impdp", "rman"))
+        if (*tool == *word.ptr && str_eq(word, str_of(tool)))
+            return oracle_password(text, end);
+    struct str found = str_eq_nocase(word, STR("set")) ? sql_password(text, end) : (struct str){ 0 };
+    return found.len ? found : counted_operand(text, start, end);
 }

@@ -3,6 +3,8 @@
 
 #include "secrets/find.h"
 
+#define TEXTS(...) { __VA_ARGS__, NULL }
+
 static inline bool is_name_char(char c)
 {
     return is_alnum(c) || c == '_' || c == '-';
@@ -65,7 +67,11 @@ struct str headless_key(struct str text);
 struct str argument_secret(struct str text, size_t start, size_t end);
 /* Where the next word starts, after the one at `at`. */
 size_t after_argument(struct str text, size_t at);
-/* Whether one of the texts stands in the command that leads up to `at`. */
+/* Where the last word of the command starts, or its end if no word follows `at`. */
+size_t last_argument(struct str text, size_t at);
+/* The command that leads up to `at`, or its last few hundred bytes. */
+struct str command_before(struct str text, size_t at);
+/* Whether one of the texts stands in it. */
 bool command_mentions(struct str text, size_t at, const char *const *texts);
 
 /* operands.c */

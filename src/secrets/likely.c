@@ -1,0 +1,237 @@
+/*
+ * Passwords that are given to programs which no table names, or typed in a sentence. Neither a word's look
+ * nor its surroundings would be enough, so each is weighed and the two are added up.
+ */
+#include "secrets/scan.h"
+
+#define SHORTEST_PASSWORD 6
+#define SHORTEST_RULED_PASSWORD 8
+#define LONGEST_PASSWORD 256
+#define SHORTEST_HEX_KEY 16 /* a shorter one is rather a commit or a container */
+#define CONTEXT_BYTES 120
+
+enum weight { NO_SIGN, SOME_SIGN, STRONG_SIGN, ENOUGH_SIGNS };
+
+static bool is_quote(char c)
+{
+    return c == '"' || c == '\'';
+}
+
+static bool is_in_word(char c)
+{
+    return !is_space(c) && !is_quote(c) && c != '`';
+}
+
+static bool is_in_label(char c)
+{
+    return is_name_char(c) || c == '.' || c == '/';
+}
+
+static bool is_flag_separator(char c)
+{
+    return c == ' ' || c == '=';
+}
+
+static bool has_any(struct str value, const char *bytes)
+{
+    return span_until(value, 0, bytes) < value.len;
+}
+
+static bool is_hex_or_dash(char c)
+{
+    return is_digit(c) || c == '-' || (to_lower(c) >= 'a' && to_lower(c) <= 'f');
+}
+
+static bool mentions_any(const char *text, const char *const *parts)
+{
+    LIST_EACH (part, parts)
+        if (strstr(text, part))
+            return true;
+    return false;
+}
+
+/* Copies the end of the text, as far as it fits. */
+static void copy_in_lower_case(char copy[static CONTEXT_BYTES + 1], struct str text)
+{
+    text = str_from(text, text.len - MIN(text.len, CONTEXT_BYTES));
+    for (size_t i = 0; i < text.len; i++)
+        copy[i] = to_lower(text.ptr[i]);
+    copy[text.len] = '\0';
+}
+
+/* Standards and the fields of forms have digits in their names, and are spoken of wherever passwords are. */
+static bool is_known_name(struct str value)
+{
+    char name[CONTEXT_BYTES + 1];
+    copy_in_lower_case(name, value);
+    bool is_form_field = str_eq(value, STR("password1")) || str_eq(value, STR("password2"));
+    return is_form_field ||
+           mentions_any(name,
+                        LIST("sha1", "sha2", "sha3", "sha5", "md5", "s256", "aes1", "aes2", "rsa2", "rsa4",
+                             "argon2", "blake2", "socks5", "kdf2", "pkcs", "oauth", "x509", "25519", "fido2",
+                             "krb5", "base64", "base32", "utf8", "utf16", "int8", "int16", "int32", "int64",
+                             "win32", "rfc", "python", "sqlite3", "ipv4", "ipv6", "tlsv", "amd64", "arm64"));
+}
+
+/* A flag, a path, a number, an expression, a query or a link to a section. Base64 may end in equals signs. */
+static bool is_structured(struct str value)
+{
+    return !is_alnum(*value.ptr) || str_starts(value, STR("0x")) || has_any(value, "([{<>\\:,") ||
+           has_any(str_slice(value, 0, value.len - strlen("==")), "=") ||
+           (has_any(value, "#") && has_any(value, "-_."));
+}
+
+static enum weight weigh_look(struct str value)
+{
+    if (value.len < SHORTEST_PASSWORD || value.len > LONGEST_PASSWORD || !has_any(value, "0123456789") ||
+        is_structured(value))
+        return NO_SIGN;
+    bool has_upper = false, has_lower = false, has_symbol = has_any(value, "!@#$%^&*");
+    for (size_t i = 0; i < value.len; i++) {
+        has_upper = has_upper || is_upper(value.ptr[i]);
+        has_lower = has_lower || is_lower(value.ptr[i]);
+    }
+    bool has_both_cases = has_upper && has_lower;
+    if (!has_upper && !has_lower)
+        return NO_SIGN;
+    if (span(value, 0, is_hex_or_dash) == value.len)
+        return value.len >= SHORTEST_HEX_KEY ? SOME_SIGN : NO_SIGN;
+    if (has_any(value, "./") && !has_any(value, "!#^&*"))
+        return has_both_cases && looks_random(value) ? SOME_SIGN : NO_SIGN;
+    if (is_known_name(value) && !looks_random(value))
+        return NO_SIGN;
+    /* Only a rule for passwords makes people write a word with all four kinds of character. */
+    if (has_both_cases && has_any(value, "!@#") && !has_any(value, "./-_;|?%)]}+") &&
+        value.len >= SHORTEST_RULED_PASSWORD)
+        return ENOUGH_SIGNS;
+    if (looks_random(value))
+        return has_both_cases ? STRONG_SIGN : SOME_SIGN;
+    if (has_any(value, "-_") && !has_both_cases && !has_symbol)
+        return NO_SIGN;
+    return has_symbol || (has_both_cases && !has_any(value, "-_")) ? STRONG_SIGN : SOME_SIGN;
+}
+
+static bool speaks_of_secret(const char *text)
+{
+    return mentions_any(text, LIST("secret", "token", "apikey", "api key", "-key ", "-pin ", ".key ",
+                                   "pragma key ", "pwd ", "pass ", "pw ", "pw(", "psk", "creds", "credential",
+                                   "login", "auth ", "authent", "crypt", "unlock", "unseal", "hmac", "totp"));
+}
+
+static enum weight weigh_subject(const char *command)
+{
+    if (mentions_any(command, LIST("assw", "passphrase", "securestring", "send \"")))
+        return STRONG_SIGN;
+    bool signs_in =
+        speaks_of_secret(command) || mentions_any(command, LIST(" -u ", "user ", "user:", "user(", "username",
+                                                                "register", "publish", "wifi", "-session "));
+    return signs_in ? SOME_SIGN : NO_SIGN;
+}
+
+/* `-a me:` or `--login=me:`, after which a password would come. */
+static bool gives_login_to_flag(struct str lead)
+{
+    if (!str_ends(lead, STR(":")))
+        return false;
+    lead.len = span_back(lead, lead.len - 1, is_in_label);
+    lead.len = span_back(lead, span_back(lead, lead.len, is_quote), is_flag_separator);
+    return char_at(lead, span_back(lead, lead.len, is_name_char)) == '-';
+}
+
+/* `-p`, `--token` or "the api key is", which stand right before their value. */
+static enum weight weigh_lead(const char *command)
+{
+    struct str lead = str_of(command);
+    if (gives_login_to_flag(lead))
+        return SOME_SIGN;
+    while (lead.len && is_one_of(lead.ptr[lead.len - 1], " \\\"'=:>"))
+        lead.len--;
+    lead.len -= str_ends(lead, STR(" is")) ? strlen(" is") : 0;
+    char last[CONTEXT_BYTES + 2];
+    snprintf(last, sizeof last, "%.*s ", STR_ARG(str_from(lead, str_after_last(lead, ' '))));
+    if (speaks_of_secret(last) || str_ends(lead, STR("api key")))
+        return SOME_SIGN;
+    /* To these programs, the letters that elsewhere stand for password, token, key and auth mean other
+     * things. */
+    if (mentions_any(command, LIST("git ", "cp ", "cargo ", "compose ", "docker build ", "tmux ", "pytest ")))
+        return NO_SIGN;
+    if (equal(last, "-p ") || equal(last, "/p "))
+        return STRONG_SIGN;
+    return list_index(LIST("-w ", "-t ", "-k ", "-a "), last) >= 0 ? SOME_SIGN : NO_SIGN;
+}
+
+/* What `echo` prints is for the commands after its pipe. */
+static enum weight weigh_receivers(const char *command, struct str rest)
+{
+    char receivers[CONTEXT_BYTES + 1];
+    rest = str_slice(rest, 0, CONTEXT_BYTES);
+    rest = str_slice(rest, span_until(rest, 0, "|\n"), span_until(rest, 0, "\n"));
+    if (!str_starts(rest, STR("|")) ||
+        !(mentions_any(command, LIST("echo ", "printf ", "yes ")) || !command[strspn(command, " \"'")]))
+        return NO_SIGN;
+    copy_in_lower_case(receivers, rest);
+    bool takes_secret = weigh_subject(receivers) || mentions_any(receivers, LIST("base64", " su "));
+    return takes_secret ? STRONG_SIGN : NO_SIGN;
+}
+
+/* In code a bare word is a name. */
+static bool is_code(const char *command)
+{
+    command += strspn(command, " \t(");
+    return strpbrk(command, "({") || strstr(command, "= ") ||
+           str_starts_any(str_of(command), LIST("from ", "import ", "return ", "if "));
+}
+
+static bool is_password(struct str text, struct str value, bool is_quoted)
+{
+    enum weight look = weigh_look(value);
+    if (look == NO_SIGN)
+        return false;
+    size_t start = (size_t)(value.ptr - text.ptr);
+    char command[CONTEXT_BYTES + 1];
+    copy_in_lower_case(command, command_before(text, start));
+    bool is_user_name = str_ends_any(str_of(command), LIST("-u ", "user ", "user=", "user:", "-name ",
+                                                           "username ", "name=", "-id ", "id="));
+    /* Some services take their key in the place of the user. */
+    if (look == STRONG_SIGN && looks_random(value) && str_ends_any(str_of(command), LIST("-u ", "--user ")))
+        return span(value, 0, is_name_char) == value.len;
+    if (is_user_name || strstr(command, "mkdir ") || (!is_quoted && is_code(command)))
+        return false;
+    enum weight subject =
+        MAX(weigh_subject(command), weigh_receivers(command, str_from(text, start + value.len)));
+    return look + subject + weigh_lead(command) >= ENOUGH_SIGNS;
+}
+
+/* A word without the punctuation after it, and without a label such as `name=`, `user:` or `/p:`. */
+static struct str value_of_word(struct str word, bool is_quoted)
+{
+    LIST_EACH (sign, LIST("=", ":")) {
+        size_t label_end = span(word, 0, is_in_label);
+        if (char_at(word, label_end) == *sign && is_alnum(char_at(word, label_end + 1)))
+            word = str_from(word, label_end + 1);
+    }
+    /* Redis writes a user's password as '>password'. */
+    if (is_quoted)
+        str_skip(&word, STR(">"));
+    LIST_EACH (ending, LIST("\\r", "\\n", "\\"))
+        word.len -= str_ends(word, str_of(ending)) ? strlen(ending) : 0;
+    while (!is_quoted && word.len && is_one_of(word.ptr[word.len - 1], ".,:;)"))
+        word.len--;
+    return word;
+}
+
+struct secret_spans secrets_likely(struct arena *arena, struct str text)
+{
+    struct secret_spans spans = { 0 };
+    for (size_t at = 0; at < text.len; at++) {
+        if (!is_digit(text.ptr[at]))
+            continue;
+        size_t start = span_back(text, at, is_in_word);
+        at = span(text, at, is_in_word);
+        bool is_quoted = start && is_quote(text.ptr[start - 1]) && is_quote(char_at(text, at));
+        struct str value = value_of_word(str_slice(text, start, at), is_quoted);
+        if (is_password(text, value, is_quoted) && !is_placeholder(value))
+            VEC_PUSH(arena, &spans, value);
+    }
+    return spans;
+}
