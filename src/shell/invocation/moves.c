@@ -57,7 +57,7 @@ static void add_after_moves(struct invocation *call, struct access access, size_
             source.path = inside ? path_join(machine->arena, move.from, inside) : move.from;
             add_after_moves(call, source, move_count);
         } else if (is_reached && (access.kind == ACCESS_DELETE || !move.goes_into)) {
-            /* Files that go into a folder under their own unknown names are not taken to collide. */
+            /* Whether files that go into one folder collide there was decided as they arrived. */
             shell_report(call, "shell.unknown-target", "%s of what was moved to %s", call->name, move.to);
         }
         if (!move.from || move.is_hard_link || move.change->certainty != CHANGE_SURE)

@@ -176,7 +176,8 @@ struct machine {
 
     /* What earlier commands of this line have done to the disk, by path. */
     struct disk disk;
-    struct map edited;        /* a set of the files whose new text is not followed */
+    struct map edited; /* a set of the files whose new text is not followed */
+    struct map boxes;  /* a folder that files of unknown names were moved to, to the one they all left */
     struct map read, written; /* `written` maps to the struct stream that a file was filled from */
     bool any_staged, all_staged, changes_kept, untracked_kept, stash_pushed;
 

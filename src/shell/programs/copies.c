@@ -31,6 +31,34 @@ static void move_to_unknown(struct invocation *call, struct values sources, cons
                                 .goes_into = destination->unknown });
 }
 
+/* The folder that an unknown name lies in, as in "logs/$name", or else NULL. */
+static const char *known_folder_of(struct machine *machine, const struct value *source)
+{
+    const char *folder = path_parent(machine->arena, source->text);
+    if (!strchr(source->text, '/') || strstr(folder, "${") || source->may_vanish)
+        return NULL;
+    return target_path(machine, &(struct value){ .text = folder });
+}
+
+/* Files from different folders may have one name, and the last to arrive would then be the only one left. */
+static void check_arrival(const struct transfer *transfer, const struct value *source, const char *folder)
+{
+    struct machine *machine = transfer->call->machine;
+    bool is_unknown_move = equal(transfer->call->name, "mv") && !target_path(machine, source);
+    if (!is_unknown_move && !machine->boxes.entries.count)
+        return;
+    struct str box = str_of(*disk_look(machine, folder).paths.items);
+    const struct map_entry *earlier = map_find(&machine->boxes, box);
+    const char *origin = is_unknown_move ? known_folder_of(machine, source) : NULL;
+    bool may_collide = earlier ? !equal(earlier->value, origin) : is_unknown_move && source->may_vanish;
+    if (may_collide && transfer->replaces == ACCESS_OVERWRITE)
+        shell_report(transfer->call, "shell.unknown-target",
+                     "%s of files that may replace each other in %.*s (mv -n would keep them)",
+                     transfer->call->name, STR_ARG(box));
+    if (is_unknown_move)
+        map_entry(&machine->boxes, box)->value = may_collide ? NULL : (void *)origin;
+}
+
 /* A source that is not known may be a folder, with any name in it. */
 static unsigned reach_of_unknown(const struct transfer *transfer)
 {
@@ -87,8 +115,13 @@ static void transfer_to_unknown(const struct transfer *transfer, struct values s
     bool moves_blindly = equal(call->name, "mv") && destination->unset;
     target_touch(call, destination, transfer->replaces,
                  transfer->mirrors || moves_blindly ? TOUCH_STRICT | TOUCH_RECURSIVE : 0);
-    if (equal(call->name, "mv"))
-        move_to_unknown(call, sources, destination);
+    if (!equal(call->name, "mv"))
+        return;
+    const char *folder = known_folder_of(call->machine, destination);
+    VEC_EACH (source, &sources)
+        if (folder && !target_path(call->machine, source))
+            check_arrival(transfer, source, folder);
+    move_to_unknown(call, sources, destination);
 }
 
 /* `target` is the folder that the source goes into, or else its new name. */
@@ -103,6 +136,8 @@ static void transfer_source(struct transfer transfer, const struct value *source
     const char *name = from && into && !contents ? path_name(path_normal(machine->arena, NULL, from)) : "";
     const char *to = path_join(machine->arena, target, name);
     transfer.is_sure = transfer.is_sure && !source->may_vanish;
+    if (into)
+        check_arrival(&transfer, source, target);
     if (transfer.mirrors && into && contents && !(from && disk_look(machine, from).kinds == IS_FOLDER)) {
         /* The source is remote or yet to be made, so anything here may be missing from it. */
         target_touch_path(call, path_join(machine->arena, target, "."), ACCESS_DELETE, TOUCH_RECURSIVE);
