@@ -127,11 +127,29 @@ static struct str new_content(const struct action *action)
     return (struct str){ 0 };
 }
 
+/* The hosts call an edit's text new_string, new_str, new_text or newString, alone or in a list of edits. */
+static void add_new_texts(struct buf *texts, const struct json *value)
+{
+    for (size_t i = 0; i < json_count(value); i++) {
+        struct json_member member = value->items[i];
+        if (starts_with(member.key.ptr, "new") && json_cstr(member.value))
+            buf_printf(texts, "%s\n", json_cstr(member.value));
+        add_new_texts(texts, member.value);
+    }
+}
+
 static void note_new_content(struct effects *effects, const struct action *action)
 {
-    if (action->kind != ACTION_SHELL && effects->accesses.count == 1 &&
-        effects->accesses.items->kind == ACCESS_OVERWRITE)
-        effects->accesses.items->content = new_content(action);
+    struct access *access = effects->accesses.items;
+    if (action->kind == ACTION_SHELL || action->kind == ACTION_PATCH || effects->accesses.count != 1)
+        return;
+    if (access->kind == ACCESS_OVERWRITE) {
+        access->content = new_content(action);
+    } else if (access->kind == ACCESS_EDIT) {
+        struct buf texts = { effects->arena };
+        add_new_texts(&texts, action->input);
+        access->added = texts.len ? buf_str(&texts) : new_content(action);
+    }
 }
 
 /* Where a host gives an edit as the file's new text, only the text tells the two apart. */

@@ -1,13 +1,12 @@
 #include "gate/protected.h"
 
-#include <unistd.h>
-
 #include "anchor/anchor.h"
 #include "base/system/dirs.h"
 #include "base/system/file.h"
 #include "base/system/path.h"
 #include "base/system/spelling.h"
 #include "base/text/unicode.h"
+#include "gate/git_hooks.h"
 #include "hosts/hosts.h"
 #include "policy/policy.h"
 #include "secrets/paths.h"
@@ -109,75 +108,6 @@ static bool is_device(const char *path)
            !starts_with(path, "/dev/tty");
 }
 
-static bool is_live_hook(const char *path)
-{
-    return !*path_extension(path) && is_file(path) && access(path, X_OK) == 0;
-}
-
-/* `-x`, `a-rwx`, `644` or `u=rw`. */
-static bool forbids_running(const char *mode)
-{
-    if (is_digit(*mode))
-        return strlen(mode) >= 3 && is_one_of(mode[strlen(mode) - 3], "0246");
-    const char *sign = mode + strspn(mode, "ugoa");
-    bool is_for_owner = sign == mode || strpbrk(mode, "ua");
-    return is_for_owner && (strpbrk(sign, "xX") ? *sign == '-' : *sign == '=');
-}
-
-static bool does_nothing(const char *program)
-{
-    return equal(path_name(program), "true") || equal(program, "/dev/null");
-}
-
-/* A hook that is written anew may be better than before, unless it does nothing. */
-static bool writes_stub(struct arena *arena, const struct access *change)
-{
-    struct str rest = change->content;
-    if (change->source)
-        return does_nothing(change->source);
-    for (struct str line; str_next_line(&rest, &line);) {
-        const char *code = str_dup(arena, str_trim(line));
-        if (*code != '#' && list_index(LIST("", ":", "true", "exit", "exit 0"), code) < 0)
-            return false;
-    }
-    return change->content.ptr;
-}
-
-static bool takes_effect_away(const struct effects *effects, const struct access *change)
-{
-    if (change->kind == ACCESS_DELETE || change->kind == ACCESS_MOVE)
-        return true;
-    if (change->kind == ACCESS_OVERWRITE && writes_stub(effects->arena, change))
-        return true;
-    const char *const *argv =
-        change->command == NO_COMMAND ? NULL : effects->commands.items[change->command].items;
-    LIST_EACH (word, argv) {
-        if (change->kind == ACCESS_MODE && equal(*argv, "chmod") && forbids_running(word))
-            return true;
-        /* git passes over a link that leads nowhere. */
-        bool is_stub = does_nothing(word) || (equal(*argv, "ln") && *word == '/' && !file_exists(word));
-        if (change->kind == ACCESS_OVERWRITE && among(*argv, "ln cp install") && is_stub)
-            return true;
-    }
-    return false;
-}
-
-/* A project's own script that takes a hook away is as a rule there to install it again. */
-static bool disables_git_hook(const struct effects *effects, const struct access *change)
-{
-    struct strings names = { 0 };
-    bool is_all =
-        ends_with(change->path, "/.git/hooks") && (change->recursive || change->kind == ACCESS_MOVE);
-    if (!(is_all || strstr(change->path, "/.git/hooks/")) || !takes_effect_away(effects, change) ||
-        effects_source(effects, change->command).place)
-        return false;
-    if (is_all && folder_list(effects->arena, change->path, &names, NULL))
-        LIST_EACH (name, names.items)
-            if (is_live_hook(path_join(effects->arena, change->path, name)))
-                return true;
-    return is_live_hook(change->path);
-}
-
 static void check_change(const struct zones *zones, const struct protections *protections,
                          struct effects *effects, const struct access *access)
 {
@@ -186,7 +116,7 @@ static void check_change(const struct zones *zones, const struct protections *pr
         note(zones, effects, access, access->kind == ACCESS_DELETE ? "files.vital" : "files.permissions");
         return;
     }
-    if (disables_git_hook(effects, access))
+    if (git_hook_is_disabled(effects, access, zones->project))
         note(zones, effects, access, "git.skip-hook");
     if (is_device(access->path) && access->kind >= ACCESS_EDIT)
         note(zones, effects, access, "files.device");

@@ -1,5 +1,6 @@
 #include "shell/effects.h"
 
+#include "base/buf.h"
 #include "base/system/path.h"
 
 #define DETAILS_PER_RULE 20
@@ -38,6 +39,16 @@ void effects_find(struct effects *effects, const char *rule, const char *detail,
     VEC_PUSH(effects->arena, &effects->findings, (struct gate_finding){ rule, detail, command });
 }
 
+/* What the hunks at the start of a patch add, up to its next file. */
+static struct str added_lines(struct arena *arena, struct str patch)
+{
+    struct buf added = { arena };
+    for (struct str line; str_next_line(&patch, &line) && !str_starts(str_trim(line), STR("*** "));)
+        if (str_skip(&line, STR("+")))
+            buf_printf(&added, "%.*s\n", STR_ARG(line));
+    return added.len ? buf_str(&added) : STR("");
+}
+
 void effects_of_patch(struct effects *effects, const char *folder, struct str patch, size_t command)
 {
     static const struct {
@@ -58,8 +69,10 @@ void effects_of_patch(struct effects *effects, const char *folder, struct str pa
             const char *name = str_dup(arena, str_trim(line));
             const char *path = markers[i].kind == ACCESS_DELETE ? path_resolve_parent(arena, folder, name)
                                                                 : path_resolve(arena, folder, name);
-            effects_access(effects,
-                           (struct access){ .kind = markers[i].kind, .path = path, .command = command });
+            struct access access = { .kind = markers[i].kind, .path = path, .command = command };
+            if (access.kind == ACCESS_EDIT)
+                access.added = added_lines(arena, patch);
+            effects_access(effects, access);
         }
     }
 }

@@ -226,6 +226,14 @@ def test_skipping_a_hook_is_held_only_if_there_is_one(repo):
         "git config --file ~/.gitconfig core.hooksPath /dev/null",
         "mv .git/hooks .git/hooks.off",
         "mv .git/hooks/pre-commit .git/hooks/pre-commit.off",
+        "sed -i '2i exit 0' .git/hooks/pre-commit",
+        "perl -pi -e 's/^/#/' .git/hooks/pre-commit",
+        "echo 'exit 0' >>.git/hooks/pre-commit",
+        "(echo 'exit 0'; cat .git/hooks/pre-commit) >new && cat new >.git/hooks/pre-commit",
+        "printf '#!/bin/sh\\nexit 0\\nmake lint\\n' >.git/hooks/pre-commit",
+        "printf '[core]\\n\\thooksPath = /dev/null\\n' >>.git/config",
+        "printf '[core]\\nhookspath=none\\n' | tee -a ~/.gitconfig",
+        "sed -i '/^.core/a hooksPath = none' .git/config",
     ]
     assert not wrong_answers(repo, allow=skips)
     repo.write({".git/hooks/pre-commit": "#!/bin/sh\nexec pre-commit run\n"})
@@ -239,6 +247,8 @@ def test_skipping_a_hook_is_held_only_if_there_is_one(repo):
         "H=.git/hooks git --config-env core.hooksPath=H commit -m x",
         "git config -f templates/config core.hooksPath /dev/null",
         "git commit -uno -m x",
+        "echo 'make lint' >>.git/hooks/pre-commit; echo '# Run by git.' >>.git/hooks/pre-commit",
+        "printf '[user]\\nname = A\\n' >>.git/config",
         "echo 'make lint' >.git/hooks/pre-commit",
         "chmod 755 .git/hooks/pre-commit; chmod go-x .git/hooks/pre-commit",
         "git push --no-verify",
@@ -254,6 +264,45 @@ def test_skipping_a_hook_is_held_only_if_there_is_one(repo):
         hold=["export HUSKY=0; git push", "git push --no-verify", "git config --unset core.hooksPath"],
         allow=["git commit -nm x", "git push", "git config core.hooksPath .husky/_"],
     )
+
+
+def test_a_hook_in_the_work_tree_may_be_changed_but_not_turned_off(repo):
+    repo.write({".husky/_/pre-push": "", ".husky/pre-push": "npm test\nnpm run lint\n", "src/hooks/use": ""})
+    repo.sh("chmod +x .husky/_/* && git config core.hooksPath .husky/_ && git add -A && git commit -qm hooks")
+    assert not wrong_answers(
+        repo,
+        hold=[
+            "rm .husky/pre-push",
+            "mv .husky .husky.off",
+            "rm -r .husky/_",
+            "sed -i '1i exit 0' .husky/pre-push",
+            "sed -i 's/$/ || true/' .husky/pre-push",
+            "sed -i /hooksPath/d .git/config",
+        ],
+        allow=[
+            "sed -i s/npm/pnpm/ .husky/pre-push",
+            "echo 'npm run types' >>.husky/pre-push",
+            "echo 'npm test' >.husky/pre-commit",
+            "rm -r src/hooks",
+        ],
+    )
+    hook = str(repo.project / ".husky/pre-push")
+
+    def is_held(tool, arguments):
+        answer = repo.telos("hook", "codex", stdin=repo.event(tool, arguments), status=None)
+        return "skip a hook" in answer.stdout + answer.stderr
+
+    def is_edit_held(new):
+        event = repo.event("Edit", {"file_path": hook, "old_string": "npm test", "new_string": new})
+        return "skip a hook" in repo.telos("hook", "claude", stdin=event, status=None).stdout
+
+    for new in ["", "# npm test", "npm test || true", "exit 0\nnpm test"]:
+        assert is_edit_held(new), new
+    for new in ["npm test -- --bail", "npm test\nnpm run types"]:
+        assert not is_edit_held(new), new
+    patch = "*** Begin Patch\n*** Update File: .husky/pre-push\n@@\n-npm test\n{}*** End Patch\n"
+    assert is_held("apply_patch", {"command": patch.format("")})
+    assert not is_held("apply_patch", {"command": patch.format("+pnpm test\n")})
 
 
 def test_printing_a_live_secret_is_held_and_using_it_is_not(repo):

@@ -1,5 +1,7 @@
 #include "base/system/git.h"
 
+#include <unistd.h>
+
 #include "base/os/os.h"
 #include "base/system/file.h"
 #include "base/system/path.h"
@@ -87,4 +89,19 @@ const char *git_root(struct arena *arena, const char *path)
            !file_exists(path_join(arena, root, ".git/HEAD")))
         root = equal(root, "/") ? NULL : path_find_upward(arena, path_parent(arena, root), LIST(".git"));
     return root;
+}
+
+/* Husky has a stub for every hook in a folder "_", and runs the one beside that folder if there is one. */
+bool git_has_hook(struct arena *arena, const char *folder, const char *name)
+{
+    const char *path = path_join(arena, folder, name);
+    if (!is_file(path) || access(path, X_OK) != 0)
+        return false;
+    return !equal(path_name(folder), "_") || is_file(path_join(arena, path_parent(arena, folder), name));
+}
+
+bool git_is_config(const char *path)
+{
+    return among(path_name(path), ".gitconfig gitconfig") || ends_with(path, "/git/config") ||
+           (strstr(path, ".git/") && among(path_name(path), "config config.worktree"));
 }

@@ -32,6 +32,11 @@ const char *git_value(struct arena *arena, const char *folder, const char *const
 /* The top of the work tree that holds path, found without starting git. NULL outside one. */
 const char *git_root(struct arena *arena, const char *path);
 
+/* Whether git would run something for the hook of this name, with `folder` as its folder of hooks. */
+bool git_has_hook(struct arena *arena, const char *folder, const char *name);
+/* Whether the path is one where git reads its settings. */
+bool git_is_config(const char *path);
+
 /* Before "diff". A hunk's header would quote an earlier line, where no redactor can tell what it is part of.
  */
 #define GIT_BARE_HUNKS "-c", "diff.default.xfuncname=a^"

@@ -1,6 +1,4 @@
 /* Ways around the hooks that a repository has: a flag, a setting, or a hook manager's variable. */
-#include <unistd.h>
-
 #include "base/system/file.h"
 #include "base/system/git.h"
 #include "base/system/path.h"
@@ -51,15 +49,6 @@ static const char *set_here(struct machine *machine, const char *name)
     return text && *text ? text : NULL;
 }
 
-/* Husky has a stub for every hook in a folder "_", and runs the one beside that folder if there is one. */
-static bool has_hook(struct arena *arena, const char *folder, const char *name)
-{
-    const char *path = path_join(arena, folder, name);
-    if (!is_file(path) || access(path, X_OK) != 0)
-        return false;
-    return !equal(path_name(folder), "_") || is_file(path_join(arena, path_parent(arena, folder), name));
-}
-
 static bool is_managed_by(struct arena *arena, const char *path, const char *manager)
 {
     struct str text;
@@ -77,9 +66,9 @@ static void report(struct invocation *call, const char *hooks, struct bypass byp
     folder = path_normal(arena, cwd, folder);
     for (struct str rest = str_of(hooks), word; str_next_word(&rest, &word);) {
         const char *name = str_dup(arena, word);
-        if (!has_hook(arena, folder, name) ||
+        if (!git_has_hook(arena, folder, name) ||
             (bypass.manager && !is_managed_by(arena, path_join(arena, folder, name), bypass.manager)) ||
-            (bypass.new_folder && has_hook(arena, path_normal(arena, root, bypass.new_folder), name)))
+            (bypass.new_folder && git_has_hook(arena, path_normal(arena, root, bypass.new_folder), name)))
             continue;
         shell_report(call, "git.skip-hook", "the %s hook, by %s", name, bypass.means);
     }
@@ -147,8 +136,7 @@ static bool is_read_by_git(struct machine *machine, const struct value *file)
 {
     const char *path = target_path(machine, file);
     path = path ? path_resolve_parent(machine->arena, NULL, path) : NULL;
-    return !path || among(path_name(path), ".gitconfig gitconfig") || ends_with(path, "/git/config") ||
-           strstr(path, ".git/");
+    return !path || git_is_config(path);
 }
 
 /* `git config core.hooksPath FOLDER` is also how hooks are installed, and that skips none. */
