@@ -8,9 +8,9 @@
 #define CLIENT_VALUED "-c -e -f --command --execute --file"
 
 /* How psql, mysql, sqlite3, sqlcmd and SnowSQL are told to run a file. Group 1 is set if it lies beside. */
-#define INCLUSION                                                                          \
-    "(?im)(?:^|(?<=;))[ "                                                                  \
-    "\\t]*(?:(\\\\ir|\\\\include_relative)|\\\\i|\\\\include|!?source|\\\\\\.|\\.read|:r)" \
+#define INCLUSION                                                                                \
+    "(?im)(?:^|(?<=;))[ "                                                                        \
+    "\\t]*(?:(\\\\ir|\\\\include_relative)|\\\\i|\\\\include|!?source|!load|\\\\\\.|\\.read|:r)" \
     "[ \\t]+(?|'([^'\\n]+)'|\"([^\"\\n]+)\"|([^;\\s]+))"
 
 static void add_file(struct invocation *call, const char *path, int depth, struct buf *all);

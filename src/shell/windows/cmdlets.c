@@ -295,6 +295,23 @@ static struct values select_members(struct cmdlet_call *cmdlet)
     return kept;
 }
 
+/* A search for one plain word shows only the variables that have it. */
+static struct values select_string(struct cmdlet_call *cmdlet)
+{
+    struct values input = pass_on(cmdlet), patterns = given(cmdlet, "pattern"), kept = { 0 };
+    const char *word = patterns.count == 1 ? values_text_at(patterns, 0) : NULL;
+    if (!word || strpbrk(word, ".*+?|[({^$\\") || cmdlet->stage->words.count > 1)
+        return input;
+    VEC_EACH (secret, known_secrets())
+        if (getenv(secret->name) && strcasestr(getenv(secret->name), word))
+            return input;
+    VEC_EACH (item, &input)
+        if (!starts_with(item->text, ENVIRONMENT_ITEM) ||
+            strcasestr(item->text + strlen(ENVIRONMENT_ITEM), word))
+            VEC_PUSH(cmdlet->call->machine->arena, &kept, *item);
+    return kept;
+}
+
 static struct values swallow(struct cmdlet_call *cmdlet)
 {
     return equal(cmdlet->name, "out-null") ? nothing : unknown(cmdlet->call->machine, nothing);
@@ -383,8 +400,8 @@ static const struct cmdlet cmdlets[] = {
     { "test-path", test_path, "path", "literalpath pathtype" },
     { "foreach-object foreach %", for_each_object },
     { "where-object where ?", for_each_object },
-    { "write-output echo write write-host sort-object out-string out-host select-string sls", pass_on,
-      "inputobject" },
+    { "write-output echo write write-host sort-object out-string out-host", pass_on, "inputobject" },
+    { "select-string sls", select_string, "pattern", "inputobject" },
     { "select-object select format-table ft format-list fl", select_members, "inputobject" },
     { "out-null", swallow },
     { "measure-object get-date get-command get-process start-sleep", swallow },
