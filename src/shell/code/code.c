@@ -56,22 +56,29 @@ static void open_file(struct code *code, size_t at, bool writing)
         target_touch_all(code_invocation(code), code_values(code, file), ACCESS_EDIT, 0);
 }
 
-static void run_as(struct code *code, const char *program, size_t at)
+static struct value only_value(struct code *code, struct span span)
 {
-    struct values argv = { 0 };
-    VEC_PUSH(code->arena, &argv, value_of_text(program));
-    VEC_PUSH(code->arena, &argv, value_of_text("-r"));
-    for (size_t i = 0; i < 2; i++) {
-        struct values paths = code_values(code, code_argument(code, at, i));
-        VEC_PUSH(code->arena, &argv, paths.count == 1 ? *paths.items : value_unknown());
-    }
+    struct values paths = code_values(code, span);
+    return paths.count == 1 ? *paths.items : value_unknown();
+}
+
+static void run_as(struct code *code, const char *program, struct span source, struct span destination)
+{
+    struct value from = only_value(code, source), to = only_value(code, destination);
+    /* Each match goes into the folder under its own name. */
+    if (from.globs && !to.unknown && equal(path_name(from.text), path_name(to.text)))
+        to = value_of_text(format(code->arena, "%s/", path_parent(code->arena, to.text)));
+    /* A loop may bring files from anywhere, unless it lists one folder. */
+    from.may_vanish = from.unknown && !from.known_len && mentions(code, "for forEach each") &&
+                      !mentions(code, "listdir readdirSync");
+    struct values argv = values_prefixed(code->call->machine, LIST(program, "-r"),
+                                         (struct values){ (struct value[]){ from, to }, 2 });
     shell_run_program(code->call->machine, argv, code->call->in, code->call->out);
 }
 
 static void change_folder(struct code *code, struct span span)
 {
-    struct values folders = code_values(code, span);
-    struct value folder = folders.count == 1 ? *folders.items : value_unknown();
+    struct value folder = only_value(code, span);
     scope_move(code->call->machine, &folder);
 }
 
@@ -117,6 +124,15 @@ static bool may_change(const struct code *code, size_t at)
     return false;
 }
 
+/* A string's `replace` takes two arguments, and a table's `rename` names its own. */
+static bool moves_path(struct code *code, size_t at)
+{
+    struct span target = code_argument(code, at, 0);
+    return is_name(code, at, "rename replace") && is_sign(code, target.end, ")") &&
+           !is_sign(code, target.start + 1, "=") && mentions(code, "Path") &&
+           !only_value(code, code_receiver(code, at)).unknown;
+}
+
 static void follow_change(struct code *code, size_t at)
 {
     code_follow_query(code, at);
@@ -150,10 +166,12 @@ static void follow_change(struct code *code, size_t at)
         target_touch_all(code_invocation(code), code_values(code, first), ACCESS_EDIT, 0);
     else if (is_name(code, at, "renameSync") || (is_name(code, at - 2, "os shutil File FileUtils fs") &&
                                                  is_name(code, at, "move mv rename replace")))
-        run_as(code, "mv", at);
+        run_as(code, "mv", first, code_argument(code, at, 1));
+    else if (on_path && moves_path(code, at))
+        run_as(code, "mv", code_receiver(code, at), first);
     else if (is_name(code, at, "copyfile copyFileSync cpSync copytree") ||
              (on_files && is_name(code, at, "copy copy2 cp")))
-        run_as(code, "cp", at);
+        run_as(code, "cp", first, code_argument(code, at, 1));
     else if (is_name(code, at,
                      "system execSync spawnSync execFileSync shell_exec check_call check_output Popen") ||
              (is_name(code, at, "run call exec spawn execFile") &&

@@ -76,6 +76,13 @@ static struct strings parents_of(struct code *code, struct strings paths, int64_
     return paths;
 }
 
+static struct strings names_of(struct strings paths)
+{
+    VEC_EACH (path, &paths)
+        *path = path_name(*path);
+    return paths;
+}
+
 /* The number in `[2]`, or -1. */
 static int64_t index_at(const struct code *code, size_t at)
 {
@@ -106,6 +113,15 @@ static const char *own_location(const struct code *code, size_t at)
     return path ? path_parent(code->arena, path) : ".";
 }
 
+/* The name of a temporary or open file is its whole path, but that of a match is its last part. */
+static bool is_glob(const struct code *code, struct span span)
+{
+    for (size_t at = span.start; at < span.end; at++)
+        if (is_name(code, at, "glob rglob iterdir"))
+            return true;
+    return false;
+}
+
 static struct strings piece_of_name(struct code *code, size_t *next, int depth)
 {
     size_t at = *next;
@@ -113,6 +129,14 @@ static struct strings piece_of_name(struct code *code, size_t *next, int depth)
     const char *name = token_at(code, at)->text;
     if (is_name(code, at, "os sys path pathlib process tempfile glob") &&
         (is_sign(code, at + 1, ".") && (!bound || code->language == JAVASCRIPT)))
+        return one(code, "");
+    if (bound && is_sign(code, at + 1, ".") && is_name(code, at + 2, "name") && code->language == PYTHON &&
+        is_glob(code, *bound)) {
+        *next = at + 2;
+        return names_of(paths_of(code, *bound, depth + 1));
+    }
+    if (bound && is_name(code, bound->start, "require") &&
+        among(token_at(code, bound->start + 2)->text, "path node:path"))
         return one(code, "");
     if (bound && !is_sign(code, at + 1, "(") && !is_name(code, bound->start, "require"))
         return paths_of(code, *bound, depth + 1);
@@ -135,6 +159,8 @@ static struct strings piece_of_name(struct code *code, size_t *next, int depth)
     *next = is_sign(code, at + 1, "(") ? token_after(code, at + 1) - 1 : at;
     if (is_name(code, at, "dirname"))
         return parents_of(code, paths_of(code, code_argument(code, at, 0), depth + 1), 1);
+    if (is_name(code, at, "basename") && code_argument(code, at, 0).end == *next)
+        return names_of(paths_of(code, code_argument(code, at, 0), depth + 1));
     if (is_name(code, at, "mkdtemp mkdtempSync mkstemp mktmpdir gettempdir tmpdir"))
         return one(code, path_join(code->arena, temp_dir(), strstr(name, "mk") ? "tmp.fresh" : ""));
     return one(code, NULL);

@@ -24,7 +24,8 @@ static void bind_name(struct code *code, size_t name, struct span span)
 /* `p = EXPRESSION`, `with EXPRESSION as p`, or `[a, b].forEach(p => ...)`. */
 static void bind_assignment(struct code *code, size_t at)
 {
-    if (is_sign(code, at + 1, "=") && !is_sign(code, at + 2, "=>") && !is_sign(code, at - 1, ".,("))
+    if (is_sign(code, at + 1, "=") && !is_sign(code, at + 2, "=>") &&
+        (!is_sign(code, at - 1, ".,(") || is_name(code, at + 2, "require")))
         bind_name(code, at, code_expression(code, at + 2));
     if (is_name(code, at, "with") && is_name(code, code_expression(code, at + 1).end, "as"))
         bind_name(code, code_expression(code, at + 1).end + 1, code_expression(code, at + 1));

@@ -36,6 +36,21 @@ static struct archive archive_at(struct invocation *call, const struct value *fi
     return (struct archive){ lister.items, "" };
 }
 
+/* A later command may take the new entries of the folder elsewhere. What lies deeper stays unseen. */
+static void note_new_entry(struct machine *machine, const char *folder, struct str member)
+{
+    struct str name;
+    str_skip(&member, STR("./"));
+    bool is_folder = str_contains(member, STR("/"));
+    if (!str_next(&member, '/', &name) || !name.len)
+        return;
+    struct sight sight =
+        disk_look(machine, path_join(machine->arena, folder, syntax_unescape(machine->arena, name).ptr));
+    if (sight.kinds == IS_NOTHING)
+        disk_change(machine, (struct disk_change){ is_folder ? DISK_FOLDER : DISK_FILE, CHANGE_MAYBE,
+                                                   *sight.paths.items });
+}
+
 static void extract(struct invocation *call, const struct extraction *extraction)
 {
     struct machine *machine = call->machine;
@@ -57,6 +72,8 @@ static void extract(struct invocation *call, const struct extraction *extraction
         const char *path = path_join(machine->arena, folder, syntax_unescape(machine->arena, member).ptr);
         if (is_file(path))
             target_touch_path(call, path, ACCESS_OVERWRITE, TOUCH_LINK);
+        else
+            note_new_entry(machine, folder, member);
     }
 }
 

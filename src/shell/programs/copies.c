@@ -51,7 +51,7 @@ static void check_arrival(const struct transfer *transfer, const struct value *s
     const struct map_entry *earlier = map_find(&machine->boxes, box);
     const char *origin = is_unknown_move ? known_folder_of(machine, source) : NULL;
     bool may_collide = earlier ? !equal(earlier->value, origin) : is_unknown_move && source->may_vanish;
-    if (may_collide && transfer->replaces == ACCESS_OVERWRITE)
+    if (may_collide && (transfer->replaces == ACCESS_OVERWRITE || transfer->backup_suffix))
         shell_report(transfer->call, "shell.unknown-target",
                      "%s of files that may replace each other in %.*s (mv -n would keep them)",
                      transfer->call->name, STR_ARG(box));
@@ -75,6 +75,8 @@ static void transfer_unknown(const struct transfer *transfer, const struct value
                             .known_len = strlen(start),
                             .unknown =
                                 strstr(name, "${") || (source->unknown && !strstr(source->text, "${")) };
+    if (!target.unknown && source->globs && !machine->script)
+        target = (struct value){ .text = target.text, .pattern = target.text, .globs = true };
     target_touch(transfer->call, &target, transfer->replaces, transfer->flags | reach_of_unknown(transfer));
     if (equal(transfer->call->name, "mv"))
         move_to_unknown(transfer->call, (struct values){ (struct value *)source, 1 }, &target);
@@ -138,6 +140,9 @@ static void transfer_source(struct transfer transfer, const struct value *source
     transfer.is_sure = transfer.is_sure && !source->may_vanish;
     if (into)
         check_arrival(&transfer, source, target);
+    /* A pattern that matches nothing yet may match anything by then. */
+    if (strpbrk(name, "*?[") && transfer_is_unseen(&transfer, from))
+        transfer_any_name(&transfer, target, name);
     if (transfer.mirrors && into && contents && !(from && disk_look(machine, from).kinds == IS_FOLDER)) {
         /* The source is remote or yet to be made, so anything here may be missing from it. */
         target_touch_path(call, path_join(machine->arena, target, "."), ACCESS_DELETE, TOUCH_RECURSIVE);
@@ -229,6 +234,16 @@ static bool keeps_existing(const struct options *options)
            (update && starts_with(update->text, "none"));
 }
 
+/* Unless backups are numbered, a file has only one. */
+static const char *single_backup_suffix(const struct options *options)
+{
+    const struct value *control = options_value(options, "--backup"),
+                       *suffix = options_value(options, "-S --suffix");
+    if (!options_have(options, "-b --backup") || (control && among(control->text, "numbered t")))
+        return NULL;
+    return suffix ? suffix->text : "~";
+}
+
 /* With other options, cp, mv and ln may skip files, or make more than their operands say. */
 static bool has_plain_options(const struct invocation *call, const struct options *options)
 {
@@ -280,6 +295,7 @@ static enum truth run_copy(struct invocation *call)
                                  .options = &options,
                                  .replaces = keeps ? ACCESS_CREATE : ACCESS_OVERWRITE,
                                  .flags = TOUCH_NOTED | (equal(call->name, "cp") ? 0 : TOUCH_LINK),
+                                 .backup_suffix = single_backup_suffix(&options),
                                  .is_sure = is_plain,
                                  .is_exact = is_plain,
                                  .recursive = options_have(&options, "-r -R -a --recursive --archive") };
@@ -303,6 +319,16 @@ static bool is_remote(const char *operand)
     return operand[strcspn(operand, ":/")] == ':';
 }
 
+static bool has_folder(struct machine *machine, struct values paths)
+{
+    VEC_EACH (value, &paths) {
+        const char *path = target_path(machine, value);
+        if (ends_with(value->text, "/") || (path && (disk_look(machine, path).kinds & IS_FOLDER)))
+            return true;
+    }
+    return false;
+}
+
 static enum truth run_sync(struct invocation *call)
 {
     struct options options = options_of(call);
@@ -321,7 +347,17 @@ static enum truth run_sync(struct invocation *call)
             &options,
             "--del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded"),
     };
-    if (options_have(&options, "--remove-source-files"))
+    VEC_EACH (source, &sources)
+        transfer.is_fetched = transfer.is_fetched || is_remote(source->text);
+    bool removes = options_have(&options, "--remove-source-files");
+    if (removes && !transfer.is_fetched && !is_remote(destination->text) &&
+        !has_folder(call->machine, sources))
+        return shell_run_program(call->machine,
+                                 values_prefixed(call->machine,
+                                                 LIST("mv", keeps_existing(&options) ? "-n" : "-f"),
+                                                 options.operands),
+                                 call->in, call->out);
+    if (removes)
         move_to_unknown(call, sources, destination);
     if (!is_remote(destination->text)) {
         transfer_all(transfer, sources, destination);

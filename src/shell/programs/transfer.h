@@ -8,12 +8,20 @@ struct transfer {
     const struct options *options;
     enum access_kind replaces; /* what happens to a file that is in the way */
     unsigned flags;
+    const char *backup_suffix; /* under which that file is kept, if the next backup may replace it */
     bool recursive, mirrors;
-    bool is_sure;  /* of its operands, and of what its options mean */
-    bool is_exact; /* it makes no folder on the way to its target */
+    bool is_fetched; /* from another machine or a container */
+    bool is_sure;    /* of its operands, and of what its options mean */
+    bool is_exact;   /* it makes no folder on the way to its target */
 };
 
 /* Copies, moves or hard-links it, as the call's program does. */
 void transfer_one(struct transfer transfer, const char *from, const char *to);
+/* Notes the files in the folder that a name of this pattern would replace. In the project that is left to the
+ * snapshot. */
+void transfer_any_name(const struct transfer *transfer, const char *folder, const char *pattern);
+/* Whether what is at this path, or in this folder, is yet to come from a program that the gate cannot see
+ * into. */
+bool transfer_is_unseen(const struct transfer *transfer, const char *from);
 /* Makes a symbolic link, whose text is read from the folder that it lies in. */
 void transfer_link(const struct transfer *transfer, const char *text, const char *to);

@@ -276,6 +276,18 @@ enum truth shell_run_elsewhere(struct invocation *call, enum venue venue, struct
     return invocation_print_unknown(call);
 }
 
+/* `docker cp` and `kubectl cp` write a container's path as scp does a host's. Only a copy out of one counts.
+ */
+static enum truth copy_from_container(struct invocation *call, struct values args)
+{
+    struct values paths =
+        options_parse(call->machine, args, "-c -n --container --namespace", OPTIONS_ANYWHERE).operands;
+    if (paths.count != 2 || strchr(paths.items[1].text, ':') || equal(paths.items[1].text, "-"))
+        return invocation_print_unknown(call);
+    return shell_run_program(call->machine, values_prefixed(call->machine, LIST("scp", "-r"), paths),
+                             call->in, call->out);
+}
+
 static enum truth run_container(struct invocation *call)
 {
     struct values operands = leading_options(call).operands;
@@ -283,6 +295,8 @@ static enum truth run_container(struct invocation *call)
         operands =
             options_parse(call->machine, values_from(operands, 1), call->program->valued, OPTIONS_FIRST)
                 .operands;
+    if (equal(values_text_at(operands, 0), "cp"))
+        return copy_from_container(call, values_from(operands, 1));
     if (!among(values_text_at(operands, 0), "exec run")) {
         call->out->unknown = true;
         return MAYBE;
@@ -297,6 +311,8 @@ static enum truth run_container(struct invocation *call)
 
 static enum truth run_kubectl(struct invocation *call)
 {
+    if (equal(values_text_at(call->args, 0), "cp"))
+        return copy_from_container(call, values_from(call->args, 1));
     call->out->unknown = true;
     return after_dashes(call->args).count ? shell_run_elsewhere(call, VENUE_REMOTE, after_dashes(call->args))
                                           : MAYBE;
