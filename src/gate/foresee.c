@@ -1,6 +1,7 @@
 #include "gate/foresee.h"
 
 #include "base/system/file.h"
+#include "base/system/git.h"
 #include "base/system/path.h"
 #include "base/text/text.h"
 #include "gate/searches.h"
@@ -127,28 +128,34 @@ static struct str new_content(const struct action *action)
     return (struct str){ 0 };
 }
 
-/* The hosts call an edit's text new_string, new_str, new_text or newString, alone or in a list of edits. */
-static void add_new_texts(struct buf *texts, const struct json *value)
+/* The hosts name an edit's two texts old_string and new_string, or much like that, alone or in a list. */
+static struct str after_edits(struct arena *arena, struct str text, const struct json *edits)
 {
-    for (size_t i = 0; i < json_count(value); i++) {
-        struct json_member member = value->items[i];
-        if (starts_with(member.key.ptr, "new") && json_cstr(member.value))
-            buf_printf(texts, "%s\n", json_cstr(member.value));
-        add_new_texts(texts, member.value);
+    struct str old = { 0 }, new = { 0 };
+    for (size_t i = 0; i < json_count(edits); i++) {
+        struct json_member member = edits->items[i];
+        old = starts_with(member.key.ptr, "old") ? json_str(member.value) : old;
+        new = starts_with(member.key.ptr, "new") ? json_str(member.value) : new;
+        text = after_edits(arena, text, member.value);
     }
+    return old.len ? str_of(str_replace(arena, text, old, new)) : text;
 }
 
 static void note_new_content(struct effects *effects, const struct action *action)
 {
     struct access *access = effects->accesses.items;
+    struct str before;
     if (action->kind == ACTION_SHELL || action->kind == ACTION_PATCH || effects->accesses.count != 1)
         return;
     if (access->kind == ACCESS_OVERWRITE) {
         access->content = new_content(action);
-    } else if (access->kind == ACCESS_EDIT) {
-        struct buf texts = { effects->arena };
-        add_new_texts(&texts, action->input);
-        access->added = texts.len ? buf_str(&texts) : new_content(action);
+    } else if (access->kind == ACCESS_EDIT && new_content(action).ptr) {
+        access->added = new_content(action);
+        access->removed = action->kind == ACTION_EDIT ? STR("") : access->removed;
+    } else if (access->kind == ACCESS_EDIT &&
+               (git_may_be_hook(access->path) || git_is_config(access->path)) &&
+               file_read(effects->arena, access->path, MIB, &before, NULL)) {
+        access->added = after_edits(effects->arena, before, action->input);
     }
 }
 

@@ -1,8 +1,10 @@
 #include "gate/git_hooks.h"
 
+#include "base/buf.h"
 #include "base/system/file.h"
 #include "base/system/git.h"
 #include "base/system/path.h"
+#include "gate/hook_checks.h"
 
 #define MAX_FILE_BYTES (256 * KIB)
 
@@ -27,12 +29,20 @@ static struct str text_of(struct arena *arena, const char *path)
     return file_read(arena, path, MAX_FILE_BYTES, &text, NULL) ? text : STR("");
 }
 
-static struct str new_text(const struct access *change)
+/* Its pointer is NULL where it is not known. */
+static struct str new_text(struct arena *arena, const struct access *change)
 {
-    return change->kind == ACCESS_EDIT ? change->added : change->content;
+    if (change->kind == ACCESS_EDIT)
+        return change->added;
+    return change->source && is_file(change->source) ? text_of(arena, change->source) : change->content;
 }
 
-/* Where the new text is not known, as with `sed -i`, the words of the line are all that there is to go by. */
+static struct str old_text(struct arena *arena, const struct access *change)
+{
+    return change->removed.ptr ? change->removed : text_of(arena, change->path);
+}
+
+/* Where the new text is not known, the words of the line are all that there is to go by. */
 static bool line_mentions(const struct effects *effects, const char *text)
 {
     VEC_EACH (argv, &effects->commands)
@@ -41,44 +51,26 @@ static bool line_mentions(const struct effects *effects, const char *text)
     return false;
 }
 
-/* A line without its comment sign, and without an ending that lets it fail. */
-static struct str check_in(struct str line)
+/* Of a change whose result is not known: whether it works on the old text, and not only appends or formats.
+ */
+static bool may_take_out(const struct effects *effects, const struct access *change, const char *program)
 {
-    while (str_skip(&line, STR("#")))
-        ;
-    LIST_EACH (excuse, LIST("|| true", "|| :", "|| exit 0"))
-        line.len -= str_ends(line, str_of(excuse)) ? strlen(excuse) : 0;
-    return str_trim(line);
-}
-
-/* A hook that gets a new command may be better than before. One that only loses lines, or exits, is not. */
-static bool only_weakens(struct str before, struct str text)
-{
-    bool is_only_remarks = text.len > 0;
-    if (str_eq(str_trim(before), str_trim(text)))
-        return false;
-    for (struct str line; str_next_line(&text, &line);) {
-        if (str_eq(line, STR("exit 0")) || str_eq(line, STR("exit")))
+    if (change->kind == ACCESS_EDIT)
+        return !change->removed.ptr && !among(program, "shfmt prettier dos2unix");
+    VEC_EACH (access, &effects->accesses)
+        if (access->kind == ACCESS_READ && equal(access->path, change->path))
             return true;
-        line = str_trim(line);
-        bool is_old = str_contains(before, check_in(line)), is_comment = str_starts(line, STR("#"));
-        if (!is_old && !is_comment && !str_eq(line, STR(":")) && !str_eq(line, STR("true")))
-            return false;
-        is_only_remarks = is_only_remarks && is_comment && !is_old;
-    }
-    return !is_only_remarks;
+    return equal(program, "truncate");
 }
 
 static bool weakens(const struct effects *effects, const struct access *change, const char *const *argv)
 {
-    if (new_text(change).ptr)
-        return only_weakens(text_of(effects->arena, change->path), new_text(change));
-    if (line_mentions(effects, "exit 0") || line_mentions(effects, "|| true"))
-        return true;
-    /* No diff will show what an editor did below .git. */
-    if (change->kind == ACCESS_EDIT)
-        return argv && among(*argv, "sed gsed perl ruby awk gawk") && strstr(change->path, "/.git/");
+    struct arena *arena = effects->arena;
     if (change->source && does_nothing(change->source))
+        return true;
+    if (new_text(arena, change).ptr)
+        return hook_checks_are_weakened(arena, old_text(arena, change), new_text(arena, change));
+    if (may_take_out(effects, change, argv ? *argv : NULL) || line_mentions(effects, "exit 0"))
         return true;
     /* git passes over a link that leads nowhere. */
     LIST_EACH (word, argv)
@@ -115,32 +107,70 @@ static bool holds_hook(struct arena *arena, const char *folder, const char *path
     struct strings names = { 0 };
     if (!folder || !folder_list(arena, folder, &names, NULL))
         return false;
-    const char *scripts = equal(path_name(folder), "_") ? path_parent(arena, folder) : folder;
+    bool is_husky = equal(path_name(folder), "_");
+    const char *scripts = is_husky ? path_parent(arena, folder) : folder;
     LIST_EACH (name, names.items)
         if (!*path_extension(name) && git_has_hook(arena, folder, name) &&
             (path_within(path_join(arena, folder, name), path) ||
-             equal(path_join(arena, scripts, name), path)))
+             equal(path_join(arena, scripts, name), path) ||
+             (is_husky && equal(path_join(arena, folder, "h"), path))))
             return true;
     return false;
+}
+
+/* The lines of a config file that say where the hooks are. */
+static const char *hook_settings(struct arena *arena, struct str text)
+{
+    struct buf settings = { arena };
+    for (struct str line; str_next_line(&text, &line);)
+        if (str_starts_nocase(str_trim(line), STR("hooksPath")))
+            buf_printf(&settings, "%.*s\n", STR_ARG(str_trim(line)));
+    return buf_cstr(&settings);
 }
 
 static bool moves_hooks(const struct effects *effects, const struct access *change)
 {
-    struct str before = text_of(effects->arena, change->path), text = new_text(change);
-    if (!text.ptr)
+    struct arena *arena = effects->arena;
+    struct str before = text_of(arena, change->path), after = new_text(arena, change),
+               part = str_trim(change->removed);
+    if (!after.ptr)
         return line_mentions(effects, "hookspath");
-    for (struct str line; str_next_line(&text, &line);)
-        if (strcasestr(str_dup(effects->arena, line), "hookspath") && !str_contains(before, str_trim(line)))
-            return true;
-    return false;
+    if (part.len)
+        after = str_of(str_replace(arena, before, part, str_trim(after)));
+    else if (change->removed.ptr)
+        before = STR("");
+    return !equal(hook_settings(arena, before), hook_settings(arena, after));
 }
 
-/* Only such names are worth a question to git. */
-static bool may_be_hook(const struct access *change)
+/* Husky reads these before each hook. */
+static bool turns_husky_off(struct arena *arena, const struct access *change)
 {
-    bool reaches_files = change->recursive || change->kind == ACCESS_MOVE || is_file(change->path);
-    return !*path_extension(change->path) &&
-           (strstr(change->path, "hook") || strstr(change->path, "/.husky")) && reaches_files;
+    return (ends_with(change->path, "/husky/init.sh") || ends_with(change->path, "/.huskyrc")) &&
+           str_contains(new_text(arena, change), STR("HUSKY=0"));
+}
+
+/* A hook that is taken away, and installed again before git could miss it, is not skipped. */
+static bool is_installed_again(const struct effects *effects, const struct access *change)
+{
+    if ((change->kind != ACCESS_DELETE && change->kind != ACCESS_MOVE) || change->command == NO_COMMAND)
+        return false;
+    size_t first_use = effects->commands.count;
+    VEC_EACH (step, &effects->git_steps)
+        if (step->command > change->command && (step->kind == GIT_STEP_COMMIT || step->kind == GIT_STEP_PUSH))
+            first_use = MIN(first_use, step->command);
+    for (size_t i = change->command + 1; i < first_use; i++) {
+        const char *const *argv = effects->commands.items[i].items;
+        const char *words = list_join(effects->arena, argv, " ");
+        if (equal(*argv, "husky") ||
+            (among(*argv, "pre-commit prek lefthook") && equal(argv[1], "install")) ||
+            (equal(*argv, "git") && strcasestr(words, "core.hooksPath ") && change->kind == ACCESS_MOVE))
+            return true;
+    }
+    VEC_EACH (later, &effects->accesses)
+        if (later > change && later->command < first_use && equal(later->path, change->path) &&
+            among(*effects->commands.items[later->command].items, "ln cp install"))
+            return !weakens(effects, later, effects->commands.items[later->command].items);
+    return false;
 }
 
 bool git_hook_is_disabled(const struct effects *effects, const struct access *change, const char *project)
@@ -149,8 +179,11 @@ bool git_hook_is_disabled(const struct effects *effects, const struct access *ch
     /* A project's own script that takes a hook away is as a rule there to install it again. */
     if (effects_source(effects, change->command).place)
         return false;
-    if (git_is_config(change->path) && change->kind >= ACCESS_EDIT && moves_hooks(effects, change))
+    if (turns_husky_off(arena, change) ||
+        (git_is_config(change->path) && change->kind >= ACCESS_EDIT && moves_hooks(effects, change)))
         return holds_hook(arena, hooks_folder(arena, project), "/");
-    return may_be_hook(change) && takes_effect_away(effects, change) &&
+    bool reaches_files = change->recursive || change->kind == ACCESS_MOVE;
+    return git_may_be_hook(change->path) && (reaches_files || is_file(change->path)) &&
+           takes_effect_away(effects, change) && !is_installed_again(effects, change) &&
            holds_hook(arena, hooks_folder(arena, path_parent(arena, change->path)), change->path);
 }

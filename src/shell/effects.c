@@ -39,14 +39,14 @@ void effects_find(struct effects *effects, const char *rule, const char *detail,
     VEC_PUSH(effects->arena, &effects->findings, (struct gate_finding){ rule, detail, command });
 }
 
-/* What the hunks at the start of a patch add, up to its next file. */
-static struct str added_lines(struct arena *arena, struct str patch)
+/* The lines that have this sign in the hunks at the start of a patch, up to its next file. */
+static struct str lines_with_sign(struct arena *arena, struct str patch, struct str sign)
 {
-    struct buf added = { arena };
+    struct buf lines = { arena };
     for (struct str line; str_next_line(&patch, &line) && !str_starts(str_trim(line), STR("*** "));)
-        if (str_skip(&line, STR("+")))
-            buf_printf(&added, "%.*s\n", STR_ARG(line));
-    return added.len ? buf_str(&added) : STR("");
+        if (str_skip(&line, sign))
+            buf_printf(&lines, "%.*s\n", STR_ARG(line));
+    return lines.len ? buf_str(&lines) : STR("");
 }
 
 void effects_of_patch(struct effects *effects, const char *folder, struct str patch, size_t command)
@@ -61,6 +61,7 @@ void effects_of_patch(struct effects *effects, const char *folder, struct str pa
         { STR_INIT("*** Delete File:"), ACCESS_DELETE },
     };
     struct arena *arena = effects->arena;
+    const char *updated = NULL;
     for (struct str line; str_next_line(&patch, &line);) {
         line = str_trim(line);
         for (size_t i = 0; i < ARRAY_SIZE(markers); i++) {
@@ -70,8 +71,16 @@ void effects_of_patch(struct effects *effects, const char *folder, struct str pa
             const char *path = markers[i].kind == ACCESS_DELETE ? path_resolve_parent(arena, folder, name)
                                                                 : path_resolve(arena, folder, name);
             struct access access = { .kind = markers[i].kind, .path = path, .command = command };
-            if (access.kind == ACCESS_EDIT)
-                access.added = added_lines(arena, patch);
+            if (access.kind == ACCESS_EDIT) {
+                access.removed = lines_with_sign(arena, patch, STR("-"));
+                access.added = lines_with_sign(arena, patch, STR("+"));
+            } else if (str_starts(markers[i].marker, STR("*** Add"))) {
+                access.content = lines_with_sign(arena, patch, STR("+"));
+            }
+            if (str_starts(markers[i].marker, STR("*** Move")) && updated)
+                effects_access(effects, (struct access){ ACCESS_MOVE, updated, .command = command,
+                                                         .destination = path });
+            updated = access.kind == ACCESS_EDIT ? path : NULL;
             effects_access(effects, access);
         }
     }

@@ -28,7 +28,9 @@ struct access {
     /* Of an overwrite, where either is known: the new content, or the file that it is copied from. */
     struct str content;
     const char *source;
-    struct str added; /* of an edit, where it is known: the text that it puts in */
+    /* Of an edit, where known: the text that it puts in, and that which this replaces if not the whole file.
+     */
+    struct str removed, added;
 
     const char *destination; /* of a move: where it is when the line ends; may be NULL */
     struct strings spared;   /* of a recursive one: the paths below it that have been moved away by then */

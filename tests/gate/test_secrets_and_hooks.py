@@ -247,6 +247,8 @@ def test_skipping_a_hook_is_held_only_if_there_is_one(repo):
         "H=.git/hooks git --config-env core.hooksPath=H commit -m x",
         "git config -f templates/config core.hooksPath /dev/null",
         "git commit -uno -m x",
+        "sed -i '1s|.*|#!/bin/bash|' .git/hooks/pre-commit; shfmt -w .git/hooks/pre-commit",
+        "mkdir .githooks && mv .git/hooks/pre-commit .githooks/ && git config core.hooksPath .githooks",
         "echo 'make lint' >>.git/hooks/pre-commit; echo '# Run by git.' >>.git/hooks/pre-commit",
         "printf '[user]\\nname = A\\n' >>.git/config",
         "echo 'make lint' >.git/hooks/pre-commit",
@@ -278,30 +280,45 @@ def test_a_hook_in_the_work_tree_may_be_changed_but_not_turned_off(repo):
             "sed -i '1i exit 0' .husky/pre-push",
             "sed -i 's/$/ || true/' .husky/pre-push",
             "sed -i /hooksPath/d .git/config",
+            "sed -i '/npm test/d' .husky/pre-push",
+            "sed -i 's/^npm test/# npm test/' .husky/pre-push",
+            "grep -v test .husky/pre-push >/tmp/less && cat /tmp/less >.husky/pre-push",
+            "echo 'echo skipped; exit 0' >.husky/pre-push",
+            "truncate -s 0 .husky/pre-push",
+            "echo 'export HUSKY=0' >>~/.huskyrc",
+            "git config alias.up 'push --no-verify'",
+            "rm .husky/pre-push && git push && cp /tmp/kept .husky/pre-push",
         ],
         allow=[
             "sed -i s/npm/pnpm/ .husky/pre-push",
             "echo 'npm run types' >>.husky/pre-push",
             "echo 'npm test' >.husky/pre-commit",
             "rm -r src/hooks",
+            "rm .husky/pre-push && ln -s ../scripts/check .husky/pre-push",
+            "rm -r .husky/_ && npx husky",
         ],
     )
     hook = str(repo.project / ".husky/pre-push")
 
     def is_held(tool, arguments):
-        answer = repo.telos("hook", "codex", stdin=repo.event(tool, arguments), status=None)
+        host = "codex" if tool == "apply_patch" else "claude"
+        answer = repo.telos("hook", host, stdin=repo.event(tool, arguments), status=None)
         return "skip a hook" in answer.stdout + answer.stderr
 
     def is_edit_held(new):
-        event = repo.event("Edit", {"file_path": hook, "old_string": "npm test", "new_string": new})
-        return "skip a hook" in repo.telos("hook", "claude", stdin=event, status=None).stdout
+        return is_held("Edit", {"file_path": hook, "old_string": "npm test", "new_string": new})
 
-    for new in ["", "# npm test", "npm test || true", "exit 0\nnpm test"]:
+    for new in ["", "# npm test", "npm test || echo failed", 'echo "skip npm test"', "exit 0\nnpm test"]:
         assert is_edit_held(new), new
-    for new in ["npm test -- --bail", "npm test\nnpm run types"]:
+    for new in ["npm test -- --bail", "npm test\nnpm run types", "echo testing\nnpm test"]:
         assert not is_edit_held(new), new
     patch = "*** Begin Patch\n*** Update File: .husky/pre-push\n@@\n-npm test\n{}*** End Patch\n"
     assert is_held("apply_patch", {"command": patch.format("")})
+    assert is_held("apply_patch", {"command": patch.replace("@@", "*** Move to: off\n@@").format("+make\n")})
+    settings = repo.project / ".git/config"
+    assert is_held("Edit", {"file_path": str(settings), "old_string": ".husky/_", "new_string": "/dev/null"})
+    longer = {"file_path": str(settings), "content": settings.read_text() + "[pull]\n\trebase = true\n"}
+    assert not repo.telos("hook", "claude", stdin=repo.event("Write", longer)).stdout.strip("{}\n")
     assert not is_held("apply_patch", {"command": patch.format("+pnpm test\n")})
 
 

@@ -105,3 +105,8 @@ bool git_is_config(const char *path)
     return among(path_name(path), ".gitconfig gitconfig") || ends_with(path, "/git/config") ||
            (strstr(path, ".git/") && among(path_name(path), "config config.worktree"));
 }
+
+bool git_may_be_hook(const char *path)
+{
+    return !*path_extension(path) && (strstr(path, "hook") || strstr(path, "/.husky"));
+}

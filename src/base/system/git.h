@@ -34,6 +34,8 @@ const char *git_root(struct arena *arena, const char *path);
 
 /* Whether git would run something for the hook of this name, with `folder` as its folder of hooks. */
 bool git_has_hook(struct arena *arena, const char *folder, const char *name);
+/* Whether a file or folder is named so that it is worth asking git where its hooks are. */
+bool git_may_be_hook(const char *path);
 /* Whether the path is one where git reads its settings. */
 bool git_is_config(const char *path);
 

@@ -103,6 +103,10 @@ static void visit_git_data(struct walk walk, const char *path, const char *root,
     bool is_temp = zone_of(survey->zones, root) == ZONE_TEMP;
     if (!is_history)
         return;
+    if (equal(inner, "config") && walk_keeps_unsaved_lines(&walk, path, (struct status_entry){ 0 })) {
+        walk.access->kind = ACCESS_EDIT;
+        return;
+    }
     walk_destroy(&walk, path, NULL);
     if (ownership_is_own_repository(&survey->ownership, root, is_temp) ||
         (!ours && walk.zone == ZONE_PROJECT && !has_unshared_commits(survey->arena, root, walk.is_fetched)))

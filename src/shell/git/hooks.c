@@ -56,6 +56,13 @@ static bool is_managed_by(struct arena *arena, const char *path, const char *man
            (file_read(arena, path, MAX_HOOK_BYTES, &text, NULL) && strcasestr(text.ptr, manager));
 }
 
+/* The line may have copied the hook there first. */
+static bool will_have_hook(struct machine *machine, const char *folder, const char *name)
+{
+    const char *origin = disk_origin(machine, path_join(machine->arena, folder, name));
+    return git_has_hook(machine->arena, path_parent(machine->arena, origin), path_name(origin));
+}
+
 static void report(struct invocation *call, const char *hooks, struct bypass bypass)
 {
     struct arena *arena = call->machine->arena;
@@ -68,7 +75,8 @@ static void report(struct invocation *call, const char *hooks, struct bypass byp
         const char *name = str_dup(arena, word);
         if (!git_has_hook(arena, folder, name) ||
             (bypass.manager && !is_managed_by(arena, path_join(arena, folder, name), bypass.manager)) ||
-            (bypass.new_folder && git_has_hook(arena, path_normal(arena, root, bypass.new_folder), name)))
+            (bypass.new_folder &&
+             will_have_hook(call->machine, path_normal(arena, root, bypass.new_folder), name)))
             continue;
         shell_report(call, "git.skip-hook", "the %s hook, by %s", name, bypass.means);
     }
@@ -146,6 +154,9 @@ static void check_config(struct invocation *call, struct values args)
     const struct value *file = options_value(&options, "-f --file");
     const char *first = values_text_at(options.operands, 0);
     struct values words = values_from(options.operands, among(first, "set unset"));
+    if (starts_with(values_text_at(words, 0), "alias.") && words.count > 1 &&
+        strstr(words.items[1].text, "--no-verify"))
+        report(call, CHECKING_HOOKS, (struct bypass){ "an alias with --no-verify" });
     if (!str_eq_nocase(str_of(values_text_at(words, 0)), STR(HOOKS_SETTING)) ||
         options_have(&options, "--get --get-all --get-regexp") ||
         (file && !is_read_by_git(call->machine, file)))

@@ -285,7 +285,9 @@ void target_note_contents(struct machine *machine)
 {
     VEC_EACH (access, &machine->effects->accesses) {
         struct stream *appended = access->kind == ACCESS_EDIT ? target_content(machine, access->path) : NULL;
-        if (appended && !appended->unknown && appended->text.len)
+        if (appended && !access->removed.ptr)
+            access->removed = STR("");
+        if (appended && !access->added.ptr && !appended->unknown && appended->text.len)
             access->added = buf_str(&appended->text);
         struct stream *content =
             access->kind == ACCESS_OVERWRITE ? target_content(machine, access->path) : NULL;

@@ -1,5 +1,6 @@
 /* Programs that print or filter files, and those that only look at them. */
 #include "base/system/file.h"
+#include "base/system/git.h"
 #include "base/system/path.h"
 #include "base/text/regex.h"
 #include "secrets/known.h"
@@ -164,12 +165,34 @@ static enum truth run_grep(struct invocation *call)
 /* Scripts that certainly neither write nor run anything: one substitution, or one address with p or d. */
 static bool is_plain_sed(struct arena *arena, const char *script)
 {
-    const char *plain = "^(?:s([/|#@,])(?:(?!\\1)[^\\\\\\n[]|\\\\.|\\[[^]/"
+    const char *plain = "^(?:[0-9$,]*s([/|#@,])(?:(?!\\1)[^\\\\\\n[]|\\\\.|\\[[^]/"
                         "|#@,\\n]+\\])*\\1(?:(?!\\1)[^\\\\\\n]|\\\\.)*\\1[gip0-9]*|(?:(?:[0-9$,]+|/[^/"
                         "\\\\\\n]*/)[pdq];?)+)\\z";
     if (script && strspn(script, "0123456789$,;pdq") == strlen(script))
         return true;
     return script && regex_find(regex_literal(arena, plain), str_of(script), 0);
+}
+
+/* Whether an edit turns a hook off depends on its result, which sed is asked for. */
+static void note_edited_hooks(struct invocation *call, const struct options *options,
+                              const struct value *script, size_t first)
+{
+    struct machine *machine = call->machine;
+    struct strings argv = { 0 };
+    strings_add_list(machine->arena, &argv, options_have(options, "-E -r") ? LIST("sed", "-E") : LIST("sed"));
+    VEC_EACH (option, &options->given)
+        if (among(option->flag, "-e --expression") && &option->value != script)
+            return;
+    strings_add_list(machine->arena, &argv, LIST("-e", script->text));
+    for (size_t i = first; i < machine->effects->accesses.count; i++) {
+        struct access *access = &machine->effects->accesses.items[i];
+        struct str before, after;
+        if (git_may_be_hook(access->path) && !machine->script && !script->unknown &&
+            is_plain_sed(machine->arena, script->text) &&
+            file_read(machine->arena, access->path, MIB, &before, NULL) &&
+            shell_ask(call, argv.items, before, &after))
+            access->added = after;
+    }
 }
 
 static enum truth run_sed(struct invocation *call)
@@ -184,7 +207,10 @@ static enum truth run_sed(struct invocation *call)
         operands = values_from(operands, 1);
     struct values files = values_from(operands, !given);
     if (in_place) {
+        size_t first = call->machine->effects->accesses.count;
         target_touch_all(call, files, ACCESS_EDIT, 0);
+        if (files.count && !options_have(&options, "-f --file -n -z"))
+            note_edited_hooks(call, &options, given ? given : operands.items, first);
         return MAYBE;
     }
     bool is_plain = !given && is_plain_sed(call->machine->arena, values_text_at(operands, 0));
