@@ -163,7 +163,7 @@ static void run_verb(struct invocation *call, struct options *options, struct va
         git_check_version_hooks(call);
     if (among(verb, "create init")) {
         run_initializer(call, rest);
-    } else if (among(verb, "exec dlx x")) {
+    } else if (among(verb, "exec dlx") || (equal(verb, "x") && among(call->name, "npm bun"))) {
         shell_run_wrapped(call, options_parse(machine, rest, call->program->valued, OPTIONS_FIRST).operands,
                           NULL);
     } else if (among(verb, "install i ci pack")) {
