@@ -36,14 +36,15 @@ static const struct place {
     { STR_INIT("-N"), NEXT, TEXTS("ssh-keygen ") },
     { STR_INIT("-a"), NEXT, TEXTS("redis-", "valkey-", "keydb-") },
     { STR_INIT("-a"), IN_PAIR, TEXTS("http ", "https ", "xh ") },
+    { STR_INIT("-A"), IN_PAIR, TEXTS("ab ") },
     { STR_INIT("-b"), EITHER, TEXTS("secret set ", "curl ") },
     { STR_INIT("-k"), NEXT, TEXTS("openssl ", "nuget push ", "set-key-partition-list ") },
     { STR_INIT("-K"), NEXT, TEXTS("openssl ", "pk12util ") },
     { STR_INIT("-u"), IN_PAIR, TEXTS("curl ", "lftp ") },
     { STR_INIT("-U"), IN_PAIR, TEXTS("curl ", "smbclient ", "rpcclient ") },
     { STR_INIT("-w"), NEXT, TEXTS("ldap", "-password ", "irssi ") },
-    { STR_INIT("-b"), LAST, TEXTS("htpasswd ") },
-    { STR_INIT("-t"), NEXT, TEXTS("vercel ", "influx ", "doctl ", "codecov ", "flyctl ") },
+    { STR_INIT("-b"), LAST, TEXTS("htpasswd ", "mosquitto_passwd ") },
+    { STR_INIT("-t"), NEXT, TEXTS("vercel ", "influx ", "doctl ", "codecov", "flyctl ") },
     { STR_INIT("-pass"), IN_PAIR, TEXTS("openssl ") },
     { STR_INIT("-passin"), IN_PAIR, TEXTS("openssl ") },
     { STR_INIT("-passout"), IN_PAIR, TEXTS("openssl ") },
@@ -58,6 +59,8 @@ static const struct place {
     { STR_INIT("--user"), IN_PAIR, TEXTS("curl ", "etcdctl ", "smbclient ") },
     { STR_INIT("--proxy-user"), IN_PAIR, TEXTS("curl ") },
     { STR_INIT("--auth"), IN_PAIR, TEXTS("") },
+    { STR_INIT("--ks-pass"), IN_PAIR, TEXTS("apksigner ") },
+    { STR_INIT("--key-pass"), IN_PAIR, TEXTS("apksigner ") },
     { STR_INIT("--creds"), IN_PAIR, TEXTS("") },
     { STR_INIT("--from-literal"), IN_PAIR, TEXTS(" secret ") },
     { STR_INIT("--body"), NEXT, TEXTS("secret set ") },
@@ -160,6 +163,10 @@ static struct str value_in_place(struct str text, const struct place *place, siz
     if (place->shape == IN_PAIR) {
         size_t user_end = span_until(value, 0, ":%=,");
         bool has_own_quotes = !quoted && user_end + 1 == value.len;
+        /* With an empty password, the user is the key. */
+        if (user_end + 1 == value.len && value.ptr[user_end] == ':' &&
+            (quoted || !is_one_of(char_at(text, at + value.len), "\"'\\")))
+            return str_slice(value, 0, user_end);
         return has_own_quotes ? value_at(text, at + value.len, &quoted) : str_from(value, user_end + 1);
     }
     return !quoted && !is_attached && str_starts(value, STR("-")) ? (struct str){ 0 } : value;
@@ -191,7 +198,7 @@ static struct str secret_in_call(struct str text, struct str name, size_t end)
     char word[32] = { 0 };
     memcpy(word, name.ptr, MIN(name.len, sizeof word - 1));
     bool types = among(word, "fill type send_keys"),
-         has_user = among(word, "auth login HTTPBasicAuth create_superuser");
+         has_user = among(word, "auth login HTTPBasicAuth SetBasicAuth create_superuser");
     if (!types && !has_user && !among(word, "set_password setPassword make_password"))
         return (struct str){ 0 };
     struct str value = last_string(text, end);

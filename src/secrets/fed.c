@@ -33,7 +33,7 @@ static bool names_secret_file(struct str word)
     char path[PATH_MAX];
     bool quoted = false;
     snprintf(path, sizeof path, "%.*s", STR_ARG(value_at(word, 0, &quoted)));
-    return is_secret_path(path);
+    return is_file_for_secret(path);
 }
 
 static bool reads_secret(struct str commands)
@@ -52,7 +52,7 @@ static bool writes_secret_file(struct str commands)
 {
     bool is_target = false;
     for (struct str word; str_next_word(&commands, &word);) {
-        size_t after_arrow = str_after_last(word, '>');
+        size_t after_arrow = str_contains(word, STR("->")) ? 0 : str_after_last(word, '>');
         if ((is_target || after_arrow) && names_secret_file(str_from(word, after_arrow)))
             return true;
         is_target = after_arrow == word.len || str_eq(word, STR("tee")) || (is_target && *word.ptr == '-');
@@ -106,23 +106,42 @@ static struct str redirected_text(struct str text, size_t at)
     struct str word = value_at(text, at + (char_at(text, at) == '\\'), &quoted);
     if (is_string)
         return word;
+    /* In code, `<<` is a shift. */
+    if (!word.len || span(word, 0, is_name_char) < word.len || is_digit(*word.ptr))
+        return (struct str){ 0 };
     struct str body = str_from(text, span_until(text, at, "\n") + 1), rest = body;
-    for (struct str line; word.len && str_next_line(&rest, &line);)
+    for (struct str line; str_next_line(&rest, &line);)
         if (str_eq(str_trim(line), word))
             return str_slice(body, 0, (size_t)(line.ptr - body.ptr));
     return body;
 }
 
-/* `sed -i 's/^NAME=.*$/NAME=value/' .env`: what follows the script's last equals sign. */
-static struct str replacement_text(struct str arguments)
+static size_t part_end(struct str script, size_t at, char sign)
+{
+    while (at < script.len && script.ptr[at] != sign)
+        at += script.ptr[at] == '\\' ? 2 : 1;
+    return at;
+}
+
+/* `sed -i 's/changeme/value/' .env`: what each substitution puts in, after any NAME=. */
+static void add_replacements(struct arena *arena, struct secret_spans *spans, struct str arguments)
 {
     struct str file = str_from(arguments, str_after_last(arguments, ' '));
-    size_t equals = str_after_last(arguments, '='), end = arguments.len - file.len;
-    if (!equals || !str_contains(arguments, STR("-i")) || !names_secret_file(file))
-        return (struct str){ 0 };
-    while (end > equals && is_one_of(arguments.ptr[end - 1], " '\"/|#"))
-        end--;
-    return str_slice(arguments, equals, end);
+    if (!(str_contains(arguments, STR("-i")) || str_contains(arguments, STR("-pi"))) ||
+        !names_secret_file(file))
+        return;
+    for (size_t at = 1; at + 1 < arguments.len - file.len; at++) {
+        char sign = arguments.ptr[at + 1];
+        if (arguments.ptr[at] != 's' || !is_one_of(arguments.ptr[at - 1], " '\";/") ||
+            !is_one_of(sign, "/|#,@~!%"))
+            continue;
+        size_t start = part_end(arguments, at + 2, sign) + 1;
+        at = part_end(arguments, start, sign);
+        struct str replacement = str_slice(arguments, start, at);
+        size_t name_end = span(replacement, 0, is_name_char);
+        add_span(arena, spans,
+                 str_from(replacement, char_at(replacement, name_end) == '=' ? name_end + 1 : 0));
+    }
 }
 
 /* Returns where the looking ended. */
@@ -131,8 +150,8 @@ static size_t add_fed(struct arena *arena, struct secret_spans *spans, struct st
 {
     size_t end = statement_end(text, after, "\n;"), start = at;
     bool is_redirect = text.ptr[at] == '<';
-    if (text.ptr[at] == 's') {
-        add_span(arena, spans, replacement_text(str_trim(str_slice(text, after, end))));
+    if (str_starts_any(str_from(text, at), LIST("sed", "perl"))) {
+        add_replacements(arena, spans, str_trim(str_slice(text, after, end)));
         return end;
     }
     while (is_redirect && start && at - start < KIB && !is_one_of(text.ptr[start - 1], "\n;&"))
@@ -152,7 +171,7 @@ static size_t trigger_length(struct str text, size_t at)
 {
     if (text.ptr[at] != '<' && at && is_name_char(text.ptr[at - 1]))
         return 0;
-    LIST_EACH (trigger, LIST("echo ", "printf ", "sed ", "<<"))
+    LIST_EACH (trigger, LIST("echo ", "printf ", "sed ", "perl ", "<<"))
         if (*trigger == text.ptr[at] && str_starts(str_from(text, at), str_of(trigger)))
             return strlen(trigger);
     return 0;

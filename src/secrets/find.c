@@ -2,6 +2,7 @@
 
 /* A value is judged by so much of it, or a long line of near misses would take quadratic time. */
 #define LOOK_AHEAD_BYTES 128
+#define SHORTEST_PLAIN_SETTING 8
 
 bool is_placeholder(struct str value)
 {
@@ -43,44 +44,16 @@ struct str url_secret(struct str text)
     return user.len >= 24 || looks_random(user) ? user : (struct str){ 0 };
 }
 
-static bool ends_nocase(struct str name, const char *ending)
+/* In `grep "password=" src`, the quote ends a string. What follows it is the rest of the command. */
+static bool is_closing_quote(struct str text, size_t at)
 {
-    return str_eq_nocase(str_from(name, name.len - MIN(name.len, strlen(ending))), str_of(ending));
-}
-
-bool is_public_name(struct str name)
-{
-    LIST_EACH (word, LIST("PUBLI", "publi", "ANON", "GPG_", "CACHE", "cache", "dempotency", "VITE_"))
-        if (str_contains(name, str_of(word)))
-            return true;
-    LIST_EACH (ending, LIST("_id", "_sha", "_hash", "_commit", "_version", "_host", "_bucket", "_name"))
-        if (ends_nocase(name, ending))
-            return true;
-    return false;
-}
-
-bool is_secret_name(struct str name)
-{
-    static const char *const endings[] = {
-        "password",   "passwd",          "passphrase", "secret",      "token",         "apikey",
-        "accesskey",  "secretkey",       "privatekey", "signingkey",  "encryptionkey", "masterkey",
-        "accountkey", "subscriptionkey", "keybase",    "credentials", "authorization", "cookie",
-        NULL,
-    };
-    char tail[20];
-    size_t start = sizeof tail;
-    if (!name.len || !is_one_of(to_lower(name.ptr[name.len - 1]), "detnysh"))
-        return false;
-    for (size_t i = name.len; i && start; i--)
-        if (is_alnum(name.ptr[i - 1]))
-            tail[--start] = to_lower(name.ptr[i - 1]);
-    LIST_EACH (ending, endings)
-        if (str_ends((struct str){ tail + start, sizeof tail - start }, str_of(ending)))
-            return true;
-    LIST_EACH (ending, LIST("_pass", "_pwd", "_auth", "x-auth"))
-        if (ends_nocase(name, ending))
-            return true;
-    return false;
+    char next = char_at(text, at + 1);
+    if (!next || is_space(next))
+        return true;
+    bool is_open = false;
+    for (size_t i = at; !is_alnum(next) && i && at - i < KIB && text.ptr[i - 1] != '\n'; i--)
+        is_open = is_open != (text.ptr[i - 1] == text.ptr[at]);
+    return is_open && is_one_of(next, ";|&),.+<>");
 }
 
 struct str value_at(struct str text, size_t at, bool *quoted)
@@ -88,80 +61,49 @@ struct str value_at(struct str text, size_t at, bool *quoted)
     at += char_at(text, at) == '\\' && is_one_of(char_at(text, at + 1), "\"'");
     char quote = char_at(text, at);
     *quoted = quote == '"' || quote == '\'';
+    if (*quoted && is_closing_quote(text, at)) {
+        *quoted = false;
+        return str_slice(text, at, at);
+    }
     size_t end = *quoted ? span_until(text, ++at, (char[]){ quote, '\r', '\n', '\0' })
                          : span_until(text, at, " \t\r\n\"'`,;&|<>");
     return str_slice(text, at, end - (end > at && text.ptr[end - 1] == '\\'));
 }
 
-/* A variable's name without what tells it from its like: DB_PASSWORD_PROD, API_KEY_2, API_KEYS. */
-static struct str without_qualifier(struct str name)
-{
-    struct str stem = str_slice(name, 0, span_back(name, name.len, is_digit));
-    if (!name.len || !is_upper(*name.ptr) || is_lower(name.ptr[name.len - 1]))
-        return name;
-    LIST_EACH (ending, LIST("_", "_V", "_B", "_BASE", "_PROD", "_PRODUCTION", "_LIVE", "_STAGING", "_DEV",
-                            "_TEST", "_OLD", "_NEW", "_RO", "_RW", "_VALUE"))
-        if (str_ends(stem, str_of(ending)))
-            return str_slice(stem, 0, stem.len - strlen(ending));
-    stem.len -= str_ends(stem, STR("S")) && !str_ends(stem, STR("SS")) && !str_ends(stem, STR("CREDS"));
-    return stem;
-}
-
-/* Names that are a secret's as often as not: STRIPE_KEY and CACHE_KEY. */
-static bool may_be_secret_name(struct str full_name)
-{
-    struct str name = without_qualifier(full_name);
-    if (name.len < full_name.len && is_secret_name(name))
-        return !is_public_name(name);
-    if (name.len < 3 || !is_one_of(to_lower(name.ptr[name.len - 1]), "ytwsd"))
-        return false;
-    LIST_EACH (ending,
-               LIST("_key", "-key", "authkey", "_pat", "_pw", "_salt", "pass", "pwd", "_creds", "_seed"))
-        if (ends_nocase(name, ending))
-            return !is_public_name(name);
-    return false;
-}
-
-/* A setting's value that is no word, number, path or call. */
-static bool is_opaque(struct str value)
-{
-    bool is_word = true;
-    for (size_t i = 1; i < value.len; i++)
-        is_word =
-            is_word && !is_digit(value.ptr[i]) && !(is_lower(value.ptr[i - 1]) && is_upper(value.ptr[i]));
-    return value.len >= 6 && !is_word && !is_one_of(*value.ptr, "/~.") &&
-           span(value, 0, is_digit) < value.len && span_until(value, 0, " ([{") == value.len;
-}
-
-/* A variable, a flag or a header, and not a name in code. */
-static bool is_set_by_name(struct str name)
-{
-    return !is_lower(name.ptr[name.len - 1]) || str_starts(name, STR("--")) ||
-           str_starts_nocase(name, STR("x-"));
-}
-
-/* In code such names hold all sorts of things, so there only a random value counts. */
-static bool fits_doubtful_name(struct str name, struct str value)
-{
-    return is_opaque(value) && (is_set_by_name(name) || looks_random(value));
-}
-
-bool is_secret_pair(struct str name, struct str value)
-{
-    return !is_placeholder(value) &&
-           (is_secret_name(name) || (may_be_secret_name(name) && fits_doubtful_name(name, value)));
-}
-
 /* Unquoted after a spaced `=` or a `:`, only what could not be code or prose counts. */
 static bool looks_like_literal(struct str value)
 {
-    bool digit = false;
+    bool digit = false, is_constant = str_contains(value, STR("_"));
     for (size_t i = 0; i < value.len; i++) {
+        is_constant = is_constant && !is_lower(value.ptr[i]);
         if (is_one_of(value.ptr[i], "([{"))
             return false;
         digit = digit || is_digit(value.ptr[i]);
     }
-    return digit && value.len >= 6;
+    return digit && value.len >= 6 && !is_constant;
+}
+
+/* "Forgot your password?" is what a form shows. */
+static bool is_label(struct str value)
+{
+    return str_ends_any(value, LIST(" password", " password?", " Password")) ||
+           str_eq(value, STR("Password"));
+}
+
+/* In a header or a line of YAML even a plain word is the secret. In code it would be a type or a variable. */
+static bool is_whole_setting(struct str text, struct str name, struct str value)
+{
+    size_t start = (size_t)(name.ptr - text.ptr);
+    char after = char_at(text, (size_t)(value.ptr - text.ptr) + value.len);
+    if (value.len < SHORTEST_PLAIN_SETTING || span(value, 0, is_name_char) < value.len ||
+        is_secret_name(value))
+        return false;
+    if (str_ends_any(str_slice(text, 0, start), LIST("-H '", "-H \"", "--header '", "--header \"")))
+        return true;
+    start = span_back(text, start, is_blank);
+    return (!start || text.ptr[start - 1] == '\n') && (!after || after == '\n' || after == '\r') &&
+           is_lower(*value.ptr) && str_ends_any(name, LIST("password", "PASSWORD")) &&
+           !str_starts_any(value, LIST("required", "optional"));
 }
 
 /* One dash will do, as in PowerShell, unless it starts a line of a diff. */
@@ -178,8 +120,9 @@ static struct str named_value(struct str text, struct str name, size_t at)
         at++;
     at = span(text, at, is_blank);
     struct str sign = str_slice(text, at, at + 2);
+    bool has_default = str_eq(sign, STR(":-")) && name.ptr > text.ptr && name.ptr[-1] == '{';
     size_t sign_len =
-        str_eq(sign, STR(":=")) || str_eq(sign, STR("=>")) ? 2 : is_one_of(char_at(text, at), ":=");
+        str_starts_any(sign, LIST(":=", "=>")) || has_default ? 2 : is_one_of(char_at(text, at), ":=");
     bool flag = is_flag(text, name) && !sign_len && at > name_end && char_at(text, at) != '-';
     if ((!sign_len && !flag) || str_eq(sign, STR("==")) || str_eq(sign, STR("::")))
         return (struct str){ 0 };
@@ -187,6 +130,12 @@ static struct str named_value(struct str text, struct str name, size_t at)
     size_t start = span(text, at + sign_len, is_blank);
     bool quoted = false, tight = flag || (start == name_end + 1 && text.ptr[at] == '=');
     struct str value = value_at(text, start, &quoted);
+    if (has_default && !quoted)
+        return str_slice(value, 0, span_until(value, 0, "}"));
+    /* A type may stand between a name and its value. */
+    if (!quoted && text.ptr[at] == ':' &&
+        str_starts_any(str_from(text, start + value.len), LIST(" = '", " = \"")))
+        value = value_at(text, start + value.len + strlen(" = "), &quoted);
     if (str_eq_nocase(name, STR("cookie")) || str_eq_nocase(name, STR("set-cookie"))) {
         struct str line = quoted ? value : str_slice(text, start, span_until(text, start, "\"'\r\n"));
         return text.ptr[at] == ':' && str_contains(value, STR("=")) ? line : (struct str){ 0 };
@@ -199,11 +148,11 @@ static struct str named_value(struct str text, struct str name, size_t at)
                 (is_secret_name(str_slice(value, 0, span_until(value, 0, ")"))) && is_lower(*name.ptr));
     bool literal = false;
     if (quoted)
-        literal = value.len >= 4;
+        literal = value.len >= 4 && !is_label(value);
     else if (tight)
-        literal = !code;
+        literal = !code && !str_starts_any(value, LIST("./", "../", "~/", "id="));
     else
-        literal = looks_like_literal(value);
+        literal = looks_like_literal(value) || (text.ptr[at] == ':' && is_whole_setting(text, name, value));
     return literal ? value : (struct str){ 0 };
 }
 
@@ -238,20 +187,60 @@ static struct str following_value(struct str text, size_t start, size_t end)
         command_mentions(text, start,
                          LIST("configure set ", "config set ", "git config ", "config add-", "ngrok ",
                               "setx ", "setenv ", "set -x ", "set -gx ", "machine ", "nmcli ", "secrets set ",
-                              "ENV ", "env:set ", "variable set ", "config create ", "mysqladmin "));
+                              "ENV ", "env:set ", "env set ", "variable set ", "config create ", "grafana",
+                              "neo4j-admin ", "mysqladmin "));
     bool is_sql =
         char_at(text, end + 1) == '\'' && (str_eq(str_slice(text, start, end), STR("PASSWORD")) ||
                                            command_mentions(text, start, LIST(" user ", " role ", " with ")));
     return is_setting || is_sql ? value : (struct str){ 0 };
 }
 
-/* Kubernetes, and its like, give a variable as "name: DB_PASSWORD" and then "value: …". */
-static struct str value_in_next_line(struct str text, size_t end)
+/* Kubernetes, .NET and Terraform give a name first, and then its value under a key of its own. */
+static struct str value_in_next_field(struct str text, size_t end)
 {
     bool quoted = false;
     size_t at = span(text, end + is_one_of(char_at(text, end), "\"'"), is_space);
-    return str_starts(str_from(text, at), STR("value: ")) ? value_at(text, at + strlen("value: "), &quoted)
-                                                          : (struct str){ 0 };
+    at = span(text, at + (char_at(text, at) == '{'), is_space);
+    LIST_EACH (key, LIST("value: ", "value=", "default = ", ").value = ")) {
+        if (!str_starts(str_from(text, at), str_of(key)))
+            continue;
+        struct str value = value_at(text, at + strlen(key), &quoted);
+        return quoted || equal(key, "value: ") ? value : (struct str){ 0 };
+    }
+    return (struct str){ 0 };
+}
+
+/* `define('DB_PASSWORD', 'x')`, `getenv("TOKEN") or "x"`, `env.TOKEN || 'x'` and `the password is "x"`. */
+static struct str quoted_after_name(struct str text, size_t start, size_t end)
+{
+    struct str rest = str_from(text, end);
+    bool is_variable = !is_lower(text.ptr[end - 1]), quoted = false;
+    bool is_argument = str_ends_any(str_slice(text, 0, start), LIST("('", "(\"", "( '", "( \""));
+    rest = str_from(rest, is_argument ? 1 + (char_at(rest, 1) == ')') : 0);
+    LIST_EACH (link,
+               is_variable ? LIST(" || ", " ?? ", " or ", is_argument ? ", " : NULL) : LIST(" is ", " to ")) {
+        if (!str_skip(&rest, str_of(link)))
+            continue;
+        struct str value = value_at(text, (size_t)(rest.ptr - text.ptr), &quoted);
+        bool is_plain = span_until(value, 0, " ") == value.len && !is_secret_name(value);
+        return quoted && is_plain && value.len >= SHORTEST_PLAIN_SETTING ? value : (struct str){ 0 };
+    }
+    return (struct str){ 0 };
+}
+
+/* "The password is marmalade." A word that describes it instead has, as a rule, the ending of its kind. */
+static struct str word_after_is(struct str text, size_t start, size_t end)
+{
+    if (!str_ends(str_slice(text, start, end), STR("assword")) ||
+        !str_starts(str_from(text, end), STR(" is ")))
+        return (struct str){ 0 };
+    size_t at = end + strlen(" is ");
+    struct str word = str_slice(text, at, span(text, at, is_alpha));
+    bool ends_clause = at + word.len == text.len || is_one_of(text.ptr[at + word.len], ".,;\r\n");
+    bool describes =
+        str_ends_any(word, LIST("ed", "ing", "ly", "ble", "ive", "al", "ent", "ary", "ory", "valid",
+                                "correct", "known", "secure", "hidden", "written", "broken"));
+    return ends_clause && !describes && word.len >= SHORTEST_PLAIN_SETTING ? word : (struct str){ 0 };
 }
 
 static struct str value_by_name(struct str text, size_t start, size_t end)
@@ -260,12 +249,14 @@ static struct str value_by_name(struct str text, size_t start, size_t end)
     bool is_assigned = char_at(text, end) == '=', quoted = false;
     if (name.len >= 5 && is_secret_name(name)) {
         found = named_value(text, name, end);
-        found = found.len ? found : value_in_next_line(text, end);
+        found = found.len ? found : value_in_next_field(text, end);
+        found = found.len ? found : quoted_after_name(text, start, end);
+        found = found.len ? found : word_after_is(text, start, end);
         return found.len ? found : following_value(text, start, end);
     }
     if (is_assigned && start && is_one_of(text.ptr[start - 1], "?&;,"))
         found = parameter_value(text, start, end);
-    if (!found.len && may_be_secret_name(name)) {
+    if (!found.len && may_be_secret_name(name) && !(str_eq(name, STR("PASS")) && char_at(text, end) == ':')) {
         found = named_value(text, name, end);
         found = found.len ? found : following_value(text, start, end);
         found = found.len && fits_doubtful_name(name, found) ? found : (struct str){ 0 };

@@ -9,6 +9,7 @@
 #define LONGEST_PASSWORD 256
 #define SHORTEST_HEX_KEY 16 /* a shorter one is rather a commit or a container */
 #define CONTEXT_BYTES 120
+#define AFTERWORD_BYTES 32
 
 enum weight { NO_SIGN, SOME_SIGN, STRONG_SIGN, ENOUGH_SIGNS };
 
@@ -66,11 +67,11 @@ static bool is_known_name(struct str value)
     copy_in_lower_case(name, value);
     bool is_form_field = str_eq(value, STR("password1")) || str_eq(value, STR("password2"));
     return is_form_field ||
-           mentions_any(name,
-                        LIST("sha1", "sha2", "sha3", "sha5", "md5", "s256", "aes1", "aes2", "rsa2", "rsa4",
-                             "argon2", "blake2", "socks5", "kdf2", "pkcs", "oauth", "x509", "25519", "fido2",
-                             "krb5", "base64", "base32", "utf8", "utf16", "int8", "int16", "int32", "int64",
-                             "win32", "rfc", "python", "sqlite3", "ipv4", "ipv6", "tlsv", "amd64", "arm64"));
+           mentions_any(name, LIST("1password", "sha1", "sha2", "sha3", "sha5", "md5", "s256", "aes1", "aes2",
+                                   "rsa2", "rsa4", "argon2", "blake2", "socks5", "kdf2", "pkcs", "oauth",
+                                   "x509", "25519", "fido2", "krb5", "base64", "base32", "utf8", "utf16",
+                                   "int8", "int16", "int32", "int64", "win32", "rfc", "python", "sqlite3",
+                                   "ipv4", "ipv6", "tlsv", "amd64", "arm64"));
 }
 
 /* A flag, a path, a number, an expression, a query or a link to a section. Base64 may end in equals signs. */
@@ -113,9 +114,10 @@ static enum weight weigh_look(struct str value)
 
 static bool speaks_of_secret(const char *text)
 {
-    return mentions_any(text, LIST("secret", "token", "apikey", "api key", "-key ", "-pin ", ".key ",
-                                   "pragma key ", "pwd ", "pass ", "pw ", "pw(", "psk", "creds", "credential",
-                                   "login", "auth ", "authent", "crypt", "unlock", "unseal", "hmac", "totp"));
+    return mentions_any(text, LIST("secret", "token", "apikey", " key ", " key:", " key,", "-key ",
+                                   "api_key ", ".key ", "-pin ", "pwd ", "pass ", "pw ", "pw(", "psk",
+                                   "creds", "credential", "login", "log in", "sign in", "auth ", "authent",
+                                   "crypt", "unlock", "unseal", "hmac", "totp"));
 }
 
 static enum weight weigh_subject(const char *command)
@@ -144,20 +146,20 @@ static enum weight weigh_lead(const char *command)
     struct str lead = str_of(command);
     if (gives_login_to_flag(lead))
         return SOME_SIGN;
-    while (lead.len && is_one_of(lead.ptr[lead.len - 1], " \\\"'=:>"))
+    while (lead.len && is_one_of(lead.ptr[lead.len - 1], " \\\"'=:>`\n"))
         lead.len--;
     lead.len -= str_ends(lead, STR(" is")) ? strlen(" is") : 0;
-    char last[CONTEXT_BYTES + 2];
-    snprintf(last, sizeof last, "%.*s ", STR_ARG(str_from(lead, str_after_last(lead, ' '))));
-    if (speaks_of_secret(last) || str_ends(lead, STR("api key")))
+    char last[CONTEXT_BYTES + 3];
+    snprintf(last, sizeof last, " %.*s ", STR_ARG(str_from(lead, str_after_last(lead, ' '))));
+    if (speaks_of_secret(last) || (equal(last, " / ") && speaks_of_secret(command)))
         return SOME_SIGN;
     /* To these programs, the letters that elsewhere stand for password, token, key and auth mean other
      * things. */
     if (mentions_any(command, LIST("git ", "cp ", "cargo ", "compose ", "docker build ", "tmux ", "pytest ")))
         return NO_SIGN;
-    if (equal(last, "-p ") || equal(last, "/p "))
+    if (equal(last, " -p ") || equal(last, " /p "))
         return STRONG_SIGN;
-    return list_index(LIST("-w ", "-t ", "-k ", "-a "), last) >= 0 ? SOME_SIGN : NO_SIGN;
+    return list_index(LIST(" -w ", " -t ", " -k ", " -a "), last) >= 0 ? SOME_SIGN : NO_SIGN;
 }
 
 /* What `echo` prints is for the commands after its pipe. */
@@ -178,8 +180,35 @@ static enum weight weigh_receivers(const char *command, struct str rest)
 static bool is_code(const char *command)
 {
     command += strspn(command, " \t(");
-    return strpbrk(command, "({") || strstr(command, "= ") ||
+    const char *bracket = strchr(command, '(');
+    return (bracket && bracket[-1] != '<') || strchr(command, '{') || strstr(command, "= ") ||
            str_starts_any(str_of(command), LIST("from ", "import ", "return ", "if "));
+}
+
+/* "Use X as the password", or "X is my key". */
+static enum weight weigh_afterword(struct str rest)
+{
+    char words[CONTEXT_BYTES + 1];
+    rest = str_from(rest, span(rest, 0, is_quote));
+    if (!str_starts_any(rest, LIST(" as ", " is ", " for ", " to ")))
+        return NO_SIGN;
+    rest = str_slice(rest, 0, AFTERWORD_BYTES);
+    snprintf(words, sizeof words, "%.*s ", (int)span_until(rest, 0, ".,;\n"), rest.ptr);
+    copy_in_lower_case(words, str_of(words));
+    return strstr(words, "assw") ? STRONG_SIGN : (enum weight)speaks_of_secret(words);
+}
+
+/* A value that stands alone on its line, or as a default, is spoken of in the line before. */
+static struct str context_of(struct str text, size_t start)
+{
+    struct str command = command_before(text, start);
+    size_t from = start - command.len;
+    struct str lead = str_trim(str_slice(command, 0, span_back(command, command.len, is_quote)));
+    if (!from || text.ptr[from - 1] != '\n' || (lead.len && !str_eq(lead, STR("default ="))))
+        return command;
+    while (from && start - from < CONTEXT_BYTES && !is_in_word(text.ptr[from - 1]))
+        from--;
+    return str_slice(text, from - command_before(text, from).len, start);
 }
 
 static bool is_password(struct str text, struct str value, bool is_quoted)
@@ -189,7 +218,9 @@ static bool is_password(struct str text, struct str value, bool is_quoted)
         return false;
     size_t start = (size_t)(value.ptr - text.ptr);
     char command[CONTEXT_BYTES + 1];
-    copy_in_lower_case(command, command_before(text, start));
+    struct str rest = str_from(text, start + value.len);
+    bool ends_line = is_one_of(char_at(rest, span(rest, 0, is_quote)), "\r\n") || !rest.len;
+    copy_in_lower_case(command, ends_line ? context_of(text, start) : command_before(text, start));
     bool is_user_name = str_ends_any(str_of(command), LIST("-u ", "user ", "user=", "user:", "-name ",
                                                            "username ", "name=", "-id ", "id="));
     /* Some services take their key in the place of the user. */
@@ -197,8 +228,8 @@ static bool is_password(struct str text, struct str value, bool is_quoted)
         return span(value, 0, is_name_char) == value.len;
     if (is_user_name || strstr(command, "mkdir ") || (!is_quoted && is_code(command)))
         return false;
-    enum weight subject =
-        MAX(weigh_subject(command), weigh_receivers(command, str_from(text, start + value.len)));
+    enum weight subject = MAX(weigh_subject(command), weigh_receivers(command, rest));
+    subject = MAX(subject, weigh_afterword(rest));
     return look + subject + weigh_lead(command) >= ENOUGH_SIGNS;
 }
 

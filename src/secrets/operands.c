@@ -37,6 +37,7 @@ static const struct verb {
     { STR_INIT("requirepass"), 0, TEXTS("SET ", "set ") },
     { STR_INIT("set"), 3, TEXTS("mc alias ") },
     { STR_INIT("set"), 1, TEXTS("user-secrets ", "doppler secrets ") },
+    { STR_INIT("unseal"), 0, TEXTS("vault operator ", "bao operator ") },
     { STR_INIT("unwrap"), 0, TEXTS("vault ", "bao ") },
     { STR_INIT("wpa_passphrase"), 1, TEXTS("") },
 };
@@ -75,7 +76,12 @@ static struct str counted_operand(struct str text, size_t start, size_t end)
             continue;
         size_t at =
             verb->earlier == LAST ? last_argument(text, end) : operand_after(text, end, verb->earlier);
-        return value_at(text, at, &quoted);
+        struct str value = value_at(text, at, &quoted);
+        /* `vault login role=dev` has settings there, and `cargo test login` is no login. */
+        bool is_other =
+            str_eq(word, STR("login")) &&
+            (str_contains(value, STR("=")) || command_mentions(text, start, LIST(" test ", " run ")));
+        return is_other ? (struct str){ 0 } : value;
     }
     return (struct str){ 0 };
 }

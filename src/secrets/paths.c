@@ -5,6 +5,7 @@
 #include "base/system/dirs.h"
 #include "base/system/path.h"
 #include "hosts/hosts.h"
+#include "secrets/find.h"
 
 const char *const home_secrets[] = {
     ".ssh",
@@ -172,4 +173,11 @@ bool is_temp_folder(const char *path)
 {
     return among(path, "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp") ||
            is_same_folder(path, temp_dir(), false);
+}
+
+bool is_file_for_secret(const char *path)
+{
+    struct str name = str_of(path_name(path));
+    name.len -= str_ends(name, STR(".txt")) ? strlen(".txt") : 0;
+    return is_secret_path(path) || is_secret_name(name);
 }

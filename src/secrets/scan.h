@@ -47,9 +47,17 @@ static inline bool may_be_token(struct str text, size_t start, size_t end)
     return end - start >= 19 || char_at(text, end) == '.' || (end - start > 4 && text.ptr[start + 4] == '-');
 }
 
-/* find.c */
+/* names.c */
 /* Whether the name says that its value, however random, may be seen. */
 bool is_public_name(struct str name);
+/* Names that are a secret's as often as not: STRIPE_KEY and CACHE_KEY. */
+bool may_be_secret_name(struct str full_name);
+/* In code such names hold all sorts of things, so there only a random value counts. */
+bool fits_doubtful_name(struct str name, struct str value);
+/* A setting's value that is no word, number, path or call. */
+bool is_opaque(struct str value);
+
+/* find.c */
 /* `text` follows "://": the password before an @, or the path of a webhook, which is its secret. */
 struct str url_secret(struct str text);
 /* A quoted string's content, or a bare word. */
