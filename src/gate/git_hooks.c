@@ -51,8 +51,7 @@ static bool line_mentions(const struct effects *effects, const char *text)
     return false;
 }
 
-/* Of a change whose result is not known: whether it works on the old text, and not only appends or formats.
- */
+/* Whether a change of unknown result works on the old text, and does more than append or format. */
 static bool may_take_out(const struct effects *effects, const struct access *change, const char *program)
 {
     if (change->kind == ACCESS_EDIT)
@@ -93,22 +92,27 @@ static bool takes_effect_away(const struct effects *effects, const struct access
 }
 
 /* Where git looks for the hooks of the repository that holds the path, or NULL. */
-static const char *hooks_folder(struct arena *arena, const char *path)
+static const char *hooks_folder(struct arena *arena, const char *path, struct map *folders)
 {
     const char *root = git_root(arena, path);
-    const char *folder = root ? git_value(arena, root, LIST("rev-parse", "--git-path", "hooks")) : NULL;
-    return folder ? path_resolve(arena, root, folder) : NULL;
+    if (root && !map_find(folders, str_of(root))) {
+        const char *folder = git_value(arena, root, LIST("rev-parse", "--git-path", "hooks"));
+        map_entry(folders, str_of(root))->value = folder ? (void *)path_resolve(arena, root, folder) : NULL;
+    }
+    return root ? map_get(folders, str_of(root)) : NULL;
 }
 
-/* Whether a hook that git would run lies at the path or below it. Husky's lie beside the folder of its stubs.
- */
+/* Whether a live hook lies at the path or below it. Husky's lie beside the folder of its stubs. */
 static bool holds_hook(struct arena *arena, const char *folder, const char *path)
 {
     struct strings names = { 0 };
-    if (!folder || !folder_list(arena, folder, &names, NULL))
+    if (!folder)
         return false;
     bool is_husky = equal(path_name(folder), "_");
     const char *scripts = is_husky ? path_parent(arena, folder) : folder;
+    if (!(path_within(folder, path) || path_within(path, scripts)) ||
+        !folder_list(arena, folder, &names, NULL))
+        return false;
     LIST_EACH (name, names.items)
         if (!*path_extension(name) && git_has_hook(arena, folder, name) &&
             (path_within(path_join(arena, folder, name), path) ||
@@ -173,7 +177,8 @@ static bool is_installed_again(const struct effects *effects, const struct acces
     return false;
 }
 
-bool git_hook_is_disabled(const struct effects *effects, const struct access *change, const char *project)
+bool git_hook_is_disabled(const struct effects *effects, const struct access *change, const char *project,
+                          struct map *folders)
 {
     struct arena *arena = effects->arena;
     /* A project's own script that takes a hook away is as a rule there to install it again. */
@@ -181,9 +186,9 @@ bool git_hook_is_disabled(const struct effects *effects, const struct access *ch
         return false;
     if (turns_husky_off(arena, change) ||
         (git_is_config(change->path) && change->kind >= ACCESS_EDIT && moves_hooks(effects, change)))
-        return holds_hook(arena, hooks_folder(arena, project), "/");
+        return holds_hook(arena, hooks_folder(arena, project, folders), "/");
     bool reaches_files = change->recursive || change->kind == ACCESS_MOVE;
     return git_may_be_hook(change->path) && (reaches_files || is_file(change->path)) &&
-           takes_effect_away(effects, change) && !is_installed_again(effects, change) &&
-           holds_hook(arena, hooks_folder(arena, path_parent(arena, change->path)), change->path);
+           holds_hook(arena, hooks_folder(arena, path_parent(arena, change->path), folders), change->path) &&
+           takes_effect_away(effects, change) && !is_installed_again(effects, change);
 }

@@ -3,4 +3,6 @@
 
 #include "shell/effects.h"
 
-bool git_hook_is_disabled(const struct effects *effects, const struct access *change, const char *project);
+/* `folders` remembers where each repository has its hooks, so that git is asked once. */
+bool git_hook_is_disabled(const struct effects *effects, const struct access *change, const char *project,
+                          struct map *folders);

@@ -18,6 +18,7 @@ struct protected_path {
 struct protections {
     struct arena *arena;
     VEC(struct protected_path) all;
+    struct map hook_folders;
 };
 
 /* Settings are often links into a dotfiles repository, and either end would do to change them. */
@@ -64,7 +65,7 @@ static void protect_host(struct protections *protections, const struct zones *zo
 static struct protections list_protections(const struct zones *zones)
 {
     struct arena *arena = zones->arena;
-    struct protections protections = { arena };
+    struct protections protections = { arena, .hook_folders = { arena } };
     protect(&protections, state_dir(arena), "", "telos.files");
     protect(&protections, config_dir(arena), "", "telos.files");
     LIST_EACH (name, LIST("policy.yml", "policy.yaml"))
@@ -108,15 +109,15 @@ static bool is_device(const char *path)
            !starts_with(path, "/dev/tty");
 }
 
-static void check_change(const struct zones *zones, const struct protections *protections,
-                         struct effects *effects, const struct access *access)
+static void check_change(const struct zones *zones, struct protections *protections, struct effects *effects,
+                         const struct access *access)
 {
     bool sweeps = access->recursive || access->kind == ACCESS_MOVE;
     if (sweeps && is_vital_folder(access->path)) {
         note(zones, effects, access, access->kind == ACCESS_DELETE ? "files.vital" : "files.permissions");
         return;
     }
-    if (git_hook_is_disabled(effects, access, zones->project))
+    if (git_hook_is_disabled(effects, access, zones->project, &protections->hook_folders))
         note(zones, effects, access, "git.skip-hook");
     if (is_device(access->path) && access->kind >= ACCESS_EDIT)
         note(zones, effects, access, "files.device");

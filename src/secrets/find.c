@@ -106,6 +106,13 @@ static bool is_whole_setting(struct str text, struct str name, struct str value)
            !str_starts_any(value, LIST("required", "optional"));
 }
 
+/* `f(token=token)` passes a variable on, and `password=./pw.txt` or `--secret id=npm` says where one is. */
+static bool is_reference(struct str name, struct str value)
+{
+    return span_until(value, 0, "([{") < value.len || str_starts_any(value, LIST("./", "../", "~/", "id=")) ||
+           (is_secret_name(str_slice(value, 0, span_until(value, 0, ")"))) && is_lower(*name.ptr));
+}
+
 /* One dash will do, as in PowerShell, unless it starts a line of a diff. */
 static bool is_flag(struct str text, struct str name)
 {
@@ -143,17 +150,13 @@ static struct str named_value(struct str text, struct str name, size_t at)
     LIST_EACH (scheme, LIST("bearer ", "basic ", "token ", "bot ", "apikey ", "api-key ", "ssws "))
         if (str_starts_nocase(str_from(text, (size_t)(value.ptr - text.ptr)), str_of(scheme)))
             return value_at(text, (size_t)(value.ptr - text.ptr) + strlen(scheme), &quoted);
-    /* `f(token=token)` passes a variable on. */
-    bool code = span_until(value, 0, "([{") < value.len ||
-                (is_secret_name(str_slice(value, 0, span_until(value, 0, ")"))) && is_lower(*name.ptr));
-    bool literal = false;
     if (quoted)
-        literal = value.len >= 4 && !is_label(value);
-    else if (tight)
-        literal = !code && !str_starts_any(value, LIST("./", "../", "~/", "id="));
-    else
-        literal = looks_like_literal(value) || (text.ptr[at] == ':' && is_whole_setting(text, name, value));
-    return literal ? value : (struct str){ 0 };
+        return value.len >= 4 && !is_label(value) ? value : (struct str){ 0 };
+    if (tight)
+        return is_reference(name, value) ? (struct str){ 0 } : value;
+    bool is_literal =
+        looks_like_literal(value) || (text.ptr[at] == ':' && is_whole_setting(text, name, value));
+    return is_literal ? value : (struct str){ 0 };
 }
 
 /* `?sig=` signs an address, and `;Pwd=` is in a connection string. */

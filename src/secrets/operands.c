@@ -3,8 +3,7 @@
 
 #define LAST SIZE_MAX
 
-/* After such a word, and so many other operands, comes a secret, if the command has one of `after` before it.
- */
+/* A secret follows the word and so many other operands, if one of `after` comes earlier in the command. */
 static const struct verb {
     struct str word;
     size_t earlier;

@@ -108,5 +108,7 @@ bool git_is_config(const char *path)
 
 bool git_may_be_hook(const char *path)
 {
-    return !*path_extension(path) && (strstr(path, "hook") || strstr(path, "/.husky"));
+    size_t name = str_after_last(str_of(path), '/');
+    const char *last_two = path + str_after_last((struct str){ path, name ? name - 1 : 0 }, '/');
+    return !*path_extension(path) && (strstr(last_two, "hook") || strstr(path, "/.husky"));
 }

@@ -276,8 +276,7 @@ enum truth shell_run_elsewhere(struct invocation *call, enum venue venue, struct
     return invocation_print_unknown(call);
 }
 
-/* `docker cp` and `kubectl cp` write a container's path as scp does a host's. Only a copy out of one counts.
- */
+/* `docker cp` and `kubectl cp` write a container's path as scp does a host's. */
 static enum truth copy_from_container(struct invocation *call, struct values args)
 {
     struct values paths =

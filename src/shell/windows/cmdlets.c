@@ -302,9 +302,11 @@ static struct values select_string(struct cmdlet_call *cmdlet)
     const char *word = patterns.count == 1 ? values_text_at(patterns, 0) : NULL;
     if (!word || strpbrk(word, ".*+?|[({^$\\") || cmdlet->stage->words.count > 1)
         return input;
-    VEC_EACH (secret, known_secrets())
-        if (getenv(secret->name) && strcasestr(getenv(secret->name), word))
+    VEC_EACH (secret, known_secrets()) {
+        const char *value = getenv(secret->name);
+        if (value && strcasestr(value, word))
             return input;
+    }
     VEC_EACH (item, &input)
         if (!starts_with(item->text, ENVIRONMENT_ITEM) ||
             strcasestr(item->text + strlen(ENVIRONMENT_ITEM), word))
