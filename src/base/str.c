@@ -26,6 +26,14 @@ bool str_starts_nocase(struct str s, struct str prefix)
     return str_eq_nocase(str_slice(s, 0, prefix.len), prefix);
 }
 
+bool str_contains_any(struct str s, const char *const *needles)
+{
+    LIST_EACH (needle, needles)
+        if (str_contains(s, str_of(needle)))
+            return true;
+    return false;
+}
+
 bool str_starts_any(struct str s, const char *const *prefixes)
 {
     LIST_EACH (prefix, prefixes)

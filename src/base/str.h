@@ -113,6 +113,7 @@ size_t str_find(struct str s, struct str needle);
 /* The index after the last such byte, or 0. */
 size_t str_after_last(struct str s, char byte);
 bool str_contains(struct str s, struct str needle);
+bool str_contains_any(struct str s, const char *const *needles);
 struct str str_trim(struct str s);
 
 /* Removes prefix from *s if it is there. */

@@ -46,7 +46,9 @@ const struct json *conceal_input(struct arena *arena, const struct action *actio
     /* Only the browser can tell whether a field is for a password. Its own receipt has any other text. */
     bool is_secret = among(verb, "telos_browser_fill telos_browser_type telos_browser_form");
     LIST_EACH (path, action_paths(arena, action).items)
-        is_secret = is_secret || (action->kind != ACTION_READ && is_file_for_secret(path));
+        is_secret = is_secret ||
+                    (action->kind != ACTION_READ &&
+                     (is_secret_path(path) || is_lone_secret(path, json_get_str(action->input, "content"))));
     if (is_secret)
         return json_new_cstr(arena, REDACTED);
     bool is_foreign = action->kind == ACTION_MCP || action->kind == ACTION_OTHER;

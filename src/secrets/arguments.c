@@ -52,7 +52,6 @@ static const struct place {
     { STR_INIT("-storepass"), NEXT, TEXTS("") },
     { STR_INIT("-keypass"), NEXT, TEXTS("") },
     { STR_INIT("--pass"), NEXT, TEXTS("") },
-    { STR_INIT("--requirepass"), NEXT, TEXTS("") },
     { STR_INIT("--oauth2-bearer"), NEXT, TEXTS("") },
     { STR_INIT("--secret-string"), NEXT, TEXTS("") },
     { STR_INIT("--cookie"), NEXT, TEXTS("curl ") },
@@ -92,11 +91,7 @@ struct str command_before(struct str text, size_t at)
 
 bool command_mentions(struct str text, size_t at, const char *const *texts)
 {
-    struct str command = command_before(text, at);
-    LIST_EACH (wanted, texts)
-        if (!*wanted || str_contains(command, str_of(wanted)))
-            return true;
-    return false;
+    return !**texts || str_contains_any(command_before(text, at), texts);
 }
 
 size_t after_argument(struct str text, size_t at)

@@ -28,32 +28,30 @@ static size_t statement_end(struct str text, size_t at, const char *stops)
     return at;
 }
 
-static bool names_secret_file(struct str word)
+static bool names_secret_file(struct str word, struct str content)
 {
     char path[PATH_MAX];
     bool quoted = false;
     snprintf(path, sizeof path, "%.*s", STR_ARG(value_at(word, 0, &quoted)));
-    return is_file_for_secret(path);
+    return is_secret_path(path) || is_lone_secret(path, content);
 }
 
 static bool reads_secret(struct str commands)
 {
-    LIST_EACH (sign, LIST("password-stdin", "secret-stdin", "token-stdin", "--with-token", "--with-api-key",
-                          "--passphrase-fd", "sudo -S", "chpasswd", "passwd --stdin", "| passwd", "vncpasswd",
-                          "smbpasswd", "mkpasswd", "passwd-on-stdin", "secret set", "secret put",
-                          "secret create", "secrets create", "secrets versions add", "env add",
-                          "secret-tool store", "pass insert", "credential approve", "cryptsetup ", "kinit"))
-        if (str_contains(commands, str_of(sign)))
-            return true;
-    return false;
+    return str_contains_any(
+        commands, LIST("password-stdin", "secret-stdin", "token-stdin", "--with-token", "--with-api-key",
+                       "--passphrase-fd", "sudo -S", "chpasswd", "passwd --stdin", "| passwd", "vncpasswd",
+                       "smbpasswd", "mkpasswd", "passwd-on-stdin", "secret set", "secret put",
+                       "secret create", "secrets create", "secrets versions add", "env add",
+                       "secret-tool store", "pass insert", "credential approve", "cryptsetup ", "kinit"));
 }
 
-static bool writes_secret_file(struct str commands)
+static bool writes_secret_file(struct str commands, struct str content)
 {
     bool is_target = false;
     for (struct str word; str_next_word(&commands, &word);) {
         size_t after_arrow = str_contains(word, STR("->")) ? 0 : str_after_last(word, '>');
-        if ((is_target || after_arrow) && names_secret_file(str_from(word, after_arrow)))
+        if ((is_target || after_arrow) && names_secret_file(str_from(word, after_arrow), content))
             return true;
         is_target = after_arrow == word.len || str_eq(word, STR("tee")) || (is_target && *word.ptr == '-');
     }
@@ -128,7 +126,7 @@ static void add_replacements(struct arena *arena, struct secret_spans *spans, st
 {
     struct str file = str_from(arguments, str_after_last(arguments, ' '));
     if (!(str_contains(arguments, STR("-i")) || str_contains(arguments, STR("-pi"))) ||
-        !names_secret_file(file))
+        !names_secret_file(file, STR("")))
         return;
     for (size_t at = 1; at + 1 < arguments.len - file.len; at++) {
         char sign = arguments.ptr[at + 1];
@@ -158,11 +156,12 @@ static size_t add_fed(struct arena *arena, struct secret_spans *spans, struct st
         start--;
     size_t arguments_end = is_redirect ? start : statement_end(text, after, "\n;|>");
     struct str receivers = str_slice(text, arguments_end, end);
-    bool to_file = writes_secret_file(receivers);
+    /* A heredoc's end is sought only where it matters, so its text does not count for a lone secret. */
+    struct str printed = is_redirect ? STR("") : printed_text(str_slice(text, after, arguments_end));
+    bool to_file = writes_secret_file(receivers, printed);
     if (!to_file && !reads_secret(receivers))
         return end;
-    struct str fed =
-        is_redirect ? redirected_text(text, after) : printed_text(str_slice(text, after, arguments_end));
+    struct str fed = is_redirect ? redirected_text(text, after) : printed;
     add_lines(arena, spans, fed, to_file);
     return end + fed.len;
 }

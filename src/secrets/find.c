@@ -234,16 +234,31 @@ static struct str quoted_after_name(struct str text, size_t start, size_t end)
 /* "The password is marmalade." A word that describes it instead has, as a rule, the ending of its kind. */
 static struct str word_after_is(struct str text, size_t start, size_t end)
 {
-    if (!str_ends(str_slice(text, start, end), STR("assword")) ||
-        !str_starts(str_from(text, end), STR(" is ")))
+    bool is_in_sentence = start > 1 && text.ptr[start - 1] == ' ' && is_alpha(text.ptr[start - 2]);
+    if (!str_eq_nocase(str_slice(text, start, end), STR("password")) || !is_in_sentence ||
+        !str_starts_any(str_from(text, end), LIST(" is ", " to ", ": ")))
         return (struct str){ 0 };
-    size_t at = end + strlen(" is ");
+    size_t at = span_until(text, end + 1, " ") + 1;
     struct str word = str_slice(text, at, span(text, at, is_alpha));
     bool ends_clause = at + word.len == text.len || is_one_of(text.ptr[at + word.len], ".,;\r\n");
     bool describes =
         str_ends_any(word, LIST("ed", "ing", "ly", "ble", "ive", "al", "ent", "ary", "ory", "valid",
                                 "correct", "known", "secure", "hidden", "written", "broken"));
     return ends_clause && !describes && word.len >= SHORTEST_PLAIN_SETTING ? word : (struct str){ 0 };
+}
+
+/* A flag and its value as items of a list, in JSON, code or YAML. */
+static struct str next_list_item(struct str text, struct str flag, size_t end)
+{
+    bool quoted = false, is_quoted = is_one_of(char_at(text, end), "\"'");
+    size_t at = span(text, end + is_quoted, is_space);
+    if (!str_starts(flag, STR("--")) ||
+        char_at(text, at) != (is_quoted && text.ptr[at - 1] == text.ptr[end] ? ',' : '-'))
+        return (struct str){ 0 };
+    bool is_yaml = text.ptr[at] == '-';
+    struct str value = value_at(text, span(text, at + 1, is_space), &quoted);
+    bool is_item = is_yaml ? is_blank(char_at(text, at + 1)) : quoted;
+    return is_item && !str_starts(value, STR("-")) ? value : (struct str){ 0 };
 }
 
 static struct str value_by_name(struct str text, size_t start, size_t end)
@@ -254,6 +269,7 @@ static struct str value_by_name(struct str text, size_t start, size_t end)
         found = named_value(text, name, end);
         found = found.len ? found : value_in_next_field(text, end);
         found = found.len ? found : quoted_after_name(text, start, end);
+        found = found.len ? found : next_list_item(text, name, end);
         found = found.len ? found : word_after_is(text, start, end);
         return found.len ? found : following_value(text, start, end);
     }
@@ -262,6 +278,7 @@ static struct str value_by_name(struct str text, size_t start, size_t end)
     if (!found.len && may_be_secret_name(name) && !(str_eq(name, STR("PASS")) && char_at(text, end) == ':')) {
         found = named_value(text, name, end);
         found = found.len ? found : following_value(text, start, end);
+        found = found.len ? found : next_list_item(text, name, end);
         found = found.len && fits_doubtful_name(name, found) ? found : (struct str){ 0 };
     }
     if (!found.len && is_assigned && *name.ptr != '-' && start && is_one_of(text.ptr[start - 1], " \t'\"") &&

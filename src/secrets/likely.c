@@ -45,10 +45,7 @@ static bool is_hex_or_dash(char c)
 
 static bool mentions_any(const char *text, const char *const *parts)
 {
-    LIST_EACH (part, parts)
-        if (strstr(text, part))
-            return true;
-    return false;
+    return str_contains_any(str_of(text), parts);
 }
 
 /* Copies the end of the text, as far as it fits. */
@@ -102,7 +99,7 @@ static enum weight weigh_look(struct str value)
     if (is_known_name(value) && !looks_random(value))
         return NO_SIGN;
     /* Only a rule for passwords makes people write a word with all four kinds of character. */
-    if (has_both_cases && has_any(value, "!@#") && !has_any(value, "./-_;|?%)]}+") &&
+    if (has_both_cases && has_any(value, "!") && !has_any(value, "./-_;|?%)]}+") &&
         value.len >= SHORTEST_RULED_PASSWORD)
         return ENOUGH_SIGNS;
     if (looks_random(value))
@@ -122,12 +119,27 @@ static bool speaks_of_secret(const char *text)
 
 static enum weight weigh_subject(const char *command)
 {
-    if (mentions_any(command, LIST("assw", "passphrase", "securestring", "send \"")))
+    if (mentions_any(command, LIST("passw", "passphrase", "securestring", "send \"")))
         return STRONG_SIGN;
     bool signs_in =
-        speaks_of_secret(command) || mentions_any(command, LIST(" -u ", "user ", "user:", "user(", "username",
-                                                                "register", "publish", "wifi", "-session "));
+        speaks_of_secret(command) ||
+        mentions_any(command, LIST("user add", "user create", "adduser", "add-user", "create-user", "wifi"));
     return signs_in ? SOME_SIGN : NO_SIGN;
+}
+
+/* The operands of these are files, names and patterns, which the record needs and which are no passwords. */
+static bool takes_no_password(const char *command)
+{
+    struct str rest = str_of(command), word = { 0 };
+    while (str_next_word(&rest, &word) && str_eq(word, STR("sudo")))
+        if (str_skip(&rest, STR(" -u ")) || str_skip(&rest, STR("-u ")))
+            str_next_word(&rest, &word);
+    char program[16];
+    snprintf(program, sizeof program, "%.*s", STR_ARG(word));
+    return among(program, "cat cd chmod cp dropdb find git grep ln ls make mkdir mv pytest rg rm rmdir rsync "
+                          "scp ssh tar tmux touch") ||
+           mentions_any(command, LIST("npm test ", "cargo test ", "go test ", "compose ", "docker build ",
+                                      "get secret", "delete secret", "describe secret"));
 }
 
 /* `-a me:` or `--login=me:`, after which a password would come. */
@@ -141,7 +153,7 @@ static bool gives_login_to_flag(struct str lead)
 }
 
 /* `-p`, `--token` or "the api key is", which stand right before their value. */
-static enum weight weigh_lead(const char *command)
+static enum weight weigh_lead(const char *command, bool is_random)
 {
     struct str lead = str_of(command);
     if (gives_login_to_flag(lead))
@@ -153,13 +165,11 @@ static enum weight weigh_lead(const char *command)
     snprintf(last, sizeof last, " %.*s ", STR_ARG(str_from(lead, str_after_last(lead, ' '))));
     if (speaks_of_secret(last) || (equal(last, " / ") && speaks_of_secret(command)))
         return SOME_SIGN;
-    /* To these programs, the letters that elsewhere stand for password, token, key and auth mean other
-     * things. */
-    if (mentions_any(command, LIST("git ", "cp ", "cargo ", "compose ", "docker build ", "tmux ", "pytest ")))
-        return NO_SIGN;
     if (equal(last, " -p ") || equal(last, " /p "))
         return STRONG_SIGN;
-    return list_index(LIST(" -w ", " -t ", " -k ", " -a "), last) >= 0 ? SOME_SIGN : NO_SIGN;
+    /* These letters stand for token, key and auth, and for much else. */
+    bool may_take_key = list_index(LIST(" -w ", " -t ", " -k ", " -a "), last) >= 0;
+    return may_take_key && (is_random || weigh_subject(command)) ? SOME_SIGN : NO_SIGN;
 }
 
 /* What `echo` prints is for the commands after its pipe. */
@@ -226,11 +236,11 @@ static bool is_password(struct str text, struct str value, bool is_quoted)
     /* Some services take their key in the place of the user. */
     if (look == STRONG_SIGN && looks_random(value) && str_ends_any(str_of(command), LIST("-u ", "--user ")))
         return span(value, 0, is_name_char) == value.len;
-    if (is_user_name || strstr(command, "mkdir ") || (!is_quoted && is_code(command)))
+    if (is_user_name || takes_no_password(command) || (!is_quoted && is_code(command)))
         return false;
     enum weight subject = MAX(weigh_subject(command), weigh_receivers(command, rest));
     subject = MAX(subject, weigh_afterword(rest));
-    return look + subject + weigh_lead(command) >= ENOUGH_SIGNS;
+    return look + subject + weigh_lead(command, looks_random(value)) >= ENOUGH_SIGNS;
 }
 
 /* A word without the punctuation after it, and without a label such as `name=`, `user:` or `/p:`. */

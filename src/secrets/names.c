@@ -89,7 +89,8 @@ static bool is_set_by_name(struct str name)
 
 bool fits_doubtful_name(struct str name, struct str value)
 {
-    if (*name.ptr == '-' && str_ends_any(name, LIST("dbpass", "_pass", "storepass", "pwd", "authkey")))
+    if (*name.ptr == '-' &&
+        str_ends_any(name, LIST("dbpass", "_pass", "storepass", "requirepass", "pwd", "authkey")))
         return true;
     return is_opaque(value) && (is_set_by_name(name) || looks_random(value));
 }

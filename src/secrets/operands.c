@@ -1,7 +1,7 @@
 /* Secrets that no flag or name announces, and that only their place in a command shows. */
 #include "secrets/scan.h"
 
-#define LAST SIZE_MAX
+#define LAST_OPERAND SIZE_MAX
 
 /* A secret follows the word and so many other operands, if one of `after` comes earlier in the command. */
 static const struct verb {
@@ -9,7 +9,7 @@ static const struct verb {
     size_t earlier;
     const char *after[5];
 } verbs[] = {
-    { STR_INIT("AUTH"), LAST, TEXTS("redis-", "valkey-") },
+    { STR_INIT("AUTH"), LAST_OPERAND, TEXTS("redis-", "valkey-") },
     { STR_INIT("BY"), 0, TEXTS("IDENTIFIED ") },
     { STR_INIT("ConvertTo-SecureString"), 0, TEXTS("") },
     { STR_INIT("add"), 3, TEXTS("mc config host ") },
@@ -23,15 +23,15 @@ static const struct verb {
     { STR_INIT("by"), 0, TEXTS("identified ") },
     { STR_INIT("change_password"), 1, TEXTS("rabbitmqctl ") },
     { STR_INIT("create"), 1, TEXTS("samba-tool user ") },
-    { STR_INIT("github-oauth"), LAST, TEXTS("composer config ") },
-    { STR_INIT("http-basic"), LAST, TEXTS("poetry config ", "composer config ") },
+    { STR_INIT("github-oauth"), LAST_OPERAND, TEXTS("composer config ") },
+    { STR_INIT("http-basic"), LAST_OPERAND, TEXTS("poetry config ", "composer config ") },
     { STR_INIT("install"), 0, TEXTS("cloudflared service ") },
     { STR_INIT("isql"), 2, TEXTS("") },
     { STR_INIT("login"), 0, TEXTS("vault ", "bao ", "cargo ", "wandb ") },
     { STR_INIT("login"), 1, TEXTS("bw ", "steamcmd") },
     { STR_INIT("obscure"), 0, TEXTS("rclone ") },
-    { STR_INIT("passwd"), LAST, TEXTS("openssl ") },
-    { STR_INIT("pypi-token"), LAST, TEXTS("poetry config ") },
+    { STR_INIT("passwd"), LAST_OPERAND, TEXTS("openssl ") },
+    { STR_INIT("pypi-token"), LAST_OPERAND, TEXTS("poetry config ") },
     { STR_INIT("register"), 2, TEXTS("prosodyctl ") },
     { STR_INIT("requirepass"), 0, TEXTS("SET ", "set ") },
     { STR_INIT("set"), 3, TEXTS("mc alias ") },
@@ -73,8 +73,8 @@ static struct str counted_operand(struct str text, size_t start, size_t end)
         if (*verb->word.ptr != *word.ptr || !str_eq(verb->word, word) ||
             !command_mentions(text, start, verb->after))
             continue;
-        size_t at =
-            verb->earlier == LAST ? last_argument(text, end) : operand_after(text, end, verb->earlier);
+        size_t at = verb->earlier == LAST_OPERAND ? last_argument(text, end)
+                                                  : operand_after(text, end, verb->earlier);
         struct str value = value_at(text, at, &quoted);
         /* `vault login role=dev` has settings there, and `cargo test login` is no login. */
         bool is_other =

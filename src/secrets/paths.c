@@ -175,9 +175,10 @@ bool is_temp_folder(const char *path)
            is_same_folder(path, temp_dir(), false);
 }
 
-bool is_file_for_secret(const char *path)
+bool is_lone_secret(const char *path, struct str content)
 {
     struct str name = str_of(path_name(path));
     name.len -= str_ends(name, STR(".txt")) ? strlen(".txt") : 0;
-    return is_secret_path(path) || is_secret_name(name);
+    struct str word;
+    return is_secret_name(name) && str_next_word(&content, &word) && !str_next_word(&content, &word);
 }

@@ -5,8 +5,9 @@
 
 /* Whether the file holds credentials. A relative path works too. */
 bool is_secret_path(const char *path);
-/* The same, or a file that is named after the one secret in it, as db_password.txt and .token are. */
-bool is_file_for_secret(const char *path);
+/* Whether the content is one word, in a file that is named after a secret, as db_password.txt and .token are.
+ */
+bool is_lone_secret(const char *path, struct str content);
 /* Whether the name marks a blank for one, as .env.example does. */
 bool is_secret_template(const char *name);
 /* Whether a file of this name is a secret one that gives names their values, as .env does. It is quick. */
