@@ -58,7 +58,7 @@ static bool read_globs(struct arena *arena, const struct rule *rule, const char 
                        struct err *err)
 {
     struct strings read = { 0 };
-    unsigned habits = GLOB_DISK | (rule->decision == DECISION_ALLOW ? 0 : GLOB_ANY_DEPTH);
+    unsigned habits = GLOB_DISK | (rule->decision == DECISION_ALLOW ? GLOB_NO_CHOICES : GLOB_ANY_DEPTH);
     LIST_EACH (glob, *globs)
         if (!glob_list_add(arena, &read, glob, habits, err))
             return false;

@@ -160,6 +160,16 @@ def test_a_bare_name_in_an_allow_rule_stays_at_the_root(repo):
     assert rules(repo, "rm data/a.db")[0] == "hold"
 
 
+def test_brackets_and_braces_do_not_widen_an_allow_rule(repo):
+    repo.write({"app/[id]/page.js": "1", "app/i/page.js": "2"})
+    set_policy(repo, "rules:\n- {decision: allow, paths: 'app/[id]'}\n")
+    assert rules(repo, "rm 'app/[id]/page.js'")[0] == "allow"
+    assert rules(repo, "rm app/i/page.js")[0] == "hold"
+    set_policy(repo, "rules:\n- {decision: allow, paths: 'data/*.{db,sql}'}\n")
+    refusal = repo.telos("rules", status=None)
+    assert refusal.returncode and "[data/*.db, data/*.sql]" in refusal.stdout + refusal.stderr
+
+
 def test_commands_and_addresses_match_as_people_type_them(repo):
     cases = {
         "command: sudo deploy prod": (

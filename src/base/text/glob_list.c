@@ -119,6 +119,12 @@ static void add_readings(struct arena *arena, struct strings *list, const char *
         strings_add(arena, list, format(arena, "%s%s%s", sign, any_depth ? "**/" : "", plain));
 }
 
+static const char *with_plain_brackets(struct arena *arena, const char *glob)
+{
+    const char *bare = str_replace(arena, str_of(glob), STR("\\["), STR("["));
+    return str_replace(arena, str_of(bare), STR("["), STR("\\["));
+}
+
 bool glob_list_add(struct arena *arena, struct strings *list, const char *typed, unsigned habits,
                    struct err *err)
 {
@@ -132,12 +138,18 @@ bool glob_list_add(struct arena *arena, struct strings *list, const char *typed,
     if (strlen(glob) > MAX_GLOB_BYTES || !expand_braces(arena, glob + strlen(sign), &alternatives))
         return fail(err, ERR_TOO_LARGE, "a glob has at most %d bytes and %d alternatives", MAX_GLOB_BYTES,
                     MAX_ALTERNATIVES);
+    bool has_no_choices = habits & GLOB_NO_CHOICES && !*sign;
+    if (has_no_choices && alternatives.count > 1)
+        return fail(err, ERR_INPUT,
+                    "the glob '%s': a rule that allows takes no braces; list each choice, as in [%s]", glob,
+                    list_join(arena, alternatives.items, ", "));
     LIST_EACH (alternative, alternatives.items) {
         const char *fault = fault_of(arena, alternative);
         if (fault)
             return fail(err, ERR_INPUT, "the glob '%s': %s", glob, fault);
         if (*alternative)
-            add_readings(arena, list, sign, alternative, habits);
+            add_readings(arena, list, sign,
+                         has_no_choices ? with_plain_brackets(arena, alternative) : alternative, habits);
     }
     return true;
 }

@@ -9,6 +9,8 @@ enum glob_habit {
     GLOB_ANY_DEPTH = 1 << 0,
     /* A leading slash or `**` may also start at the root of the disk. Two slashes do only that. */
     GLOB_DISK = 1 << 1,
+    /* Brackets are only themselves and braces are refused, so that what a rule allows is never widened. */
+    GLOB_NO_CHOICES = 1 << 2,
 };
 
 /*
