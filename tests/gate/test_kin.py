@@ -53,6 +53,7 @@ def test_beside_git_the_working_copy_of_jujutsu_is_what_git_lacks(repo):
         {
             "jj restore src": "src/app.py",
             "jj abandon": "notes.md",
+            "jj new && jj abandon @-": "notes.md",
             "jj restore README.md; jj abandon -r xyz; jj describe -m x; jj new": None,
         },
     )

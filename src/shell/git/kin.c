@@ -177,14 +177,32 @@ static void jj_discard(struct invocation *call, const char *verb, struct values 
     }
 }
 
+static bool takes_working_copy(struct invocation *call, const struct value *revisions)
+{
+    const char *text = revisions->text;
+    struct str found;
+    /* After `jj new` in the same line, the work is in the parent, and is not kept if that goes. */
+    if (equal(text, "@-") && call->machine->changes_kept) {
+        call->machine->changes_kept = false;
+        return true;
+    }
+    if (equal(text, "@") || ends_with(text, ":@") || ends_with(text, ".@"))
+        return true;
+    struct value both = { format(call->machine->arena, "(%s) & @", text), .unknown = revisions->unknown };
+    return ask_status(call, LIST("jj", "log", "--ignore-working-copy", "--no-graph", "-T", "change_id", "-r"),
+                      (struct values){ &both, 1 }, &found) &&
+           found.len;
+}
+
 /* Other commits may be abandoned: the command picks them out, and the operation log keeps them. */
-static bool names_working_copy(const struct options *options, struct values revisions, const char *flags)
+static bool names_working_copy(struct invocation *call, const struct options *options,
+                               struct values revisions, const char *flags)
 {
     const struct value *flagged = options_value(options, flags);
     VEC_EACH (revision, &revisions)
-        if (equal(revision->text, "@") || ends_with(revision->text, ":@") || ends_with(revision->text, ".@"))
+        if (takes_working_copy(call, revision))
             return true;
-    return flagged ? equal(flagged->text, "@") : !revisions.count;
+    return flagged ? takes_working_copy(call, flagged) : !revisions.count;
 }
 
 static enum truth run_jj(struct invocation *call)
@@ -197,9 +215,9 @@ static enum truth run_jj(struct invocation *call)
     struct scope outer = scope_enter(machine);
     if (folder)
         scope_move(machine, folder);
-    if (equal(verb, "restore") && names_working_copy(&options, none, "-t -c --into --to --changes-in"))
+    if (equal(verb, "restore") && names_working_copy(call, &options, none, "-t -c --into --to --changes-in"))
         jj_discard(call, verb, rest);
-    else if ((equal(verb, "abandon") && names_working_copy(&options, rest, "-r")) ||
+    else if ((equal(verb, "abandon") && names_working_copy(call, &options, rest, "-r")) ||
              (among(verb, "op operation") && equal(values_text_at(rest, 0), "restore")))
         jj_discard(call, verb, none);
     else if (among(verb, "new commit ci"))
