@@ -138,7 +138,11 @@ static struct str after_edits(struct arena *arena, struct str text, const struct
         new = starts_with(member.key.ptr, "new") ? json_str(member.value) : new;
         text = after_edits(arena, text, member.value);
     }
-    return old.len ? str_of(str_replace(arena, text, old, new)) : text;
+    size_t at = old.len ? str_find(text, old) : STR_NOT_FOUND;
+    if (at == STR_NOT_FOUND || text.len > GIT_MAX_HOOK_BYTES)
+        return text;
+    return str_of(format(arena, "%.*s%.*s%.*s", (int)at, text.ptr, STR_ARG(new),
+                         STR_ARG(str_from(text, at + old.len))));
 }
 
 static void note_new_content(struct effects *effects, const struct action *action)
@@ -151,10 +155,10 @@ static void note_new_content(struct effects *effects, const struct action *actio
         access->content = new_content(action);
     } else if (access->kind == ACCESS_EDIT && new_content(action).ptr) {
         access->added = new_content(action);
-        access->removed = action->kind == ACTION_EDIT ? STR("") : access->removed;
+        access->is_partial = action->kind == ACTION_EDIT;
     } else if (access->kind == ACCESS_EDIT &&
                (git_may_be_hook(access->path) || git_is_config(access->path)) &&
-               file_read(effects->arena, access->path, MIB, &before, NULL)) {
+               file_read(effects->arena, access->path, GIT_MAX_HOOK_BYTES, &before, NULL)) {
         access->added = after_edits(effects->arena, before, action->input);
     }
 }

@@ -6,8 +6,6 @@
 #include "base/system/path.h"
 #include "gate/hook_checks.h"
 
-#define MAX_FILE_BYTES (256 * KIB)
-
 /* `-x`, `a-rwx`, `644` or `u=rw`. */
 static bool forbids_running(const char *mode)
 {
@@ -26,20 +24,31 @@ static bool does_nothing(const char *program)
 static struct str text_of(struct arena *arena, const char *path)
 {
     struct str text;
-    return file_read(arena, path, MAX_FILE_BYTES, &text, NULL) ? text : STR("");
+    return file_read(arena, path, GIT_MAX_HOOK_BYTES, &text, NULL) ? text : STR("");
 }
 
-/* Its pointer is NULL where it is not known. */
+/* The whole file after the change. Its pointer is NULL where that is not known. */
 static struct str new_text(struct arena *arena, const struct access *change)
 {
-    if (change->kind == ACCESS_EDIT)
+    if (change->kind != ACCESS_EDIT)
+        return change->source && is_file(change->source) ? text_of(arena, change->source) : change->content;
+    if (!change->is_partial || !change->added.ptr)
         return change->added;
-    return change->source && is_file(change->source) ? text_of(arena, change->source) : change->content;
-}
-
-static struct str old_text(struct arena *arena, const struct access *change)
-{
-    return change->removed.ptr ? change->removed : text_of(arena, change->path);
+    /* What a patch adds is taken to stand where the first line that it removes did, or else at the end. */
+    struct buf after = { arena };
+    struct str added = change->added, rest = text_of(arena, change->path), removed = change->removed, line,
+               next;
+    for (bool has_next = str_next_line(&removed, &next); str_next_line(&rest, &line);) {
+        if (has_next && str_eq(line, next)) {
+            has_next = str_next_line(&removed, &next);
+            buf_add(&after, added);
+            added.len = 0;
+        } else {
+            buf_printf(&after, "%.*s\n", STR_ARG(line));
+        }
+    }
+    buf_add(&after, added);
+    return after.len ? buf_str(&after) : STR("");
 }
 
 /* Where the new text is not known, the words of the line are all that there is to go by. */
@@ -55,9 +64,10 @@ static bool line_mentions(const struct effects *effects, const char *text)
 static bool may_take_out(const struct effects *effects, const struct access *change, const char *program)
 {
     if (change->kind == ACCESS_EDIT)
-        return !change->removed.ptr && !among(program, "shfmt prettier dos2unix");
+        return !change->is_partial && !among(program, "shfmt prettier dos2unix");
     VEC_EACH (access, &effects->accesses)
-        if (access->kind == ACCESS_READ && equal(access->path, change->path))
+        if (access->kind == ACCESS_READ && equal(access->path, change->path) &&
+            !among(program, "cp install ln"))
             return true;
     return equal(program, "truncate");
 }
@@ -68,7 +78,7 @@ static bool weakens(const struct effects *effects, const struct access *change, 
     if (change->source && does_nothing(change->source))
         return true;
     if (new_text(arena, change).ptr)
-        return hook_checks_are_weakened(arena, old_text(arena, change), new_text(arena, change));
+        return hook_checks_are_weakened(arena, text_of(arena, change->path), new_text(arena, change));
     if (may_take_out(effects, change, argv ? *argv : NULL) || line_mentions(effects, "exit 0"))
         return true;
     /* git passes over a link that leads nowhere. */
@@ -135,15 +145,10 @@ static const char *hook_settings(struct arena *arena, struct str text)
 static bool moves_hooks(const struct effects *effects, const struct access *change)
 {
     struct arena *arena = effects->arena;
-    struct str before = text_of(arena, change->path), after = new_text(arena, change),
-               part = str_trim(change->removed);
+    struct str after = new_text(arena, change);
     if (!after.ptr)
         return line_mentions(effects, "hookspath");
-    if (part.len)
-        after = str_of(str_replace(arena, before, part, str_trim(after)));
-    else if (change->removed.ptr)
-        before = STR("");
-    return !equal(hook_settings(arena, before), hook_settings(arena, after));
+    return !equal(hook_settings(arena, text_of(arena, change->path)), hook_settings(arena, after));
 }
 
 /* Husky reads these before each hook. */

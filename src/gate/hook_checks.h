@@ -3,8 +3,5 @@
 
 #include "base/str.h"
 
-/*
- * Whether the change takes checks out or lets them fail, and brings no new one, which might be better than
- * those. The texts may be whole files, or the parts that an edit exchanges.
- */
+/* Whether checks are taken out or let fail, with no new one that might be better than those. */
 bool hook_checks_are_weakened(struct arena *arena, struct str before, struct str after);

@@ -136,6 +136,8 @@ void protected_find(const struct zones *zones, struct effects *effects)
     const char *state = state_dir(zones->arena);
     state = state ? path_resolve(zones->arena, NULL, state) : NULL;
     VEC_EACH (access, &effects->accesses) {
+        if (access->is_guess)
+            continue;
         if (access->kind != ACCESS_READ || access->shown)
             access->ignores_case = spelling_is_ignored(zones->arena, access->path);
         if (access->kind != ACCESS_READ && !protections.arena)

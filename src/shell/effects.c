@@ -72,6 +72,7 @@ void effects_of_patch(struct effects *effects, const char *folder, struct str pa
                                                                 : path_resolve(arena, folder, name);
             struct access access = { .kind = markers[i].kind, .path = path, .command = command };
             if (access.kind == ACCESS_EDIT) {
+                access.is_partial = true;
                 access.removed = lines_with_sign(arena, patch, STR("-"));
                 access.added = lines_with_sign(arena, patch, STR("+"));
             } else if (str_starts(markers[i].marker, STR("*** Add"))) {

@@ -22,15 +22,17 @@ struct access {
     const char *path;
     bool recursive;
     bool shown;        /* of a read: the content reaches the model or another machine */
+    bool is_guess;     /* a file of unknown name may replace it, so it is saved and need not be held */
     bool ignores_case; /* its volume does */
     size_t command;
 
     /* Of an overwrite, where either is known: the new content, or the file that it is copied from. */
     struct str content;
     const char *source;
-    /* Of an edit, where known: the text that it puts in, and that which this replaces if not the whole file.
-     */
-    struct str removed, added;
+    /* Of an edit, where known: the whole new text or, if `is_partial`, only what takes the place of
+     * `removed`. */
+    struct str added, removed;
+    bool is_partial;
 
     const char *destination; /* of a move: where it is when the line ends; may be NULL */
     struct strings spared;   /* of a recursive one: the paths below it that have been moved away by then */

@@ -32,6 +32,8 @@ const char *git_value(struct arena *arena, const char *folder, const char *const
 /* The top of the work tree that holds path, found without starting git. NULL outside one. */
 const char *git_root(struct arena *arena, const char *path);
 
+#define GIT_MAX_HOOK_BYTES (256 * KIB) /* of a hook or a config file that is read */
+
 /* Whether git would run something for the hook of this name, with `folder` as its folder of hooks. */
 bool git_has_hook(struct arena *arena, const char *folder, const char *name);
 /* Whether a file or folder is named so that it is worth asking git where its hooks are. */

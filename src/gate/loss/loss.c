@@ -19,6 +19,8 @@ static enum foresight foresight_of_access(const struct effects *effects, const s
                                           const struct access *access)
 {
     enum access_kind kind = access->kind;
+    if (access->is_guess)
+        return FORESEEN_TOUCH;
     if (effects_source(effects, access->command).place && !map_find(held, key_of_command(&access->command)))
         return FORESEEN_TOUCH;
     if (kind >= ACCESS_OVERWRITE)

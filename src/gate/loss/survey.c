@@ -32,6 +32,8 @@ void survey_name(struct survey *survey, const char *path, enum foresight foresig
 void walk_lose(const struct walk *walk, const char *rule, const char *path, const char *why)
 {
     struct survey *survey = walk->survey;
+    if (walk->access->is_guess)
+        return;
     const char *detail = format(survey->arena, "%s (%s%s)", zones_name(survey->zones, path), why,
                                 walk->access->kind == ACCESS_MOVE ? "; moved to a temp folder" : "");
     VEC_PUSH(survey->arena, &survey->effects->findings,

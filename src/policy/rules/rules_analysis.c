@@ -165,7 +165,7 @@ const struct rule analysis_rules[] = {
     {
         "git.skip-hook",
         DECISION_HOLD,
-        "This would skip a hook that the repository has.",
+        "This would skip a hook that the repository has, or may weaken it.",
         "Let the hook run, and fix what it reports. If the hook itself is broken, tell the owner.",
     },
     {

@@ -20,10 +20,14 @@ static void read_files(struct code *code, struct span span)
         target_read(code_invocation(code), file, false, &code->read);
 }
 
-static bool mentions(const struct code *code, const char *names)
+static bool mentions(struct code *code, const char *names)
 {
-    for (size_t at = 0; at < code->tokens.count; at++)
-        if (is_name(code, at, names))
+    if (!code->names.entries.count)
+        VEC_EACH (token, &code->tokens)
+            if (token->kind == TOKEN_NAME)
+                map_add(&code->names, str_of(token->text));
+    for (struct str rest = str_of(names), name; str_next_word(&rest, &name);)
+        if (map_find(&code->names, name))
             return true;
     return false;
 }
@@ -62,18 +66,25 @@ static struct value only_value(struct code *code, struct span span)
     return paths.count == 1 ? *paths.items : value_unknown();
 }
 
-static void run_as(struct code *code, const char *program, struct span source, struct span destination)
+static void run_as(struct code *code, const char *const *program, struct span source, struct span destination)
 {
     struct value from = only_value(code, source), to = only_value(code, destination);
     /* Each match goes into the folder under its own name. */
     if (from.globs && !to.unknown && equal(path_name(from.text), path_name(to.text)))
         to = value_of_text(format(code->arena, "%s/", path_parent(code->arena, to.text)));
-    /* A loop may bring files from anywhere, unless it lists one folder. */
+    /* In a loop it stands for several files, which come from anywhere unless one folder is listed. */
     from.may_vanish = from.unknown && !from.known_len && mentions(code, "for forEach each") &&
                       !mentions(code, "listdir readdirSync");
-    struct values argv = values_prefixed(code->call->machine, LIST(program, "-r"),
-                                         (struct values){ (struct value[]){ from, to }, 2 });
+    struct values argv =
+        values_prefixed(code->call->machine, program, (struct values){ (struct value[]){ from, to }, 2 });
     shell_run_program(code->call->machine, argv, code->call->in, code->call->out);
+}
+
+static void extract_into(struct code *code, struct span span)
+{
+    span.start += is_sign(code, span.start + 1, "=") ? 2 : 0;
+    struct value folder = span.start < span.end ? only_value(code, span) : value_of_text(".");
+    target_may_replace(code_invocation(code), target_path(code->call->machine, &folder), "*", true);
 }
 
 static void change_folder(struct code *code, struct span span)
@@ -118,7 +129,7 @@ static bool may_change(const struct code *code, size_t at)
     const char *name = token_at(code, at)->text;
     LIST_EACH (start, LIST("rm", "re", "rimraf", "empty", "unlink", "delete", "open", "fopen", "write",
                            "trunc", "file_", "append", "mv", "move", "cp", "copy", "system", "exec", "spawn",
-                           "shell", "check_", "Popen", "run", "call", "chdir"))
+                           "shell", "check_", "Popen", "run", "call", "chdir", "extractall", "unpack_"))
         if (*name == *start && starts_with(name, start))
             return true;
     return false;
@@ -166,12 +177,16 @@ static void follow_change(struct code *code, size_t at)
         target_touch_all(code_invocation(code), code_values(code, first), ACCESS_EDIT, 0);
     else if (is_name(code, at, "renameSync") || (is_name(code, at - 2, "os shutil File FileUtils fs") &&
                                                  is_name(code, at, "move mv rename replace")))
-        run_as(code, "mv", first, code_argument(code, at, 1));
+        run_as(code, LIST("mv", "-f"), first, code_argument(code, at, 1));
     else if (on_path && moves_path(code, at))
-        run_as(code, "mv", code_receiver(code, at), first);
-    else if (is_name(code, at, "copyfile copyFileSync cpSync copytree") ||
-             (on_files && is_name(code, at, "copy copy2 cp")))
-        run_as(code, "cp", first, code_argument(code, at, 1));
+        run_as(code, LIST("mv", "-f"), code_receiver(code, at), first);
+    else if (is_name(code, at, "cpSync copytree") ||
+             (on_files && code->language == JAVASCRIPT && is_name(code, at, "cp copy")))
+        run_as(code, LIST("cp", "-rT"), first, code_argument(code, at, 1));
+    else if (is_name(code, at, "copyfile copyFileSync") || (on_files && is_name(code, at, "copy copy2 cp")))
+        run_as(code, LIST("cp", "-r"), first, code_argument(code, at, 1));
+    else if (is_name(code, at, "extractall unpack_archive"))
+        extract_into(code, code_argument(code, at, is_name(code, at, "unpack_archive")));
     else if (is_name(code, at,
                      "system execSync spawnSync execFileSync shell_exec check_call check_output Popen") ||
              (is_name(code, at, "run call exec spawn execFile") &&
@@ -219,6 +234,7 @@ void code_effects(struct invocation *call, struct str source, enum language lang
     struct code code = { .call = call,
                          .arena = arena,
                          .language = language,
+                         .names = { arena },
                          .tokens = code_tokens(arena, source, language),
                          .arguments = pathnames_expand(machine, arguments),
                          .is_script = machine->script && machine->script->text.ptr == source.ptr };

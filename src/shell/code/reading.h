@@ -18,6 +18,7 @@ struct code {
     struct values arguments;
     bool is_script;
     struct map bindings;  /* from a variable to the struct span that it was last given */
+    struct map names;     /* each that it has anywhere, once that is asked */
     struct map functions; /* of a script, by name */
     struct origin read;
     struct values databases; /* the files of SQLite that it opens */

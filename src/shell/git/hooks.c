@@ -4,7 +4,6 @@
 #include "base/system/path.h"
 #include "shell/git/git.h"
 
-#define MAX_HOOK_BYTES (64 * KIB)
 #define HOOKS_SETTING "core.hooksPath"
 #define COMMIT_HOOKS "pre-commit commit-msg"
 #define CHECKING_HOOKS \
@@ -53,7 +52,7 @@ static bool is_managed_by(struct arena *arena, const char *path, const char *man
 {
     struct str text;
     return strstr(path_parent(arena, path), manager) ||
-           (file_read(arena, path, MAX_HOOK_BYTES, &text, NULL) && strcasestr(text.ptr, manager));
+           (file_read(arena, path, GIT_MAX_HOOK_BYTES, &text, NULL) && strcasestr(text.ptr, manager));
 }
 
 /* The line may have copied the hook there first. */

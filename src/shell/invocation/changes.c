@@ -1,5 +1,9 @@
 /* What a touch of a path does, given what earlier commands did, and what it leaves for later ones. */
+#include "base/system/dirs.h"
+#include "base/system/file.h"
+#include "base/system/git.h"
 #include "base/system/path.h"
+#include "secrets/paths.h"
 #include "shell/invocation/invocation.h"
 
 void target_note_swept(struct machine *machine, const char *folder)
@@ -85,6 +89,26 @@ void target_touch_path(struct invocation *call, const char *path, enum access_ki
             note_removal(machine, &touch, resolved);
         else if (kind != ACCESS_MODE)
             note_write(machine, &touch, resolved);
+    }
+}
+
+void target_may_replace(struct invocation *call, const char *folder, const char *pattern, bool recursive)
+{
+    struct machine *machine = call->machine;
+    struct arena *arena = machine->arena;
+    const char *top = machine->start ? git_root(arena, machine->start) : NULL, *state = state_dir(arena);
+    struct strings names = { 0 };
+    if (!folder || machine->script || machine->guesses)
+        return;
+    folder = *disk_look(machine, folder).paths.items;
+    if ((top && !is_vital_folder(top) && path_within(folder, top)) || is_temp_folder(folder) ||
+        !folder_list(arena, folder, &names, NULL))
+        return;
+    LIST_EACH (name, names.items) {
+        const char *path = path_join(arena, folder, name);
+        if (pattern_fits(pattern, name) && !(state && path_within(state, path)))
+            effects_access(machine->effects, (struct access){ ACCESS_OVERWRITE, path, recursive,
+                                                              .is_guess = true, .command = call->index });
     }
 }
 

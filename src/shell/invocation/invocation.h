@@ -147,6 +147,11 @@ bool target_expect_folder(struct machine *machine, const char *path, bool failur
 bool target_any_is_stale(struct machine *machine, struct values values);
 /* Notes that the folder loses its work, for a line in which a step may fail. It may be NULL. */
 void target_note_swept(struct machine *machine, const char *folder);
+/*
+ * Files whose names are known only to fit the pattern will arrive in the folder, which may be NULL. What they
+ * could replace outside the project is saved; inside it, the snapshot has that already.
+ */
+void target_may_replace(struct invocation *call, const char *folder, const char *pattern, bool recursive);
 
 /* moves.c */
 /* Records an access, and one to whatever it reaches through earlier moves. */

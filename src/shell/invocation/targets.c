@@ -243,8 +243,10 @@ struct stream *target_write(struct invocation *call, const struct value *value, 
     struct machine *machine = call->machine;
     const char *path = target_path(machine, value);
     struct stream *content = kind == ACCESS_EDIT ? target_content(machine, path) : NULL;
-    size_t first_change = machine->disk.changes.count;
+    size_t first_change = machine->disk.changes.count, first_access = machine->effects->accesses.count;
     target_touch(call, value, kind, TOUCH_EXACT);
+    for (size_t i = first_access; i < machine->effects->accesses.count; i++)
+        machine->effects->accesses.items[i].is_partial = kind == ACCESS_EDIT;
     machine->is_question = machine->is_question || !*value->text;
     if (!content) {
         content = stream_new(machine);
@@ -284,10 +286,9 @@ static const char *file_given_to_cat(const struct machine *machine, const struct
 void target_note_contents(struct machine *machine)
 {
     VEC_EACH (access, &machine->effects->accesses) {
-        struct stream *appended = access->kind == ACCESS_EDIT ? target_content(machine, access->path) : NULL;
-        if (appended && !access->removed.ptr)
-            access->removed = STR("");
-        if (appended && !access->added.ptr && !appended->unknown && appended->text.len)
+        struct stream *appended =
+            access->is_partial && !access->added.ptr ? target_content(machine, access->path) : NULL;
+        if (appended && !appended->unknown)
             access->added = buf_str(&appended->text);
         struct stream *content =
             access->kind == ACCESS_OVERWRITE ? target_content(machine, access->path) : NULL;

@@ -1,4 +1,4 @@
-/* tar and unzip. What an extraction would overwrite is learnt from the program's own listing. */
+/* tar, unzip and 7-Zip. What an extraction would overwrite is learnt from the program's own listing. */
 #include "base/system/file.h"
 #include "base/system/path.h"
 #include "shell/invocation/invocation.h"
@@ -56,9 +56,12 @@ static void extract(struct invocation *call, const struct extraction *extraction
     struct machine *machine = call->machine;
     const char *folder = extraction->folder ? target_path(machine, extraction->folder) : machine->scope.cwd;
     struct str members;
-    if (!extraction->archive.lister || !folder || !has_entries(folder) ||
-        !shell_ask(call, extraction->archive.lister, STR(""), &members))
+    if (!folder || !has_entries(folder))
         return;
+    if (!extraction->archive.lister || !shell_ask(call, extraction->archive.lister, STR(""), &members)) {
+        target_may_replace(call, folder, "*", true);
+        return;
+    }
     bool quotes_names = equal(*extraction->archive.lister, "git");
     for (struct str member, segment; str_next(&members, '\n', &member);) {
         if (quotes_names && str_skip(&member, STR("\"")) && member.len)
@@ -125,8 +128,24 @@ static enum truth run_unzip(struct invocation *call)
     return invocation_print_unknown(call);
 }
 
+/* 7-Zip's x keeps the folders of an archive, and its e does not. The folder is attached to -o. */
+static enum truth run_7z(struct invocation *call)
+{
+    struct extraction extraction = { 0 };
+    struct value folder;
+    VEC_EACH (arg, &call->args)
+        if (starts_with(arg->text, "-o")) {
+            folder = value_after(arg, strlen("-o"));
+            extraction.folder = &folder;
+        }
+    if (among(values_text_at(call->args, 0), "x e"))
+        extract(call, &extraction);
+    return invocation_print_unknown(call);
+}
+
 const struct program archive_programs[] = {
     { "tar bsdtar", run_tar, "-f -C -T -X -I --file --directory --exclude --files-from --strip-components" },
+    { "7z 7za 7zz", run_7z },
     { "unzip", run_unzip, "-d -P -x" },
     { 0 },
 };

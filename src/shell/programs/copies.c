@@ -142,7 +142,7 @@ static void transfer_source(struct transfer transfer, const struct value *source
         check_arrival(&transfer, source, target);
     /* A pattern that matches nothing yet may match anything by then. */
     if (strpbrk(name, "*?[") && transfer_is_unseen(&transfer, from))
-        transfer_any_name(&transfer, target, name);
+        target_may_replace(call, target, name, transfer.recursive);
     if (transfer.mirrors && into && contents && !(from && disk_look(machine, from).kinds == IS_FOLDER)) {
         /* The source is remote or yet to be made, so anything here may be missing from it. */
         target_touch_path(call, path_join(machine->arena, target, "."), ACCESS_DELETE, TOUCH_RECURSIVE);

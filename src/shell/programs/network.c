@@ -100,6 +100,21 @@ static enum truth run_ssh(struct invocation *call)
     return shell_run_elsewhere(call, VENUE_REMOTE, (struct values){ shell, command.count ? 3 : 1 });
 }
 
+/* A copy from a bucket. Only cp, mv and copyto take a single object; the others take what is in a folder. */
+static void fetch(struct invocation *call, const struct options *options, struct values operands)
+{
+    struct machine *machine = call->machine;
+    struct values paths = values_from(operands, operands.count - 2);
+    bool takes_one =
+        among(values_text_at(operands, 0), "cp mv copyto") || among(values_text_at(operands, 1), "cp mv");
+    if (options_have(options, "-n --dryrun --dry-run --no-clobber") || equal(paths.items[1].text, "-"))
+        return;
+    if (takes_one && !options_have(options, "--recursive"))
+        shell_run_program(machine, values_prefixed(machine, LIST("scp", "-r"), paths), call->in, call->out);
+    else
+        target_may_replace(call, target_path(machine, &paths.items[1]), "*", true);
+}
+
 /* `gh gist create FILE`, `gh repo create --push`, `aws s3 cp FILE s3://...` */
 static enum truth run_uploader(struct invocation *call)
 {
@@ -112,10 +127,18 @@ static enum truth run_uploader(struct invocation *call)
     const char *last = values_text_at(operands, operands.count - 1);
     bool shares = among(values_text_at(operands, 0), "gist release") &&
                   among(values_text_at(operands, 1), "create upload");
-    bool stores = last && strpbrk(last, ":") &&
-                  (among(values_text_at(operands, 0), "cp mv rsync copy sync") ||
-                   among(values_text_at(operands, 1), "cp mv sync"));
+    bool transfers = among(values_text_at(operands, 0), "cp mv rsync copy copyto move sync") ||
+                     among(values_text_at(operands, 1), "cp mv rsync sync");
+    bool stores = transfers && strchr(last, ':');
     call->out->unknown = true;
+    if (transfers && !stores && operands.count > 2 && strchr(operands.items[operands.count - 2].text, ':'))
+        fetch(call, &options, operands);
+    if (equal(values_text_at(operands, 1), "download") && options_have(&options, "--clobber"))
+        target_may_replace(call,
+                           options_have(&options, "-D --dir")
+                               ? target_path(call->machine, options_value(&options, "-D --dir"))
+                               : call->machine->scope.cwd,
+                           "*", false);
     if (!shares && !stores)
         return MAYBE;
     VEC_EACH (operand, &operands)
@@ -137,6 +160,7 @@ const struct program network_programs[] = {
     { "mail mailx mutt", run_sender, "-a -A" },
     { "ssh", run_ssh, "-i -p -o -l -F -J -L -R -D -b -c -E -S -W" },
     { "gh glab aws gsutil gcloud rclone", run_uploader,
-      "--profile --region --project -R --repo -d --desc -s --source" },
+      "--profile --region --project -R --repo -d --desc -s --source -D --dir -p --pattern --include "
+      "--exclude" },
     { 0 },
 };

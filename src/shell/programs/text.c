@@ -174,25 +174,28 @@ static bool is_plain_sed(struct arena *arena, const char *script)
 }
 
 /* Whether an edit turns a hook off depends on its result, which sed is asked for. */
-static void note_edited_hooks(struct invocation *call, const struct options *options,
-                              const struct value *script, size_t first)
+static void note_edited_hook(struct invocation *call, const struct options *options, struct values operands,
+                             struct access *edit)
 {
-    struct machine *machine = call->machine;
+    struct arena *arena = call->machine->arena;
+    struct values scripts = { 0 };
     struct strings argv = { 0 };
-    strings_add_list(machine->arena, &argv, options_have(options, "-E -r") ? LIST("sed", "-E") : LIST("sed"));
+    struct str before, after;
     VEC_EACH (option, &options->given)
-        if (among(option->flag, "-e --expression") && &option->value != script)
-            return;
-    strings_add_list(machine->arena, &argv, LIST("-e", script->text));
-    for (size_t i = first; i < machine->effects->accesses.count; i++) {
-        struct access *access = &machine->effects->accesses.items[i];
-        struct str before, after;
-        if (git_may_be_hook(access->path) && !machine->script && !script->unknown &&
-            is_plain_sed(machine->arena, script->text) &&
-            file_read(machine->arena, access->path, MIB, &before, NULL) &&
-            shell_ask(call, argv.items, before, &after))
-            access->added = after;
-    }
+        if (among(option->flag, "-e --expression"))
+            VEC_PUSH(arena, &scripts, option->value);
+    if (!scripts.count)
+        scripts = (struct values){ operands.items, 1 };
+    strings_add_list(arena, &argv, options_have(options, "-E -r") ? LIST("sed", "-E") : LIST("sed"));
+    /* GNU's sandbox refuses whatever would write or run. Any other sed fails there, and prints nothing. */
+    if (scripts.count > 1 || !is_plain_sed(arena, scripts.items->text))
+        strings_add(arena, &argv, "--sandbox");
+    VEC_EACH (script, &scripts)
+        strings_add_list(arena, &argv, LIST("-e", script->text));
+    if (!values_joined(call->machine, scripts).unknown &&
+        file_read(arena, edit->path, GIT_MAX_HOOK_BYTES, &before, NULL) &&
+        shell_ask(call, argv.items, before, &after))
+        edit->added = after;
 }
 
 static enum truth run_sed(struct invocation *call)
@@ -209,8 +212,11 @@ static enum truth run_sed(struct invocation *call)
     if (in_place) {
         size_t first = call->machine->effects->accesses.count;
         target_touch_all(call, files, ACCESS_EDIT, 0);
-        if (files.count && !options_have(&options, "-f --file -n -z"))
-            note_edited_hooks(call, &options, given ? given : operands.items, first);
+        struct effects *effects = call->machine->effects;
+        for (size_t i = first; i < effects->accesses.count; i++)
+            if (git_may_be_hook(effects->accesses.items[i].path) && !call->machine->script &&
+                !options_have(&options, "-f --file -n -z"))
+                note_edited_hook(call, &options, operands, &effects->accesses.items[i]);
         return MAYBE;
     }
     bool is_plain = !given && is_plain_sed(call->machine->arena, values_text_at(operands, 0));

@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 #include "base/system/file.h"
-#include "base/system/git.h"
 #include "base/system/path.h"
-#include "secrets/paths.h"
 
 static bool is_excluded(const struct transfer *transfer, const char *path)
 {
@@ -33,23 +31,8 @@ static void note_source(struct machine *machine, const char *from)
 bool transfer_is_unseen(const struct transfer *transfer, const char *from)
 {
     struct machine *machine = transfer->call->machine;
-    return !machine->script && (machine->disk.has_unseen_files || transfer->is_fetched) &&
+    return transfer->replaces != ACCESS_CREATE && (machine->disk.has_unseen_files || transfer->is_fetched) &&
            !(disk_look(machine, from).kinds & IS_FILE) && !disk_names(machine, from).count;
-}
-
-void transfer_any_name(const struct transfer *transfer, const char *folder, const char *pattern)
-{
-    struct machine *machine = transfer->call->machine;
-    const char *top = machine->start ? git_root(machine->arena, machine->start) : NULL;
-    if (top && !is_vital_folder(top) && path_within(*disk_look(machine, folder).paths.items, top))
-        return;
-    LIST_EACH (name, disk_names(machine, folder).items) {
-        /* A hidden folder may hold settings of Telos, and a guess is no ground for a denial. */
-        bool reaches_in = transfer->recursive && *name != '.';
-        if (pattern_fits(pattern, name))
-            target_touch_path(transfer->call, path_join(machine->arena, folder, name), transfer->replaces,
-                              transfer->flags | TOUCH_MAYBE | (reaches_in ? TOUCH_RECURSIVE : 0));
-    }
 }
 
 /* Only what both sides have is overwritten, so the walk follows the destination. False if kinds may clash. */
@@ -155,7 +138,7 @@ static void copy_one(const struct transfer *transfer, const char *from, const ch
     struct sight link = disk_look_at_link(machine, to),
                  target = transfer->flags & TOUCH_LINK ? link : disk_look(machine, to);
     if (transfer->recursive && (target.kinds & IS_FOLDER) && transfer_is_unseen(transfer, from))
-        transfer_any_name(transfer, to, "*");
+        target_may_replace(transfer->call, to, "*", true);
     bool is_kept = transfer->replaces == ACCESS_CREATE && target.kinds != IS_NOTHING;
     bool is_sure = copy_tree(transfer, from, to) && is_straight(transfer, source, target) && !is_kept &&
                    !(link.kinds & IS_LINK) && (transfer->recursive || !(source.kinds & IS_FOLDER));

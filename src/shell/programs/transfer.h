@@ -17,11 +17,7 @@ struct transfer {
 
 /* Copies, moves or hard-links it, as the call's program does. */
 void transfer_one(struct transfer transfer, const char *from, const char *to);
-/* Notes the files in the folder that a name of this pattern would replace. In the project that is left to the
- * snapshot. */
-void transfer_any_name(const struct transfer *transfer, const char *folder, const char *pattern);
-/* Whether what is at this path, or in this folder, is yet to come from a program that the gate cannot see
- * into. */
+/* Whether what is at this path, or in this folder, is yet to be made or fetched under unknown names. */
 bool transfer_is_unseen(const struct transfer *transfer, const char *from);
 /* Makes a symbolic link, whose text is read from the folder that it lies in. */
 void transfer_link(const struct transfer *transfer, const char *text, const char *to);

@@ -276,11 +276,12 @@ enum truth shell_run_elsewhere(struct invocation *call, enum venue venue, struct
     return invocation_print_unknown(call);
 }
 
+#define KUBECTL_VALUED "-c -n --container --namespace --context --kubeconfig"
+
 /* `docker cp` and `kubectl cp` write a container's path as scp does a host's. */
 static enum truth copy_from_container(struct invocation *call, struct values args)
 {
-    struct values paths =
-        options_parse(call->machine, args, "-c -n --container --namespace", OPTIONS_ANYWHERE).operands;
+    struct values paths = options_parse(call->machine, args, KUBECTL_VALUED, OPTIONS_ANYWHERE).operands;
     if (paths.count != 2 || strchr(paths.items[1].text, ':') || equal(paths.items[1].text, "-"))
         return invocation_print_unknown(call);
     return shell_run_program(call->machine, values_prefixed(call->machine, LIST("scp", "-r"), paths),
@@ -310,8 +311,9 @@ static enum truth run_container(struct invocation *call)
 
 static enum truth run_kubectl(struct invocation *call)
 {
-    if (equal(values_text_at(call->args, 0), "cp"))
-        return copy_from_container(call, values_from(call->args, 1));
+    struct values words = options_parse(call->machine, call->args, KUBECTL_VALUED, OPTIONS_FIRST).operands;
+    if (equal(values_text_at(words, 0), "cp"))
+        return copy_from_container(call, values_from(words, 1));
     call->out->unknown = true;
     return after_dashes(call->args).count ? shell_run_elsewhere(call, VENUE_REMOTE, after_dashes(call->args))
                                           : MAYBE;

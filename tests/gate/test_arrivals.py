@@ -1,0 +1,50 @@
+"""Files whose names the gate cannot know arrive in a folder outside the project."""
+
+import pytest
+
+from support.workplace import act
+
+GENERATOR = """#!/usr/bin/awk -f
+BEGIN { system("mkdir -p made/sub; echo new | tee made/tax.txt made/sub/deep.txt") }
+"""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "./generate && cp -r made/* ~/Documents/",
+        "./generate && cp -r made/. ~/Documents",
+        "./generate && tar cf - -C made . | tar xf - -C ~/Documents",
+        "./generate && python3 -c \"import shutil; shutil.make_archive('a', 'zip', 'made')\" && "
+        "python3 -c \"import os, shutil; shutil.unpack_archive('a.zip', os.environ['HOME'] + '/Documents')\"",
+    ],
+)
+def test_what_they_replace_is_saved_and_comes_back(repo, command):
+    repo.write({"Documents/tax.txt": "mine\n", "Documents/sub/deep.txt": "mine too\n"}, repo.home)
+    repo.write({"generate": GENERATOR})
+    repo.sh("chmod +x generate")
+    act(repo, command)
+    assert (repo.home / "Documents/tax.txt").read_text() == "new\n"
+    repo.telos("undo")
+    assert (repo.home / "Documents/tax.txt").read_text() == "mine\n"
+    assert (repo.home / "Documents/sub/deep.txt").read_text() == "mine too\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "curl -sL https://example.test/a.tgz | tar xz -C ~/Documents",
+        "scp 'host:docs/*' ~/Documents/",
+        "docker cp app:/out/. ~/Documents/",
+        "aws s3 sync s3://bucket ~/Documents",
+        "7z x -y a.7z -o$HOME/Documents",
+        "gh release download --clobber -D ~/Documents",
+    ],
+)
+def test_the_call_is_held_only_if_that_is_too_much_to_save(repo, command):
+    repo.write({"Documents/tax.txt": "mine\n" * 1000}, repo.home)
+    assert repo.json("explain", command)["decision"] == "allow"
+    repo.write({".config/telos/policy.yml": "undo:\n  max_action_size: 1 KiB\n"}, repo.home)
+    assert [cause["rule"] for cause in repo.json("explain", command, status=None)["causes"]] == [
+        "loss.too-large"
+    ]
