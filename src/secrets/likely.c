@@ -123,17 +123,20 @@ static enum weight weigh_subject(const char *command)
         return STRONG_SIGN;
     bool signs_in =
         speaks_of_secret(command) ||
-        mentions_any(command, LIST("user add", "user create", "adduser", "add-user", "create-user", "wifi"));
+        mentions_any(command, LIST("user add", "user create", "adduser", "add-user", "create-user", "setuser",
+                                   "runner register", "variable set", "wifi"));
     return signs_in ? SOME_SIGN : NO_SIGN;
 }
 
-/* The operands of these are files, names and patterns, which the record needs and which are no passwords. */
+/* The operands of these are files, names and patterns, which the record needs. A sentence may start alike. */
 static bool takes_no_password(const char *command)
 {
     struct str rest = str_of(command), word = { 0 };
     while (str_next_word(&rest, &word) && str_eq(word, STR("sudo")))
         if (str_skip(&rest, STR(" -u ")) || str_skip(&rest, STR("-u ")))
             str_next_word(&rest, &word);
+    if (strstr(command, " the "))
+        return false;
     char program[16];
     snprintf(program, sizeof program, "%.*s", STR_ARG(word));
     return among(program, "cat cd chmod cp dropdb find git grep ln ls make mkdir mv pytest rg rm rmdir rsync "

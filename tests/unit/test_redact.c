@@ -127,6 +127,7 @@ TEST(secrets_are_masked_and_their_context_kept)
         "here is the Mailgun key: |@|",
         "the staging password is |marmalade|, so run it",
         "sudo password: |marmalade|",
+        "make the admin password |hunter2|",
         "[\"serve\", \"--api-key\", \"|marmalade|\"]",
         "args:\n  - --requirepass\n  - |marmalade|\n",
         "use |hunter2| as the password",
