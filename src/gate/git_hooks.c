@@ -34,7 +34,7 @@ static struct str new_text(struct arena *arena, const struct access *change)
         return change->source && is_file(change->source) ? text_of(arena, change->source) : change->content;
     if (!change->is_partial || !change->added.ptr)
         return change->added;
-    /* What a patch adds is taken to stand where the first line that it removes did, or else at the end. */
+    /* The new side of a patch stands where its old side starts, and an append at the end. */
     struct buf after = { arena };
     struct str added = change->added, rest = text_of(arena, change->path), removed = change->removed, line,
                next;

@@ -39,12 +39,13 @@ void effects_find(struct effects *effects, const char *rule, const char *detail,
     VEC_PUSH(effects->arena, &effects->findings, (struct gate_finding){ rule, detail, command });
 }
 
-/* The lines that have this sign in the hunks at the start of a patch, up to its next file. */
-static struct str lines_with_sign(struct arena *arena, struct str patch, struct str sign)
+/* One side of the hunks at the start of a patch, up to its next file: the lines with its sign, and context.
+ */
+static struct str side_of_hunks(struct arena *arena, struct str patch, struct str sign)
 {
     struct buf lines = { arena };
     for (struct str line; str_next_line(&patch, &line) && !str_starts(str_trim(line), STR("*** "));)
-        if (str_skip(&line, sign))
+        if (str_skip(&line, sign) || str_skip(&line, STR(" ")))
             buf_printf(&lines, "%.*s\n", STR_ARG(line));
     return lines.len ? buf_str(&lines) : STR("");
 }
@@ -73,10 +74,10 @@ void effects_of_patch(struct effects *effects, const char *folder, struct str pa
             struct access access = { .kind = markers[i].kind, .path = path, .command = command };
             if (access.kind == ACCESS_EDIT) {
                 access.is_partial = true;
-                access.removed = lines_with_sign(arena, patch, STR("-"));
-                access.added = lines_with_sign(arena, patch, STR("+"));
+                access.removed = side_of_hunks(arena, patch, STR("-"));
+                access.added = side_of_hunks(arena, patch, STR("+"));
             } else if (str_starts(markers[i].marker, STR("*** Add"))) {
-                access.content = lines_with_sign(arena, patch, STR("+"));
+                access.content = side_of_hunks(arena, patch, STR("+"));
             }
             if (str_starts(markers[i].marker, STR("*** Move")) && updated)
                 effects_access(effects, (struct access){ ACCESS_MOVE, updated, .command = command,

@@ -29,6 +29,7 @@ struct access {
     /* Of an overwrite, where either is known: the new content, or the file that it is copied from. */
     struct str content;
     const char *source;
+    const char *backup; /* of an overwrite: where the line has just copied the file; may be NULL */
     /* Of an edit, where known: the whole new text or, if `is_partial`, only what takes the place of
      * `removed`. */
     struct str added, removed;

@@ -41,8 +41,9 @@ static const size_t *merge_commands(struct effects *effects, const struct effect
 
 static struct str access_key(struct arena *arena, const struct access *access)
 {
-    return str_of(format(arena, "%d %d %d %d %s\n%s", (int)access->kind, access->recursive, access->shown,
-                         access->is_guess, access->path, list_join(arena, access->spared.items, "\n")));
+    return str_of(format(arena, "%d %d %d %d %d %s\n%s", (int)access->kind, access->recursive, access->shown,
+                         access->is_guess, access->backup != NULL, access->path,
+                         list_join(arena, access->spared.items, "\n")));
 }
 
 static struct str ref_key(struct arena *arena, const struct lost_ref *ref)

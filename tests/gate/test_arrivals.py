@@ -37,6 +37,7 @@ def test_what_they_replace_is_saved_and_comes_back(repo, command):
         "scp 'host:docs/*' ~/Documents/",
         "docker cp app:/out/. ~/Documents/",
         "aws s3 sync s3://bucket ~/Documents",
+        "python3 -m zipfile -e a.zip ~/Documents",
         "7z x -y a.7z -o$HOME/Documents",
         "gh release download --clobber -D ~/Documents",
     ],

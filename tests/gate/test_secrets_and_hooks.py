@@ -319,6 +319,7 @@ def test_a_hook_in_the_work_tree_may_be_changed_but_not_turned_off(repo):
     assert is_held("Edit", {"file_path": str(settings), "old_string": ".husky/_", "new_string": "/dev/null"})
     longer = {"file_path": str(settings), "content": settings.read_text() + "[pull]\n\trebase = true\n"}
     assert not repo.telos("hook", "claude", stdin=repo.event("Write", longer)).stdout.strip("{}\n")
+    assert is_held("apply_patch", {"command": patch.replace("-npm test", "+exit 0\n npm test").format("")})
     assert not is_held("apply_patch", {"command": patch.format("+pnpm test\n")})
 
 

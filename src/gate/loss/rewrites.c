@@ -57,11 +57,24 @@ static bool is_doomed(const struct effects *effects, const char *path)
     return false;
 }
 
+/* The copy itself is the one change that may reach it. */
+static bool is_backed_up_by_line(const struct survey *survey, const struct access *overwrite)
+{
+    size_t changes = 0;
+    if (!overwrite->backup || zone_of(survey->zones, overwrite->backup) > ZONE_PROJECT)
+        return false;
+    VEC_EACH (access, &survey->effects->accesses)
+        changes += access->kind >= ACCESS_MOVE && path_within(overwrite->backup, access->path);
+    return changes <= 1;
+}
+
 bool walk_has_backup(const struct walk *walk, const char *path, const struct stat *info)
 {
     struct survey *survey = walk->survey;
     struct history *history = ownership_history(&survey->ownership);
     struct version version;
+    if (walk->access->kind == ACCESS_OVERWRITE && is_backed_up_by_line(survey, walk->access))
+        return true;
     if (walk->access->kind != ACCESS_OVERWRITE || !walk->is_named || !history ||
         !version_on_disk(history, path, info, &version))
         return false;

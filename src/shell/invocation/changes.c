@@ -69,6 +69,14 @@ static void note_write(struct machine *machine, const struct touch *touch, const
         disk_change(machine, (struct disk_change){ DISK_FILE, touch->certainty, path });
 }
 
+/* `cp FILE FILE.bak && write FILE`. */
+static const char *last_copy_of(const struct machine *machine, const char *path)
+{
+    const struct disk_change *last = machine->disk.changes.count ? *VEC_LAST(&machine->disk.changes) : NULL;
+    bool is_copy = last && last->kind == DISK_COPY && last->certainty == CHANGE_SURE;
+    return is_copy && equal(last->source, path) ? last->path : NULL;
+}
+
 void target_touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags)
 {
     struct machine *machine = call->machine;
@@ -84,7 +92,8 @@ void target_touch_path(struct invocation *call, const char *path, enum access_ki
     LIST_EACH (resolved, touch.sight.paths.items) {
         if (kind == ACCESS_DELETE && is_recursive)
             target_note_swept(machine, resolved);
-        moves_add_access(call, (struct access){ kind, resolved, is_recursive, .command = call->index });
+        moves_add_access(call, (struct access){ kind, resolved, is_recursive, .command = call->index,
+                                                .backup = last_copy_of(machine, resolved) });
         if (touch.removes)
             note_removal(machine, &touch, resolved);
         else if (kind != ACCESS_MODE)

@@ -1,4 +1,4 @@
-/* tar, unzip and 7-Zip. What an extraction would overwrite is learnt from the program's own listing. */
+/* tar, unzip and their like. What an extraction would overwrite is learnt from the program's own listing. */
 #include "base/system/file.h"
 #include "base/system/path.h"
 #include "shell/invocation/invocation.h"
@@ -143,9 +143,19 @@ static enum truth run_7z(struct invocation *call)
     return invocation_print_unknown(call);
 }
 
+/* `python -m zipfile -e ARCHIVE FOLDER`, and tarfile likewise. */
+static enum truth run_python_archiver(struct invocation *call)
+{
+    struct extraction extraction = { .folder = call->args.count > 2 ? &call->args.items[2] : NULL };
+    if (among(values_text_at(call->args, 0), "-e --extract"))
+        extract(call, &extraction);
+    return invocation_print_unknown(call);
+}
+
 const struct program archive_programs[] = {
     { "tar bsdtar", run_tar, "-f -C -T -X -I --file --directory --exclude --files-from --strip-components" },
     { "7z 7za 7zz", run_7z },
+    { "zipfile tarfile", run_python_archiver },
     { "unzip", run_unzip, "-d -P -x" },
     { 0 },
 };
