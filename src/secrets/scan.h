@@ -70,6 +70,11 @@ bool ends_private_key(struct str text);
 /* The lines of base64 that `text` ends with: a key whose first line was cut off, as in a diff's context. */
 struct str headless_key(struct str text);
 
+/* looks.c */
+/* Signs are added up, and a word is hidden once there are enough. */
+enum weight { NO_SIGN, SOME_SIGN, STRONG_SIGN, ENOUGH_SIGNS };
+enum weight weigh_look(struct str value);
+
 /* arguments.c */
 /* The secret that a program takes after the flag or word at [start, end). */
 struct str argument_secret(struct str text, size_t start, size_t end);

@@ -116,6 +116,7 @@ TEST(secrets_are_masked_and_their_context_kept)
         "any-client -H host -p |hunter2| list",
         "any-client --proxy-auth me:|hunter2| host",
         "any-client login me |Summer2024|",
+        "ssh host 'any-client login me |Summer2024|'",
         "any-client connect '|Tr0ub4dor!9|'",
         "any-client publish -t |@|",
         "curl -u |marmalade|: u",

@@ -1,0 +1,71 @@
+/* How much a word looks like a password, wherever it stands. */
+#include "secrets/scan.h"
+
+#define SHORTEST_PASSWORD 6
+#define SHORTEST_RULED_PASSWORD 8
+#define LONGEST_PASSWORD 256
+#define SHORTEST_HEX_KEY 16 /* a shorter one is rather a commit or a container */
+
+static bool has_any(struct str value, const char *bytes)
+{
+    return span_until(value, 0, bytes) < value.len;
+}
+
+static bool is_hex_or_dash(char c)
+{
+    return is_digit(c) || c == '-' || (to_lower(c) >= 'a' && to_lower(c) <= 'f');
+}
+
+/* Standards and the fields of forms have digits in their names, and are spoken of wherever passwords are. */
+static bool is_known_name(struct str value)
+{
+    char name[LONGEST_PASSWORD];
+    for (size_t i = 0; i < value.len; i++)
+        name[i] = to_lower(value.ptr[i]);
+    bool is_form_field = str_eq(value, STR("password1")) || str_eq(value, STR("password2"));
+    return is_form_field ||
+           str_contains_any((struct str){ name, value.len },
+                            LIST("1password", "sha1", "sha2", "sha3", "sha5", "md5", "s256", "aes1", "aes2",
+                                 "rsa2", "rsa4", "argon2", "blake2", "socks5", "kdf2", "pkcs", "oauth",
+                                 "x509", "25519", "fido2", "krb5", "base64", "base32", "utf8", "utf16",
+                                 "int8", "int16", "int32", "int64", "win32", "rfc", "python", "sqlite3",
+                                 "ipv4", "ipv6", "tlsv", "amd64", "arm64"));
+}
+
+/* A flag, a path, a number, an expression, a query or a link to a section. Base64 may end in equals signs. */
+static bool is_structured(struct str value)
+{
+    return !is_alnum(*value.ptr) || str_starts(value, STR("0x")) || has_any(value, "([{<>\\:,") ||
+           has_any(str_slice(value, 0, value.len - strlen("==")), "=") ||
+           (has_any(value, "#") && has_any(value, "-_."));
+}
+
+enum weight weigh_look(struct str value)
+{
+    if (value.len < SHORTEST_PASSWORD || value.len > LONGEST_PASSWORD || !has_any(value, "0123456789") ||
+        is_structured(value))
+        return NO_SIGN;
+    bool has_upper = false, has_lower = false, has_symbol = has_any(value, "!@#$%^&*");
+    for (size_t i = 0; i < value.len; i++) {
+        has_upper = has_upper || is_upper(value.ptr[i]);
+        has_lower = has_lower || is_lower(value.ptr[i]);
+    }
+    bool has_both_cases = has_upper && has_lower;
+    if (!has_upper && !has_lower)
+        return NO_SIGN;
+    if (span(value, 0, is_hex_or_dash) == value.len)
+        return value.len >= SHORTEST_HEX_KEY ? SOME_SIGN : NO_SIGN;
+    if (has_any(value, "./") && !has_any(value, "!#^&*"))
+        return has_both_cases && looks_random(value) ? SOME_SIGN : NO_SIGN;
+    if (is_known_name(value) && !looks_random(value))
+        return NO_SIGN;
+    /* Only a rule for passwords makes people write a word with all four kinds of character. */
+    if (has_both_cases && has_any(value, "!") && !has_any(value, "./-_;|?%)]}+") &&
+        value.len >= SHORTEST_RULED_PASSWORD)
+        return ENOUGH_SIGNS;
+    if (looks_random(value))
+        return has_both_cases ? STRONG_SIGN : SOME_SIGN;
+    if (has_any(value, "-_") && !has_both_cases && !has_symbol)
+        return NO_SIGN;
+    return has_symbol || (has_both_cases && !has_any(value, "-_")) ? STRONG_SIGN : SOME_SIGN;
+}
