@@ -22,7 +22,7 @@ BEGIN { system("mkdir -p made/sub; echo new | tee made/tax.txt made/sub/deep.txt
 def test_what_they_replace_is_saved_and_comes_back(repo, command):
     repo.write({"Documents/tax.txt": "mine\n", "Documents/sub/deep.txt": "mine too\n"}, repo.home)
     repo.write({"generate": GENERATOR})
-    repo.sh("chmod +x generate")
+    repo.sh("chmod +x generate; mkdir made; echo old >made/earlier.txt")
     act(repo, command)
     assert (repo.home / "Documents/tax.txt").read_text() == "new\n"
     repo.telos("undo")
@@ -34,6 +34,7 @@ def test_what_they_replace_is_saved_and_comes_back(repo, command):
     "command",
     [
         "curl -sL https://example.test/a.tgz | tar xz -C ~/Documents",
+        "generate && for f in made/*.txt; do mv $f ~/Documents; done",
         "scp 'host:docs/*' ~/Documents/",
         "docker cp app:/out/. ~/Documents/",
         "aws s3 sync s3://bucket ~/Documents",
@@ -49,3 +50,15 @@ def test_the_call_is_held_only_if_that_is_too_much_to_save(repo, command):
     assert [cause["rule"] for cause in repo.json("explain", command, status=None)["causes"]] == [
         "loss.too-large"
     ]
+
+
+def test_files_that_are_there_now_replace_only_their_namesakes(repo):
+    repo.write({"Documents/tax.txt": "mine\n" * 1000}, repo.home)
+    repo.write({".config/telos/policy.yml": "undo:\n  max_action_size: 1 KiB\n"}, repo.home)
+    repo.write({"made/a.txt": "a\n"})
+    for command in [
+        "cp -ru made/* ~/Documents/",
+        "rsync -a made/ ~/Documents/",
+        "generate && cp made/*.pdf ~/Documents",
+    ]:
+        assert repo.json("explain", command, status=None)["decision"] == "allow", command

@@ -18,7 +18,7 @@ struct program {
     enum truth (*run)(struct invocation *call);
     const char *valued; /* the flags that take a value */
     bool reads_only;    /* unless it is seen to touch a path */
-    bool is_exact;      /* its model notes every file that it makes */
+    bool is_exact;      /* its model notes every file that it makes, or that it cannot */
 };
 
 extern const struct program builtin_programs[], folder_programs[], wrapper_programs[], file_programs[],

@@ -140,8 +140,8 @@ static void transfer_source(struct transfer transfer, const struct value *source
     transfer.is_sure = transfer.is_sure && !source->may_vanish;
     if (into)
         check_arrival(&transfer, source, target);
-    /* A pattern that matches nothing yet may match anything by then. */
-    if (strpbrk(name, "*?[") && transfer_is_unseen(&transfer, from))
+    /* A loop passes on a pattern that has no match yet as it stands. */
+    if (strpbrk(name, "*?[") && transfer_may_bring_more(&transfer))
         target_may_replace(call, target, name, transfer.recursive);
     if (transfer.mirrors && into && contents && !(from && disk_look(machine, from).kinds == IS_FOLDER)) {
         /* The source is remote or yet to be made, so anything here may be missing from it. */
@@ -206,6 +206,9 @@ static enum truth transfer_all(struct transfer transfer, struct values sources,
         transfer_to_unknown(&transfer, sources, destination);
         return MAYBE;
     }
+    VEC_EACH (operand, &transfer.options->operands)
+        if (operand->globs && !operand->unknown && transfer_may_bring_more(&transfer))
+            target_may_replace(transfer.call, target, path_name(operand->pattern), transfer.recursive);
     sources = pathnames_expand(machine, sources);
     bool is_folder_wanted =
         needs_folder(machine, sources, target) || options_have(transfer.options, "-t --target-directory");
@@ -284,7 +287,7 @@ static enum truth run_copy(struct invocation *call)
         destination = sources.items;
     else if (!destination && sources.count > 1)
         destination = &sources.items[--sources.count];
-    bool is_plain = has_plain_options(call, &options);
+    bool is_plain = has_plain_options(call, &options), follows_unseen = call->machine->disk.has_unseen_files;
     if (!is_plain)
         shell_note_unseen(call->machine);
     /* With no terminal to answer it, -i keeps the file too. */
@@ -296,6 +299,7 @@ static enum truth run_copy(struct invocation *call)
                                  .replaces = keeps ? ACCESS_CREATE : ACCESS_OVERWRITE,
                                  .flags = TOUCH_NOTED | (equal(call->name, "cp") ? 0 : TOUCH_LINK),
                                  .backup_suffix = single_backup_suffix(&options),
+                                 .follows_unseen = follows_unseen,
                                  .is_sure = is_plain,
                                  .is_exact = is_plain,
                                  .recursive = options_have(&options, "-r -R -a --recursive --archive") };
@@ -333,7 +337,8 @@ static enum truth run_sync(struct invocation *call)
 {
     struct options options = options_of(call);
     struct values sources = options.operands;
-    bool rsync = equal(call->name, "rsync");
+    bool rsync = equal(call->name, "rsync"), follows_unseen = call->machine->disk.has_unseen_files;
+    shell_note_unseen(call->machine);
     if (sources.count < 2 || (rsync && options_have(&options, "-n --dry-run --list-only")))
         return invocation_print_unknown(call);
     const struct value *destination = &sources.items[--sources.count];
@@ -342,6 +347,7 @@ static enum truth run_sync(struct invocation *call)
         .options = &options,
         .replaces = keeps_existing(&options) ? ACCESS_CREATE : ACCESS_OVERWRITE,
         .flags = TOUCH_LINK,
+        .follows_unseen = follows_unseen,
         .recursive = options_have(&options, "-r -a --recursive --archive"),
         .mirrors = options_have(
             &options,
@@ -377,7 +383,8 @@ const struct program copy_programs[] = {
     { "cp mv ln", run_copy, "-t -S --target-directory --suffix", .is_exact = true },
     { "install", run_copy, "-t -m -o -g --target-directory --mode --owner --group" },
     { "rsync", run_sync,
-      "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --chmod --chown --link-dest" },
-    { "scp", run_sync, "-i -P -o -F -J -l -c" },
+      "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --chmod --chown --link-dest",
+      .is_exact = true },
+    { "scp", run_sync, "-i -P -o -F -J -l -c", .is_exact = true },
     { 0 },
 };

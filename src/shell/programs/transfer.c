@@ -28,11 +28,9 @@ static void note_source(struct machine *machine, const char *from)
         access->source = from;
 }
 
-bool transfer_is_unseen(const struct transfer *transfer, const char *from)
+bool transfer_may_bring_more(const struct transfer *transfer)
 {
-    struct machine *machine = transfer->call->machine;
-    return transfer->replaces != ACCESS_CREATE && (machine->disk.has_unseen_files || transfer->is_fetched) &&
-           !(disk_look(machine, from).kinds & IS_FILE) && !disk_names(machine, from).count;
+    return transfer->replaces != ACCESS_CREATE && (transfer->follows_unseen || transfer->is_fetched);
 }
 
 /* Only what both sides have is overwritten, so the walk follows the destination. False if kinds may clash. */
@@ -137,7 +135,8 @@ static void copy_one(const struct transfer *transfer, const char *from, const ch
     struct sight source = keeps_links ? disk_look_at_link(machine, from) : disk_look(machine, from);
     struct sight link = disk_look_at_link(machine, to),
                  target = transfer->flags & TOUCH_LINK ? link : disk_look(machine, to);
-    if (transfer->recursive && (target.kinds & IS_FOLDER) && transfer_is_unseen(transfer, from))
+    if (transfer->recursive && (target.kinds & IS_FOLDER) && source.kinds != IS_FILE &&
+        transfer_may_bring_more(transfer))
         target_may_replace(transfer->call, to, "*", true);
     bool is_kept = transfer->replaces == ACCESS_CREATE && target.kinds != IS_NOTHING;
     bool is_sure = copy_tree(transfer, from, to) && is_straight(transfer, source, target) && !is_kept &&
