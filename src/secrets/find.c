@@ -304,6 +304,14 @@ static struct str value_at_word(struct str text, size_t start, size_t end)
     return found;
 }
 
+/* On the web, a user with no password is as a rule a token. */
+static struct str address_secret(struct str scheme, struct str rest)
+{
+    struct str found = url_secret(rest), user = str_slice(rest, 0, span_until(rest, 0, "@/?: \t\r\n\"'"));
+    bool is_token = str_starts(scheme, STR("http")) && char_at(rest, user.len) == '@' && weigh_look(user);
+    return !found.len && is_token ? user : found;
+}
+
 static struct str secret_at_word(struct str text, size_t start, size_t end)
 {
     struct str rest = str_from(text, start);
@@ -311,7 +319,7 @@ static struct str secret_at_word(struct str text, size_t start, size_t end)
         return private_key(rest);
     struct str near = str_slice(text, 0, end + LOOK_AHEAD_BYTES), found = value_at_word(near, start, end);
     if (!found.len && char_at(text, end) == ':' && str_starts(str_from(text, end), STR("://")))
-        return url_secret(str_from(text, end + 3));
+        return address_secret(str_slice(text, start, end), str_from(text, end + 3));
     /* One byte short, since a value gives up a last backslash. */
     if (!found.len || is_placeholder(found) || found.ptr + found.len + 1 < near.ptr + near.len)
         return found;

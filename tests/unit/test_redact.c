@@ -128,6 +128,8 @@ TEST(secrets_are_masked_and_their_context_kept)
         "here is the Mailgun key: |@|",
         "the staging password is |marmalade|, so run it",
         "sudo password: |marmalade|",
+        "git clone https://|Summer2024|\x40"
+        "example.test/app.git",
         "make the admin password |hunter2|",
         "[\"serve\", \"--api-key\", \"|marmalade|\"]",
         "args:\n  - --requirepass\n  - |marmalade|\n",
