@@ -57,6 +57,10 @@ bool fits_doubtful_name(struct str name, struct str value);
 /* A setting's value that is no word, number, path or call. */
 bool is_opaque(struct str value);
 
+/* named.c */
+/* The value of the name at [start, end), if that makes it a secret. */
+struct str value_by_name(struct str text, size_t start, size_t end);
+
 /* find.c */
 /* `text` follows "://": the password before an @, or the path of a webhook, which is its secret. */
 struct str url_secret(struct str text);

@@ -16,9 +16,23 @@ struct transfer {
     bool is_exact;       /* it makes no folder on the way to its target */
 };
 
+/* transfer.c */
 /* Copies, moves or hard-links it, as the call's program does. */
 void transfer_one(struct transfer transfer, const char *from, const char *to);
 /* Whether a pattern or a folder among its sources may by then have names that it has not now. */
 bool transfer_may_bring_more(const struct transfer *transfer);
 /* Makes a symbolic link, whose text is read from the folder that it lies in. */
 void transfer_link(const struct transfer *transfer, const char *text, const char *to);
+
+/* transfer_unknown.c */
+/* A source that is not known goes into the folder. */
+void transfer_from_unknown(const struct transfer *transfer, const struct value *source, const char *folder);
+/* The sources go to a destination that is not known. */
+void transfer_to_unknown(const struct transfer *transfer, struct values sources,
+                         const struct value *destination);
+/* Notes a move of which either end is not known. */
+void transfer_move_unknown(struct invocation *call, struct values sources, const struct value *destination);
+/* Holds it if the source may replace an earlier arrival of unknown name in the folder. */
+void transfer_check_arrival(const struct transfer *transfer, const struct value *source, const char *folder);
+/* The flags with which a source that is not known touches its target. */
+unsigned transfer_unknown_reach(const struct transfer *transfer);
