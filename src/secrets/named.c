@@ -2,6 +2,7 @@
 #include "secrets/scan.h"
 
 #define SHORTEST_PLAIN_SETTING 8
+#define SHORTEST_PHRASE 12
 
 /* Unquoted after a spaced `=` or a `:`, only what could not be code or prose counts. */
 static bool looks_like_literal(struct str value)
@@ -164,20 +165,31 @@ static struct str quoted_after_name(struct str text, size_t start, size_t end)
     return (struct str){ 0 };
 }
 
-/* "The password is marmalade." A word that describes it instead has, as a rule, the ending of its kind. */
-static struct str word_after_is(struct str text, size_t start, size_t end)
+/* A word that describes a secret, and is not one, has as a rule the ending of its kind. */
+static bool is_description(struct str word)
 {
-    bool is_in_sentence = start > 1 && text.ptr[start - 1] == ' ' && is_alpha(text.ptr[start - 2]);
-    if (!str_eq_nocase(str_slice(text, start, end), STR("password")) || !is_in_sentence ||
-        !str_starts_any(str_from(text, end), LIST(" is ", " to ", ": ")))
+    word.len -= str_ends(word, STR("s"));
+    return str_ends_any(word, LIST("ed", "ing", "ly", "ble", "ive", "al", "ent", "ary", "ory", "ion", "ity",
+                                   "nce", "ncy", "er", "or", "ic", "ure", "ate", "ize", "ship", "valid",
+                                   "correct", "known", "hidden", "written", "broken"));
+}
+
+/* "The password is marmalade." Few words are as long as a phrase, so that counts in mid-sentence too. */
+static struct str word_in_sentence(struct str text, size_t start, size_t end)
+{
+    if (start < 2 || text.ptr[start - 1] != ' ' || !is_alpha(text.ptr[start - 2]))
         return (struct str){ 0 };
-    size_t at = span_until(text, end + 1, " ") + 1;
-    struct str word = str_slice(text, at, span(text, at, is_alpha));
-    bool ends_clause = at + word.len == text.len || is_one_of(text.ptr[at + word.len], ".,;\r\n");
-    bool describes =
-        str_ends_any(word, LIST("ed", "ing", "ly", "ble", "ive", "al", "ent", "ary", "ory", "valid",
-                                "correct", "known", "secure", "hidden", "written", "broken"));
-    return ends_clause && !describes && word.len >= SHORTEST_PLAIN_SETTING ? word : (struct str){ 0 };
+    bool has_link = str_starts_any(str_from(text, end), LIST(" is ", " to ", ": "));
+    size_t at = span_until(text, end + has_link, " ") + 1;
+    struct str word = str_slice(text, at, span(text, at, is_lower));
+    char after = char_at(text, at + word.len);
+    bool ends_clause =
+        !after || is_one_of(after, ",;\r\n") || (after == '.' && !is_alnum(char_at(text, at + word.len + 1)));
+    bool is_stated = has_link && ends_clause && word.len >= SHORTEST_PLAIN_SETTING &&
+                     str_eq_nocase(str_slice(text, start, end), STR("password"));
+    bool is_phrase =
+        (has_link || at == end + 1) && (ends_clause || after == ' ') && word.len >= SHORTEST_PHRASE;
+    return (is_stated || is_phrase) && !is_description(word) ? word : (struct str){ 0 };
 }
 
 /* A flag and its value as items of a list, in JSON, code or YAML. */
@@ -203,7 +215,7 @@ struct str value_by_name(struct str text, size_t start, size_t end)
         found = found.len ? found : value_in_next_field(text, end);
         found = found.len ? found : quoted_after_name(text, start, end);
         found = found.len ? found : next_list_item(text, name, end);
-        found = found.len ? found : word_after_is(text, start, end);
+        found = found.len ? found : word_in_sentence(text, start, end);
         return found.len ? found : following_value(text, start, end);
     }
     if (is_assigned && start && is_one_of(text.ptr[start - 1], "?&;,"))

@@ -128,6 +128,7 @@ TEST(secrets_are_masked_and_their_context_kept)
         "here is the Mailgun key: |@|",
         "the staging password is |marmalade|, so run it",
         "sudo password: |marmalade|",
+        "sign in with password |quincemarmalade| and look",
         "git clone https://|Summer2024|\x40"
         "example.test/app.git",
         "make the admin password |hunter2|",
@@ -217,6 +218,7 @@ TEST(code_and_prose_are_left_alone)
         "cargo test login --features oauth2; vault login -method=oidc role=dev",
         "aws s3api get-object --key reports/2024/q1.csv; docker build --secret id=npm .",
         "PASS: test_utf8",
+        "turn off password authentication and check the token requirements",
         "sudo -u postgres dropdb Shop2024; rm -rf token cache2024; kubectl delete secret regcred1",
         "git branch -D password-reset Feature2024; psql -U app -d AppDb2; ssh Admin\x40"
         "host01 uptime",
