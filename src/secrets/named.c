@@ -7,21 +7,27 @@
 /* Unquoted after a spaced `=` or a `:`, only what could not be code or prose counts. */
 static bool looks_like_literal(struct str value)
 {
-    bool digit = false, is_constant = str_contains(value, STR("_"));
+    bool digit = false;
     for (size_t i = 0; i < value.len; i++) {
-        is_constant = is_constant && !is_lower(value.ptr[i]);
         if (is_one_of(value.ptr[i], "([{"))
             return false;
         digit = digit || is_digit(value.ptr[i]);
     }
-    return digit && value.len >= 6 && !is_constant;
+    return digit && value.len >= 6;
+}
+
+/* `token = TK_INT64;` is a statement. Without the semicolon it would be a setting. */
+static bool is_constant(struct str text, struct str value)
+{
+    size_t end = (size_t)(value.ptr - text.ptr) + value.len;
+    return char_at(text, end) == ';' && str_contains(value, STR("_")) &&
+           span_until(value, 0, "abcdefghijklmnopqrstuvwxyz") == value.len;
 }
 
 /* "Forgot your password?" is what a form shows. */
 static bool is_label(struct str value)
 {
-    return str_ends_any(value, LIST(" password", " password?", " Password")) ||
-           str_eq(value, STR("Password"));
+    return is_upper(char_at(value, 0)) && str_ends_any(value, LIST(" your password", " your password?"));
 }
 
 /* In a header or a line of YAML even a plain word is the secret. In code it would be a type or a variable. */
@@ -88,8 +94,8 @@ static struct str named_value(struct str text, struct str name, size_t at)
         return value.len >= 4 && !is_label(value) ? value : (struct str){ 0 };
     if (tight)
         return is_reference(name, value) ? (struct str){ 0 } : value;
-    bool is_literal =
-        looks_like_literal(value) || (text.ptr[at] == ':' && is_whole_setting(text, name, value));
+    bool is_literal = (looks_like_literal(value) && !is_constant(text, value)) ||
+                      (text.ptr[at] == ':' && is_whole_setting(text, name, value));
     return is_literal ? value : (struct str){ 0 };
 }
 
@@ -168,10 +174,17 @@ static struct str quoted_after_name(struct str text, size_t start, size_t end)
 /* A word that describes a secret, and is not one, has as a rule the ending of its kind. */
 static bool is_description(struct str word)
 {
+    return str_ends_any(word, LIST("ed", "ing", "ly", "ble", "ive", "al", "ent", "ary", "ory", "valid",
+                                   "correct", "known", "secure", "hidden", "written", "broken"));
+}
+
+/* In mid-sentence, nouns and verbs follow the name too: "password authentication". */
+static bool is_long_word(struct str word)
+{
     word.len -= str_ends(word, STR("s"));
-    return str_ends_any(word, LIST("ed", "ing", "ly", "ble", "ive", "al", "ent", "ary", "ory", "ion", "ity",
-                                   "nce", "ncy", "er", "or", "ic", "ure", "ate", "ize", "ship", "valid",
-                                   "correct", "known", "hidden", "written", "broken"));
+    return is_description(word) || span(word, 0, is_lower) < word.len ||
+           str_ends_any(word,
+                        LIST("ion", "ity", "nce", "ncy", "er", "or", "ic", "ure", "ate", "ize", "ship"));
 }
 
 /* "The password is marmalade." Few words are as long as a phrase, so that counts in mid-sentence too. */
@@ -181,7 +194,7 @@ static struct str word_in_sentence(struct str text, size_t start, size_t end)
         return (struct str){ 0 };
     bool has_link = str_starts_any(str_from(text, end), LIST(" is ", " to ", ": "));
     size_t at = span_until(text, end + has_link, " ") + 1;
-    struct str word = str_slice(text, at, span(text, at, is_lower));
+    struct str word = str_slice(text, at, span(text, at, is_alpha));
     char after = char_at(text, at + word.len);
     bool ends_clause =
         !after || is_one_of(after, ",;\r\n") || (after == '.' && !is_alnum(char_at(text, at + word.len + 1)));
@@ -189,7 +202,8 @@ static struct str word_in_sentence(struct str text, size_t start, size_t end)
                      str_eq_nocase(str_slice(text, start, end), STR("password"));
     bool is_phrase =
         (has_link || at == end + 1) && (ends_clause || after == ' ') && word.len >= SHORTEST_PHRASE;
-    return (is_stated || is_phrase) && !is_description(word) ? word : (struct str){ 0 };
+    return (is_stated && !is_description(word)) || (is_phrase && !is_long_word(word)) ? word
+                                                                                      : (struct str){ 0 };
 }
 
 /* A flag and its value as items of a list, in JSON, code or YAML. */

@@ -128,6 +128,11 @@ TEST(secrets_are_masked_and_their_context_kept)
         "here is the Mailgun key: |@|",
         "the staging password is |marmalade|, so run it",
         "sudo password: |marmalade|",
+        "the password is |BlueHorse|",
+        "the password is |chocolate|",
+        "password: |MY_PASS_123|",
+        "password = |SECRET_2024|",
+        "DB_PASSWORD='|not my password|'",
         "sign in with password |quincemarmalade| and look",
         "git clone https://|Summer2024|\x40"
         "example.test/app.git",
