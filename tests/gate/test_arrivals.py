@@ -62,3 +62,13 @@ def test_files_that_are_there_now_replace_only_their_namesakes(repo):
         "generate && cp made/*.pdf ~/Documents",
     ]:
         assert repo.json("explain", command, status=None)["decision"] == "allow", command
+
+
+def test_what_lies_beside_the_state_of_telos_is_saved_too(repo):
+    assert repo.state.is_relative_to(repo.home / ".local/state")
+    repo.write({".local/state/other/tax.txt": "mine\n"}, repo.home)
+    repo.write({"deep/state/other/tax.txt": "new\n"})
+    assert act(repo, "tar cf - -C deep . | tar xf - -C ~/.local") == "allow"
+    assert (repo.home / ".local/state/other/tax.txt").read_text() == "new\n"
+    repo.telos("undo")
+    assert (repo.home / ".local/state/other/tax.txt").read_text() == "mine\n"

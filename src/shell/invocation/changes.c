@@ -69,12 +69,15 @@ static void note_write(struct machine *machine, const struct touch *touch, const
         disk_change(machine, (struct disk_change){ DISK_FILE, touch->certainty, path });
 }
 
-/* `cp FILE FILE.bak && write FILE`. */
+/* `cp FILE FILE.bak && write FILE`. A hard link changes with its file, and a device keeps nothing. */
 static const char *last_copy_of(const struct machine *machine, const char *path)
 {
     const struct disk_change *last = machine->disk.changes.count ? *VEC_LAST(&machine->disk.changes) : NULL;
-    bool is_copy = last && last->kind == DISK_COPY && last->certainty == CHANGE_SURE;
-    return is_copy && equal(last->source, path) ? last->path : NULL;
+    const struct move *move = VEC_LAST(&machine->disk.moves);
+    if (!last || last->kind != DISK_COPY || last->certainty != CHANGE_SURE || !equal(last->source, path))
+        return NULL;
+    bool is_hard_link = move && move->change == last;
+    return is_hard_link || starts_with(last->path, "/dev/") ? NULL : last->path;
 }
 
 void target_touch_path(struct invocation *call, const char *path, enum access_kind kind, unsigned flags)
@@ -101,24 +104,37 @@ void target_touch_path(struct invocation *call, const char *path, enum access_ki
     }
 }
 
-void target_may_replace(struct invocation *call, const char *folder, const char *pattern, bool recursive)
+/* The folders above Telos's own state are entered, so that all else in them is saved and the store is not. */
+static void note_guesses(struct invocation *call, const char *folder, const char *pattern, bool recursive)
 {
-    struct machine *machine = call->machine;
-    struct arena *arena = machine->arena;
-    const char *top = machine->start ? git_root(arena, machine->start) : NULL, *state = state_dir(arena);
+    struct arena *arena = call->machine->arena;
+    const char *state = state_dir(arena);
     struct strings names = { 0 };
-    if (!folder || machine->script || machine->guesses)
-        return;
-    folder = *disk_look(machine, folder).paths.items;
-    if ((top && !is_vital_folder(top) && path_within(folder, top)) || is_temp_folder(folder) ||
-        !folder_list(arena, folder, &names, NULL))
+    if (equal(folder, state) || !folder_list(arena, folder, &names, NULL))
         return;
     LIST_EACH (name, names.items) {
         const char *path = path_join(arena, folder, name);
-        if (pattern_fits(pattern, name) && !(state && path_within(state, path)))
-            effects_access(machine->effects, (struct access){ ACCESS_OVERWRITE, path, recursive,
-                                                              .is_guess = true, .command = call->index });
+        if (!pattern_fits(pattern, name))
+            continue;
+        if (!state || !path_within(state, path))
+            effects_access(call->machine->effects,
+                           (struct access){ ACCESS_OVERWRITE, path, recursive, .is_guess = true,
+                                            .command = call->index });
+        else if (recursive)
+            note_guesses(call, path, "*", true);
     }
+}
+
+void target_may_replace(struct invocation *call, const char *folder, const char *pattern, bool recursive)
+{
+    struct machine *machine = call->machine;
+    if (!folder || machine->script || machine->guesses)
+        return;
+    const char *top = machine->start ? git_root(machine->arena, machine->start) : NULL;
+    folder = *disk_look(machine, folder).paths.items;
+    bool is_in_project = top && !is_vital_folder(top) && path_within(folder, top);
+    if (!is_in_project && !is_temp_folder(folder))
+        note_guesses(call, folder, pattern, recursive);
 }
 
 bool target_expect_folder(struct machine *machine, const char *path, bool failure_is_likely)
