@@ -75,8 +75,7 @@ bool is_opaque(struct str value)
     for (size_t i = 1; i < value.len; i++)
         is_word =
             is_word && !is_digit(value.ptr[i]) && !(is_lower(value.ptr[i - 1]) && is_upper(value.ptr[i]));
-    bool is_file = str_contains(value, STR("/")) && str_after_last(value, '.') + 4 > value.len;
-    return value.len >= 6 && !is_word && !is_file && !is_one_of(*value.ptr, "/~.") &&
+    return value.len >= 6 && !is_word && !is_one_of(*value.ptr, "/~.") &&
            span(value, 0, is_digit) < value.len && span_until(value, 0, " ([{") == value.len;
 }
 
@@ -92,6 +91,10 @@ bool fits_doubtful_name(struct str name, struct str value)
     if (*name.ptr == '-' &&
         str_ends_any(name, LIST("dbpass", "_pass", "storepass", "requirepass", "pwd", "authkey")))
         return true;
+    /* To a store of objects, --key is a file's path. */
+    if (str_eq(name, STR("--key")) && str_contains(value, STR("/")) &&
+        str_after_last(value, '.') + 4 > value.len)
+        return false;
     return is_opaque(value) && (is_set_by_name(name) || looks_random(value));
 }
 

@@ -131,6 +131,7 @@ TEST(secrets_are_masked_and_their_context_kept)
         "the password is |BlueHorse|",
         "the password is |chocolate|",
         "password: |MY_PASS_123|",
+        "STRIPE_KEY=|a.b/c1.de| make",
         "password = |SECRET_2024|",
         "DB_PASSWORD='|not my password|'",
         "sign in with password |quincemarmalade| and look",
