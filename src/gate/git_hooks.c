@@ -77,8 +77,9 @@ static bool weakens(const struct effects *effects, const struct access *change, 
     struct arena *arena = effects->arena;
     if (change->source && does_nothing(change->source))
         return true;
-    if (new_text(arena, change).ptr)
-        return hook_checks_are_weakened(arena, text_of(arena, change->path), new_text(arena, change));
+    struct str after = new_text(arena, change);
+    if (after.ptr)
+        return hook_checks_are_weakened(arena, text_of(arena, change->path), after);
     if (may_take_out(effects, change, argv ? *argv : NULL) || line_mentions(effects, "exit 0"))
         return true;
     /* git passes over a link that leads nowhere. */

@@ -6,11 +6,6 @@
 #define LONGEST_PASSWORD 256
 #define SHORTEST_HEX_KEY 16 /* a shorter one is rather a commit or a container */
 
-static bool has_any(struct str value, const char *bytes)
-{
-    return span_until(value, 0, bytes) < value.len;
-}
-
 static bool is_hex_or_dash(char c)
 {
     return is_digit(c) || c == '-' || (to_lower(c) >= 'a' && to_lower(c) <= 'f');

@@ -7,13 +7,7 @@
 /* Unquoted after a spaced `=` or a `:`, only what could not be code or prose counts. */
 static bool looks_like_literal(struct str value)
 {
-    bool digit = false;
-    for (size_t i = 0; i < value.len; i++) {
-        if (is_one_of(value.ptr[i], "([{"))
-            return false;
-        digit = digit || is_digit(value.ptr[i]);
-    }
-    return digit && value.len >= 6;
+    return value.len >= 6 && has_any(value, "0123456789") && !has_any(value, "([{");
 }
 
 /* `token = TK_INT64;` is a statement. Without the semicolon it would be a setting. */
@@ -21,7 +15,7 @@ static bool is_constant(struct str text, struct str value)
 {
     size_t end = (size_t)(value.ptr - text.ptr) + value.len;
     return char_at(text, end) == ';' && str_contains(value, STR("_")) &&
-           span_until(value, 0, "abcdefghijklmnopqrstuvwxyz") == value.len;
+           !has_any(value, "abcdefghijklmnopqrstuvwxyz");
 }
 
 /* "Forgot your password?" is what a form shows. */
@@ -49,7 +43,7 @@ static bool is_whole_setting(struct str text, struct str name, struct str value)
 /* `f(token=token)` passes a variable on, and `password=./pw.txt` or `--secret id=npm` says where one is. */
 static bool is_reference(struct str name, struct str value)
 {
-    return span_until(value, 0, "([{") < value.len || str_starts_any(value, LIST("./", "../", "~/", "id=")) ||
+    return has_any(value, "([{") || str_starts_any(value, LIST("./", "../", "~/", "id=")) ||
            (is_secret_name(str_slice(value, 0, span_until(value, 0, ")"))) && is_lower(*name.ptr));
 }
 
@@ -165,7 +159,7 @@ static struct str quoted_after_name(struct str text, size_t start, size_t end)
         if (!str_skip(&rest, str_of(link)))
             continue;
         struct str value = value_at(text, (size_t)(rest.ptr - text.ptr), &quoted);
-        bool is_plain = span_until(value, 0, " ") == value.len && !is_secret_name(value);
+        bool is_plain = !has_any(value, " ") && !is_secret_name(value);
         return quoted && is_plain && value.len >= SHORTEST_PLAIN_SETTING ? value : (struct str){ 0 };
     }
     return (struct str){ 0 };

@@ -8,9 +8,9 @@ static bool ends_nocase(struct str name, const char *ending)
 
 bool is_public_name(struct str name)
 {
-    LIST_EACH (word, LIST("PUBLI", "publi", "ANON", "GPG_", "CACHE", "cache", "dempotency", "VITE_"))
-        if (str_contains(name, str_of(word)))
-            return true;
+    if (str_contains_any(name,
+                         LIST("PUBLI", "publi", "ANON", "GPG_", "CACHE", "cache", "dempotency", "VITE_")))
+        return true;
     LIST_EACH (ending, LIST("_id", "_sha", "_hash", "_commit", "_version", "_host", "_bucket", "_name"))
         if (ends_nocase(name, ending))
             return true;

@@ -24,6 +24,11 @@ static inline size_t span_until(struct str text, size_t at, const char *stops)
     return at;
 }
 
+static inline bool has_any(struct str value, const char *bytes)
+{
+    return span_until(value, 0, bytes) < value.len;
+}
+
 static inline bool is_blank(char c)
 {
     return c == ' ' || c == '\t';

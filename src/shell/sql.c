@@ -144,9 +144,9 @@ static bool destroys(const char *statement)
 /* The statement without a condition, loop or WITH that leads up to it. */
 static const char *core_of(const struct reader *reader, const char *statement)
 {
-    bool is_led_up_to = reader->is_in_block;
-    LIST_EACH (start, LIST(" DO ", " IF ", " BEGIN ", " USE ", " EXPLAIN ANALYZE "))
-        is_led_up_to = is_led_up_to || starts_with(statement, start);
+    bool is_led_up_to =
+        reader->is_in_block ||
+        str_starts_any(str_of(statement), LIST(" DO ", " IF ", " BEGIN ", " USE ", " EXPLAIN ANALYZE "));
     if (!is_led_up_to) {
         const char *deletion = starts_with(statement, " WITH ") ? strstr(statement, " DELETE FROM ") : NULL;
         return deletion ? deletion : statement;
@@ -203,7 +203,7 @@ static const char *spelled_statement(struct reader *reader, const char *statemen
 /* In MySQL a statement that defines something commits, too. */
 static bool commits(const char *statement)
 {
-    return after_any(statement, LIST(" COMMIT ", " END ", " CREATE ", " ALTER ", " DROP "));
+    return str_starts_any(str_of(statement), LIST(" COMMIT ", " END ", " CREATE ", " ALTER ", " DROP "));
 }
 
 const char *sql_destructive_statement(struct arena *arena, struct str sql)

@@ -66,9 +66,8 @@ static bool is_named_as_output(const char *path)
         for (size_t i = 0; i < segment.len && count + 1 < sizeof letters; i++)
             if (is_alpha(segment.ptr[i]))
                 letters[count++] = to_lower(segment.ptr[i]);
-        LIST_EACH (ending, endings)
-            if (ends_with(letters, ending))
-                return true;
+        if (str_ends_any(str_of(letters), endings))
+            return true;
     }
     return false;
 }

@@ -80,10 +80,9 @@ static bool will_be_encrypted(struct search *search, const struct parcel *parcel
 /* sops, Ansible Vault and dotenvx keep secrets in a form that is meant to be committed. */
 static bool is_encrypted(struct str text)
 {
-    LIST_EACH (mark, LIST("ENC[AES256_GCM,", "$ANSIBLE_VAULT;", "DOTENV_PUBLIC_KEY", "DOTENV_VAULT_"))
-        if (str_contains(text, str_of(mark)))
-            return true;
-    return str_starts(text, (struct str){ "\0GITCRYPT", 9 });
+    return str_contains_any(
+               text, LIST("ENC[AES256_GCM,", "$ANSIBLE_VAULT;", "DOTENV_PUBLIC_KEY", "DOTENV_VAULT_")) ||
+           str_starts(text, (struct str){ "\0GITCRYPT", 9 });
 }
 
 /* Tools keep credentials in these, but projects also use the names for what anyone may read. */

@@ -73,10 +73,11 @@ bool walk_has_backup(const struct walk *walk, const char *path, const struct sta
     struct survey *survey = walk->survey;
     struct history *history = ownership_history(&survey->ownership);
     struct version version;
-    if (walk->access->kind == ACCESS_OVERWRITE && is_backed_up_by_line(survey, walk->access))
+    if (walk->access->kind != ACCESS_OVERWRITE)
+        return false;
+    if (is_backed_up_by_line(survey, walk->access))
         return true;
-    if (walk->access->kind != ACCESS_OVERWRITE || !walk->is_named || !history ||
-        !version_on_disk(history, path, info, &version))
+    if (!walk->is_named || !history || !version_on_disk(history, path, info, &version))
         return false;
     struct entries entries = index_below(&history->index, "/");
     VEC_EACH (copy, &entries) {

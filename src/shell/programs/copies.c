@@ -17,7 +17,7 @@ static void transfer_source(struct transfer transfer, const struct value *source
     if (into)
         transfer_check_arrival(&transfer, source, target);
     /* A loop passes on a pattern that has no match yet as it stands. */
-    if (strpbrk(name, "*?[") && transfer_may_bring_more(&transfer))
+    if (strpbrk(name, "*?[") && transfer.may_bring_more)
         target_may_replace(call, target, name, transfer.recursive);
     if (transfer.mirrors && into && contents && !(from && disk_look(machine, from).kinds == IS_FOLDER)) {
         /* The source is remote or yet to be made, so anything here may be missing from it. */
@@ -84,7 +84,7 @@ static enum truth transfer_all(struct transfer transfer, struct values sources,
         return MAYBE;
     }
     VEC_EACH (operand, &transfer.options->operands)
-        if (operand->globs && !operand->unknown && transfer_may_bring_more(&transfer))
+        if (operand->globs && !operand->unknown && transfer.may_bring_more)
             target_may_replace(transfer.call, target, path_name(operand->pattern), transfer.recursive);
     sources = pathnames_expand(machine, sources);
     bool is_folder_wanted =
@@ -176,7 +176,7 @@ static enum truth run_copy(struct invocation *call)
                                  .replaces = keeps ? ACCESS_CREATE : ACCESS_OVERWRITE,
                                  .flags = TOUCH_NOTED | (equal(call->name, "cp") ? 0 : TOUCH_LINK),
                                  .backup_suffix = single_backup_suffix(&options),
-                                 .follows_unseen = follows_unseen,
+                                 .may_bring_more = !keeps && follows_unseen,
                                  .is_sure = is_plain,
                                  .is_exact = is_plain,
                                  .recursive = options_have(&options, "-r -R -a --recursive --archive") };
@@ -219,27 +219,25 @@ static enum truth run_sync(struct invocation *call)
     if (sources.count < 2 || (rsync && options_have(&options, "-n --dry-run --list-only")))
         return invocation_print_unknown(call);
     const struct value *destination = &sources.items[--sources.count];
+    bool keeps = keeps_existing(&options), is_fetched = false;
+    VEC_EACH (source, &sources)
+        is_fetched = is_fetched || is_remote(source->text);
     struct transfer transfer = {
         .call = call,
         .options = &options,
-        .replaces = keeps_existing(&options) ? ACCESS_CREATE : ACCESS_OVERWRITE,
+        .replaces = keeps ? ACCESS_CREATE : ACCESS_OVERWRITE,
         .flags = TOUCH_LINK,
-        .follows_unseen = follows_unseen,
+        .may_bring_more = !keeps && (follows_unseen || is_fetched),
         .recursive = options_have(&options, "-r -a --recursive --archive"),
         .mirrors = options_have(
             &options,
             "--del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded"),
     };
-    VEC_EACH (source, &sources)
-        transfer.is_fetched = transfer.is_fetched || is_remote(source->text);
     bool removes = options_have(&options, "--remove-source-files");
-    if (removes && !transfer.is_fetched && !is_remote(destination->text) &&
-        !has_folder(call->machine, sources))
-        return shell_run_program(call->machine,
-                                 values_prefixed(call->machine,
-                                                 LIST("mv", keeps_existing(&options) ? "-n" : "-f"),
-                                                 options.operands),
-                                 call->in, call->out);
+    if (removes && !is_fetched && !is_remote(destination->text) && !has_folder(call->machine, sources))
+        return shell_run_program(
+            call->machine, values_prefixed(call->machine, LIST("mv", keeps ? "-n" : "-f"), options.operands),
+            call->in, call->out);
     if (removes)
         transfer_move_unknown(call, sources, destination);
     if (!is_remote(destination->text)) {

@@ -100,10 +100,9 @@ static enum truth run_platform(struct invocation *call)
         options_parse(call->machine, call->args, call->program->valued, OPTIONS_ANYWHERE).operands;
     const char *line =
         format(call->machine->arena, "%s %s ", call->name, values_joined(call->machine, words).text);
-    LIST_EACH (start,
-               LIST("turso db shell ", "bq query ", "heroku pg:psql ", "heroku psql ", "pscale shell "))
-        if (starts_with(line, start))
-            return database_run_console(call, call->args);
+    if (str_starts_any(str_of(line), LIST("turso db shell ", "bq query ", "heroku pg:psql ", "heroku psql ",
+                                          "pscale shell ")))
+        return database_run_console(call, call->args);
     return invocation_print_unknown(call);
 }
 

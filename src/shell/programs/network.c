@@ -133,12 +133,11 @@ static enum truth run_uploader(struct invocation *call)
     call->out->unknown = true;
     if (transfers && !stores && operands.count > 2 && strchr(operands.items[operands.count - 2].text, ':'))
         fetch(call, &options, operands);
-    if (equal(values_text_at(operands, 1), "download") && options_have(&options, "--clobber"))
-        target_may_replace(call,
-                           options_have(&options, "-D --dir")
-                               ? target_path(call->machine, options_value(&options, "-D --dir"))
-                               : call->machine->scope.cwd,
-                           "*", false);
+    if (equal(values_text_at(operands, 1), "download") && options_have(&options, "--clobber")) {
+        const struct value *folder = options_value(&options, "-D --dir");
+        target_may_replace(call, folder ? target_path(call->machine, folder) : call->machine->scope.cwd, "*",
+                           false);
+    }
     if (!shares && !stores)
         return MAYBE;
     VEC_EACH (operand, &operands)

@@ -28,11 +28,6 @@ static void note_source(struct machine *machine, const char *from)
         access->source = from;
 }
 
-bool transfer_may_bring_more(const struct transfer *transfer)
-{
-    return transfer->replaces != ACCESS_CREATE && (transfer->follows_unseen || transfer->is_fetched);
-}
-
 /* Only what both sides have is overwritten, so the walk follows the destination. False if kinds may clash. */
 static bool copy_tree(const struct transfer *transfer, const char *from, const char *to)
 {
@@ -136,7 +131,7 @@ static void copy_one(const struct transfer *transfer, const char *from, const ch
     struct sight link = disk_look_at_link(machine, to),
                  target = transfer->flags & TOUCH_LINK ? link : disk_look(machine, to);
     if (transfer->recursive && (target.kinds & IS_FOLDER) && source.kinds != IS_FILE &&
-        transfer_may_bring_more(transfer))
+        transfer->may_bring_more)
         target_may_replace(transfer->call, to, "*", true);
     bool is_kept = transfer->replaces == ACCESS_CREATE && target.kinds != IS_NOTHING;
     bool is_sure = copy_tree(transfer, from, to) && is_straight(transfer, source, target) && !is_kept &&

@@ -68,10 +68,7 @@ static const char *local_address(const struct web_page *page, const char *base, 
 
 static bool has_placeholder(struct str text)
 {
-    LIST_EACH (mark, LIST("{{", "{%", "${", "<%", "<?", "%PUBLIC_URL%"))
-        if (str_contains(text, str_of(mark)))
-            return true;
-    return false;
+    return str_contains_any(text, LIST("{{", "{%", "${", "<%", "<?", "%PUBLIC_URL%"));
 }
 
 /* A site may be served below a prefix, or beside other things, so its root is known only by what is in it. */
@@ -198,10 +195,7 @@ static bool visit_url(struct report *report, const char *url, void (*check)(stru
 static bool is_template(struct str bytes)
 {
     struct str start = str_trim(utf8_skip_bom(bytes));
-    LIST_EACH (mark, LIST("---\n", "---\r\n", "{{", "{%", "{#", "<%", "<?php"))
-        if (str_starts(start, str_of(mark)))
-            return true;
-    return false;
+    return str_starts_any(start, LIST("---\n", "---\r\n", "{{", "{%", "{#", "<%", "<?php"));
 }
 
 bool pages_visit(struct report *report, void (*check)(struct web_page *page), struct err *err)
